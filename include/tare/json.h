@@ -1,0 +1,26 @@
+/* Runs as JSON (docs/format.md). Doubles survive a round trip exactly, in any locale.
+ * Only the functions that read need json-c when linking statically. */
+#ifndef TARE_JSON_H
+#define TARE_JSON_H
+
+#include <tare/run.h>
+
+TARE_BEGIN_DECLS
+
+/* Strict JSON that ends in a newline. Release it with tare_free. */
+TARE_API tare_status tare_run_to_json(char **out, const tare_run *run);
+
+/* Replaces a regular file atomically, so a failure leaves the old one whole. */
+TARE_API tare_status tare_run_save(const tare_run *run, const char *path);
+
+/* `source` names the text in error messages, and may be NULL. */
+TARE_API tare_status tare_run_from_json(tare_run **out, const char *text, size_t length,
+                                        const char *source);
+TARE_API tare_status tare_run_load(tare_run **out, const char *path);
+
+/* Stores any JSON value in a Run's environment or metadata. */
+TARE_API tare_status tare_map_set_json(tare_map *map, const char *key, const char *json);
+
+TARE_END_DECLS
+
+#endif

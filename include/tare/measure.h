@@ -1,0 +1,55 @@
+/* What measuring and comparing share, for functions and commands alike.
+ *
+ * Each of those calls adds Points to a Run. After TARE_ERR_INTERRUPTED or TARE_ERR_WORKLOAD the
+ * Run still holds what was measured, and a Point that failed says why. */
+#ifndef TARE_MEASURE_H
+#define TARE_MEASURE_H
+
+#include <tare/clock.h>
+#include <tare/run.h>
+
+TARE_BEGIN_DECLS
+
+typedef struct tare_progress {
+    const char *name; /* of what is being run */
+    bool warming_up;
+    size_t samples; /* or rounds, in a comparison */
+    double elapsed_s;
+    double remaining_s; /* an estimate; it may stop sooner. NaN at first */
+    double time_s;      /* the mean so far; NaN at first and in a comparison */
+    double ratio;       /* of the first undecided candidate, or NaN */
+} tare_progress;
+
+/* Called about ten times a second, never while a function is being timed. Return false to stop. */
+typedef bool tare_progress_fn(void *context, const tare_progress *progress);
+
+#define TARE_NO_WARMUP (-1)
+
+/* docs/measuring.md lists the defaults. A count or a time that you give is kept to; a default
+ * gives way to them. */
+typedef struct tare_measure_options {
+    size_t size;
+    double max_time_s;               /* includes warm-up; one sample is always taken */
+    size_t min_samples, max_samples; /* pairs, in a comparison; at most 10 million */
+    double precision;                /* stop when the interval is within this fraction each way */
+    int warmup;                      /* calls or runs; by default found by watching the times */
+    const char *pin;                 /* CPUs to run on, such as "2" or "0-3,8", or "none" */
+    tare_clock *clock;               /* for functions; default CLOCK_MONOTONIC */
+    tare_progress_fn *progress;
+    void *progress_context;
+
+    /* For comparisons: */
+    double confidence; /* default 0.95, for all candidates together */
+    double margin;     /* "same" is within this; default 0.01, or fail_above if that is larger */
+    bool gate;         /* judge against fail_above; see tare_run_gate */
+    double fail_above; /* a fraction */
+    uint64_t seed;     /* of the coin that orders each round; default random */
+} tare_measure_options;
+#define TARE_MEASURE_OPTIONS_INIT                                                              \
+    {                                                                                          \
+        sizeof(tare_measure_options), 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, 0, 0, false, 0, 0 \
+    }
+
+TARE_END_DECLS
+
+#endif

@@ -1,0 +1,20 @@
+/* All of libtare. Start with <tare/base.h> for the conventions. */
+#ifndef TARE_H
+#define TARE_H
+
+#include <tare/base.h>
+#include <tare/clock.h>
+#include <tare/command.h>
+#include <tare/function.h>
+#include <tare/json.h>
+#include <tare/map.h>
+#include <tare/measure.h>
+#include <tare/point.h>
+#include <tare/report.h>
+#include <tare/run.h>
+#include <tare/significance.h>
+#include <tare/stats.h>
+#include <tare/units.h>
+#include <tare/verdict.h>
+
+#endif

@@ -1,0 +1,34 @@
+#include "base/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/number.h"
+
+static _Thread_local char message[TARE_ERROR_SIZE];
+
+void tare_set_error(const char *format, ...)
+{
+    char draft[sizeof message];
+    va_list arguments;
+
+    va_start(arguments, format);
+    tare_vformat(draft, sizeof draft, format, arguments);
+    va_end(arguments);
+    memcpy(message, draft, strlen(draft) + 1);
+}
+
+const char *tare_last_error(void)
+{
+    return message;
+}
+
+const char *tare_version(void)
+{
+    return TARE_VERSION;
+}
+
+void tare_free(void *text)
+{
+    free(text);
+}

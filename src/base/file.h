@@ -1,0 +1,16 @@
+/* Whole files, in and out. */
+#ifndef TARE_BASE_FILE_H
+#define TARE_BASE_FILE_H
+
+#include "base/buffer.h"
+
+/* Appends the file to `content`, and refuses one of more than `limit` bytes. Pipes work too. */
+tare_status tare_file_read(tare_buffer *content, const char *path, size_t limit);
+
+/* Readers see the old file or the new one, never a part. Devices and pipes are written in place. */
+tare_status tare_file_replace(const char *path, const char *content, size_t length);
+
+/* Returns false, with errno set, unless every byte was written. */
+bool tare_write_all(int descriptor, const void *bytes, size_t length);
+
+#endif

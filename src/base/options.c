@@ -1,0 +1,35 @@
+#include "base/options.h"
+
+#include <string.h>
+
+#include "base/error.h"
+
+enum {
+    LARGEST_PLAUSIBLE_SIZE = 4096
+};
+
+tare_status tare_options_copy(void *chosen, size_t chosen_size, const void *given)
+{
+    if (!given)
+        return TARE_OK;
+
+    const unsigned char *bytes = given;
+    size_t given_size = *(const size_t *)given;
+    if (given_size < sizeof(size_t) || given_size > LARGEST_PLAUSIBLE_SIZE)
+        return tare_fail(TARE_ERR_ARGUMENT,
+                         "a struct's size field is %zu: start the struct from its _INIT macro",
+                         given_size);
+    for (size_t i = chosen_size; i < given_size; i++) {
+        if (bytes[i] != 0)
+            return tare_fail(TARE_ERR_ARGUMENT, "a struct uses a field that tare " TARE_VERSION
+                                                " lacks: link a later libtare");
+    }
+    memcpy(chosen, given, given_size < chosen_size ? given_size : chosen_size);
+    *(size_t *)chosen = chosen_size;
+    return TARE_OK;
+}
+
+const void *tare_options_at(const void *array, size_t index)
+{
+    return (const char *)array + index * *(const size_t *)array;
+}
