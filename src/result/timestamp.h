@@ -1,0 +1,15 @@
+/* ISO 8601 timestamps: YYYY-MM-DDTHH:MM:SS[.fraction][Z|±HH:MM]. */
+#ifndef TARE_RESULT_TIMESTAMP_H
+#define TARE_RESULT_TIMESTAMP_H
+
+#include <tare/base.h>
+
+typedef struct tare_timestamp {
+    char text[40];
+} tare_timestamp;
+
+/* In UTC, to the microsecond. */
+tare_timestamp tare_timestamp_now(void);
+bool tare_timestamp_is_valid(const char *text);
+
+#endif
