@@ -1,0 +1,90 @@
+cmake_minimum_required(VERSION 3.18)
+
+file(STRINGS include/tare/base.h version_line REGEX "define TARE_VERSION ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(tare VERSION ${version} LANGUAGES C
+        DESCRIPTION "Measure how fast code is, and whether a change made it worse")
+
+option(TARE_BUILD_TESTS "Build the tests (needs cmocka)" OFF)
+option(TARE_BUILD_BENCH "Build the benchmarks (needs Google Benchmark)" OFF)
+option(TARE_BUILD_FUZZERS "Build the fuzzers (needs clang)" OFF)
+option(TARE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TARE_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+include(GNUInstallDirs)
+
+find_package(Threads REQUIRED)
+find_path(JSON_C_INCLUDE_DIR json-c/json.h)
+find_library(JSON_C_LIBRARY json-c)
+if(NOT JSON_C_INCLUDE_DIR OR NOT JSON_C_LIBRARY)
+  message(FATAL_ERROR "tare needs json-c: install libjson-c-dev (Debian, Ubuntu) or json-c-devel")
+endif()
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                    $<$<BOOL:${TARE_WERROR}>:-Werror>)
+
+# Before the sanitizers are switched on: the launcher's size is the floor of every peak it reports.
+add_executable(tare-launcher src/launcher/main.c)
+target_compile_options(tare-launcher PRIVATE -O2 -fno-sanitize=all)
+target_link_options(tare-launcher PRIVATE -s -fno-sanitize=all -Wl,-z,now)
+add_custom_command(
+  OUTPUT launcher_image.c
+  COMMAND ${CMAKE_COMMAND} -DINPUT=$<TARGET_FILE:tare-launcher> -DOUTPUT=launcher_image.c
+          -DNAME=tare_launcher_image -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS tare-launcher cmake/embed.cmake)
+
+if(TARE_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_compile_options(${sanitizers} -g -fno-omit-frame-pointer)
+  add_link_options(${sanitizers})
+endif()
+if(TARE_BUILD_FUZZERS)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/src/launcher/[^/]*$")
+add_library(tare_objects OBJECT ${library_sources} launcher_image.c)
+target_include_directories(tare_objects PRIVATE include src)
+target_include_directories(tare_objects SYSTEM PRIVATE ${JSON_C_INCLUDE_DIR})
+target_compile_options(tare_objects PRIVATE -fno-semantic-interposition)
+set_target_properties(tare_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+
+add_library(tare_shared SHARED $<TARGET_OBJECTS:tare_objects>)
+add_library(tare_static STATIC $<TARGET_OBJECTS:tare_objects>)
+set_target_properties(tare_shared PROPERTIES
+                      EXPORT_NAME tare VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+foreach(library tare_shared tare_static)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME tare)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${library} PRIVATE ${JSON_C_LIBRARY} Threads::Threads m)
+endforeach()
+add_library(tare::tare ALIAS tare_shared)
+add_library(tare::tare_static ALIAS tare_static)
+
+# Linked statically so that it runs from anywhere. Its include path has the public headers only.
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(tare ${command_sources})
+target_link_libraries(tare PRIVATE tare_static)
+
+include(cmake/install.cmake)
+
+if(TARE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(tests/unit)
+endif()
+if(TARE_BUILD_FUZZERS)
+  add_subdirectory(tests/fuzz)
+endif()
+if(TARE_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,11 @@
+/* Memory that lives as long as the command does. Running out ends the program. */
+#ifndef CLI_ARENA_H
+#define CLI_ARENA_H
+
+#include <stddef.h>
+
+/* Zeroed. */
+void *arena_allocate(size_t count, size_t size);
+char *arena_printf(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

@@ -1,0 +1,46 @@
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "output.h"
+#include "verb.h"
+
+const verb *const verbs[] = {&compare_verb,     &run_verb,    &show_verb,
+                             &completions_verb, &manual_verb, NULL};
+
+static const verb *find_verb(const char *name)
+{
+    for (const verb *const *each = verbs; *each; each++) {
+        if (strcmp(name, (*each)->name) == 0)
+            return *each;
+    }
+    usage_error(NULL, "unknown %s '%s'", name[0] == '-' ? "option" : "verb", name);
+}
+
+/* Otherwise the next file opened would take the place of a standard stream. */
+static void fill_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    fill_closed_streams();
+    if (argc < 2)
+        usage_error(NULL, "name a verb, as in: tare compare 'OLD COMMAND' 'NEW COMMAND'");
+
+    const char *first = argv[1];
+    if (strcmp(first, "--version") == 0 || strcmp(first, "-V") == 0)
+        printf("tare %s\n", tare_version());
+    else if (strcmp(first, "help") == 0 && argc > 2)
+        print_verb_help(find_verb(argv[2]));
+    else if (strcmp(first, "help") == 0 || strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0)
+        print_overview();
+    else
+        return finish_output(find_verb(first)->main(argc - 1, argv + 1));
+    return finish_output(EXIT_DONE);
+}

@@ -1,0 +1,118 @@
+#include "progress.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "output.h"
+
+enum {
+    BAR_WIDTH = 20
+};
+
+/* Without a terminal, a line this often shows that a long job is alive. */
+static const double log_period_s = 30;
+
+static volatile sig_atomic_t received_signal;
+static enum {
+    HIDDEN,
+    LOG_LINES,
+    BAR
+} style;
+static bool bar_is_drawn;
+
+static void note_signal(int number)
+{
+    received_signal = number;
+}
+
+int stop_signal(void)
+{
+    return received_signal;
+}
+
+static void print_state(const tare_progress *progress)
+{
+    long left_s = isnan(progress->remaining_s) ? 0 : lround(ceil(progress->remaining_s));
+
+    if (progress->warming_up) {
+        fprintf(stderr, "warming up, %.0f s", progress->elapsed_s);
+        return;
+    }
+    fprintf(stderr, "%zu done", progress->samples);
+    if (!isnan(progress->ratio))
+        fprintf(stderr, ", ratio %.3f", progress->ratio);
+    else if (!isnan(progress->time_s))
+        fprintf(stderr, ", mean %s", tare_format_quantity(progress->time_s, "s").text);
+    if (!isnan(progress->remaining_s))
+        fprintf(stderr, ", up to %ld:%02ld left", left_s / 60, left_s % 60);
+}
+
+static void print_name(const char *name)
+{
+    char *escaped;
+
+    if (tare_escape_for_terminal(&escaped, name) == TARE_OK)
+        fprintf(stderr, "  %.*s", (int)strcspn(escaped, "\n\t"), escaped);
+    tare_free(escaped);
+}
+
+/* With wrapping off, the terminal cuts the line to its own width. */
+static void draw_bar(const tare_progress *progress)
+{
+    double share = progress->elapsed_s / (progress->elapsed_s + progress->remaining_s);
+
+    fputs("\r\033[?7l", stderr);
+    for (int cell = 0; cell < BAR_WIDTH; cell++)
+        fputs(cell + 0.5 < share * BAR_WIDTH ? "█" : "░", stderr);
+    fputs(" ", stderr);
+    print_state(progress);
+    if (isnan(progress->ratio))
+        print_name(progress->name);
+    fputs("\033[K\033[?7h", stderr);
+    bar_is_drawn = true;
+}
+
+static bool show_progress(void *context, const tare_progress *progress)
+{
+    static double logged_at_s;
+
+    (void)context;
+    if (style == BAR) {
+        draw_bar(progress);
+    } else if (style == LOG_LINES && fabs(progress->elapsed_s - logged_at_s) >= log_period_s) {
+        logged_at_s = progress->elapsed_s;
+        fputs("tare: ", stderr);
+        print_state(progress);
+        print_name(progress->name);
+        fputs("\n", stderr);
+    }
+    fflush(stderr);
+    return !received_signal;
+}
+
+void progress_attach(tare_measure_options *options, bool visible)
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESETHAND | SA_RESTART};
+
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
+        struct sigaction inherited;
+        /* Under nohup, a hang-up is to stay ignored. */
+        if (signals[i] != SIGHUP ||
+            (sigaction(SIGHUP, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN))
+            sigaction(signals[i], &action, NULL);
+    }
+    /* One write for each frame, so that the bar does not flicker. */
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    style = !visible ? HIDDEN : is_smart_terminal(stderr) ? BAR : LOG_LINES;
+    options->progress = show_progress;
+}
+
+void progress_erase(void)
+{
+    if (bar_is_drawn)
+        fputs("\r\033[K", stderr);
+    fflush(stderr);
+    bar_is_drawn = false;
+}

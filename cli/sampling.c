@@ -1,0 +1,62 @@
+#include "sampling.h"
+
+#include "arena.h"
+#include "progress.h"
+
+#define AT(member) offsetof(sampling_settings, member)
+
+const option_group sampling_options = {
+    "Sampling",
+    (const option_spec[]){
+        {"warmup", 'w', "N", OPTION_COUNT, AT(warmup), "Do N untimed runs of each command first."},
+        {"runs", 'r', "N", OPTION_POSITIVE, AT(runs), "Do exactly N runs of each command."},
+        {"min-runs", 'm', "N", OPTION_POSITIVE, AT(min_runs), "Do at least N runs."},
+        {"max-runs", 'M', "N", OPTION_POSITIVE, AT(max_runs), "Do at most N runs."},
+        {"max-time", 't', "DURATION", OPTION_SECONDS, AT(max_time_s),
+         "Stop after about this long, as in 5, 500ms or 2min."},
+        {"precision", 0, "SHARE", OPTION_FRACTION, AT(precision),
+         "Go on until the interval is within SHARE each way, as in 0.5%."},
+        {"pin", 0, "CPUS", OPTION_TEXT, AT(pin),
+         "Run on these CPUs, as in 2 or 0-3. With 'none', never pin."},
+        {0},
+    },
+};
+
+tare_measure_options plan_sampling(const verb *self, const sampling_settings *settings)
+{
+    tare_measure_options options = TARE_MEASURE_OPTIONS_INIT;
+
+    if (settings->runs && (settings->min_runs || settings->max_runs))
+        usage_error(self, "--runs cannot be combined with --min-runs or --max-runs");
+    if (settings->warmup >= 0)
+        options.warmup = settings->warmup ? (int)settings->warmup : TARE_NO_WARMUP;
+    options.min_samples = (size_t)(settings->runs ? settings->runs : settings->min_runs);
+    options.max_samples = (size_t)(settings->runs ? settings->runs : settings->max_runs);
+    options.max_time_s = settings->max_time_s;
+    options.precision = settings->precision;
+    options.pin = settings->pin;
+    return options;
+}
+
+static bool has_results(const tare_run *run)
+{
+    for (size_t i = 0; i < tare_run_point_count(run); i++) {
+        if (tare_point_metric_at(tare_run_point_at(run, i), 0))
+            return true;
+    }
+    return false;
+}
+
+int finish_measurement(const tare_run *run, tare_status status, const output_settings *output)
+{
+    const char *error = arena_printf("%s", tare_last_error());
+    bool interrupted = status == TARE_ERR_INTERRUPTED;
+    int result = EXIT_DONE;
+
+    progress_erase();
+    if (interrupted || has_results(run))
+        result = print_run(run, output, false);
+    if (status != TARE_OK && !interrupted)
+        result = print_error(error);
+    return stop_signal() ? EXIT_SIGNAL_BASE + stop_signal() : result;
+}

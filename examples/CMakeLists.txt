@@ -1,0 +1,6 @@
+file(GLOB examples CONFIGURE_DEPENDS *.c)
+foreach(source ${examples})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE tare::tare)
+endforeach()

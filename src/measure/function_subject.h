@@ -1,0 +1,33 @@
+/* A function as a subject: its warm-up, its batch length and the harness's share of its time. */
+#ifndef TARE_MEASURE_FUNCTION_SUBJECT_H
+#define TARE_MEASURE_FUNCTION_SUBJECT_H
+
+#include "measure/batch.h"
+#include "measure/subject.h"
+
+/* What is known of the clock, measured once for all the functions of a session. */
+typedef struct tare_calibration {
+    double resolution_s;
+    tare_harness_cost cost;
+} tare_calibration;
+
+typedef struct tare_function_subject {
+    tare_subject subject;
+    tare_function function;
+    const tare_calibration *calibration;
+    size_t calls;        /* in one sample */
+    double call_s;       /* as seen in warm-up, with the harness's cost; NaN without one */
+    double first_call_s; /* NaN without a warm-up */
+    bool removes_harness_cost, removes_preemption;
+    size_t preempted_samples;
+} tare_function_subject;
+
+/* Close it with tare_subject_close, even after a failure. */
+tare_status tare_function_subject_open(tare_function_subject *self, tare_session *session,
+                                       const tare_calibration *calibration,
+                                       const tare_function *function);
+
+/* Calls the function until its time stops falling or `budget_s` is spent, and sizes the batch. */
+tare_status tare_function_warm_up(tare_function_subject *self, double budget_s);
+
+#endif

@@ -1,0 +1,14 @@
+#ifndef TARE_REPORT_LABEL_H
+#define TARE_REPORT_LABEL_H
+
+#include <tare/point.h>
+
+#include "base/buffer.h"
+
+/* "key=value, key=value", unescaped. */
+void tare_add_pairs(tare_buffer *out, const tare_map *map);
+
+/* A Point's name, with whatever else of its identity the name does not already show. Unescaped. */
+void tare_add_label(tare_buffer *out, const tare_point *point);
+
+#endif

@@ -1,0 +1,40 @@
+/* Running programs through the launcher (see launcher/main.c). */
+#ifndef TARE_SYSTEM_LAUNCHER_H
+#define TARE_SYSTEM_LAUNCHER_H
+
+#include "launcher/protocol.h"
+#include "system/program.h"
+
+typedef struct tare_launcher tare_launcher;
+
+/* Stand-ins for a descriptor in a launch's streams. */
+enum {
+    TARE_STREAM_NULL = -1,
+    TARE_STREAM_DRAIN = -2, /* a pipe whose content is dropped */
+    TARE_STREAM_TAIL = -3   /* a pipe whose last lines are kept */
+};
+
+typedef struct tare_launch {
+    const tare_program *program;
+    int streams[TARE_LAUNCH_STREAMS];
+    double timeout_s; /* 0 for none */
+    int cpu;          /* to confine it to, or -1 */
+    /* If given, called ten times a second while it runs. Returning false ends it. */
+    bool (*keep_waiting)(void *context);
+    void *context;
+} tare_launch;
+
+/* Programs get the environment, directory and CPUs that the calling thread has now. They are all
+ * ended if that thread ends before closing the launcher. */
+tare_status tare_launcher_open(tare_launcher **out);
+/* With `end_all`, also ends every process that the programs left running. */
+void tare_launcher_close(tare_launcher *launcher, bool end_all);
+
+/* A program that fails is a result, not an error. */
+tare_status tare_launcher_run(tare_launch_result *out, tare_launcher *launcher,
+                              const tare_launch *launch);
+
+/* The last lines that the latest program wrote to TARE_STREAM_TAIL. */
+const char *tare_launcher_tail(tare_launcher *launcher);
+
+#endif
