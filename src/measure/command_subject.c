@@ -157,18 +157,21 @@ static tare_status sample(tare_reading *out, tare_subject *subject)
                           (double)(result.user_ns + result.system_ns) / 1e9};
     self->user_total_s += (double)result.user_ns / 1e9;
     self->system_total_s += (double)result.system_ns / 1e9;
+    self->stage->crowded |= out->time_s > 1.25 * out->cpu_s;
     self->failed_runs += result.wait_status != 0;
     TARE_TRY(tare_doubles_push(&self->cpu_s, out->cpu_s));
     return tare_doubles_push(&self->peak_rss_bytes, (double)result.peak_rss_bytes);
 }
 
-/* The scheduler has just found this thread a CPU, which makes it a good one for the round. */
+/* Moving costs the next run its caches, so stay until the CPU has to be shared. Then go where the
+ * scheduler has just found room for this thread. */
 static void begin_round(tare_subject *baseline)
 {
     tare_stage *stage = ((tare_command_subject *)baseline)->stage;
 
-    if (stage->pins_rounds)
+    if (stage->pins_rounds && (stage->cpu < 0 || stage->crowded))
         stage->cpu = sched_getcpu();
+    stage->crowded = false;
 }
 
 /* Each keeps one core busy when left alone, and neither blocks more often than the other. */

@@ -1,0 +1,11 @@
+enable_language(CXX)
+find_package(benchmark REQUIRED)
+
+foreach(program neighbour work bare_spawn function_trials coverage)
+  add_executable(${program} ${program}.c)
+endforeach()
+target_link_libraries(function_trials PRIVATE tare::tare)
+target_link_libraries(coverage PRIVATE tare::tare m)
+
+add_executable(function_peer function_peer.cc)
+target_link_libraries(function_peer PRIVATE benchmark::benchmark)

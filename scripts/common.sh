@@ -1,0 +1,57 @@
+# Shared by the scripts in this folder. Source it; it moves to the project's root.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Downloads are kept here between runs.
+venv=${TARE_VENV:-$PWD/build/venv}
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+# Installs those of the named Debian packages that are missing. Elsewhere it only names them.
+need_packages() {
+    if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+        say "This is not Debian or Ubuntu. If a step fails, install the equivalents of: $*"
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed"* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || { say "As root, run: apt-get install ${missing[*]}"; exit 2; }
+        as_root=(sudo)
+    fi
+    say "Installing ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+need_build_tools() { need_packages gcc libc6-dev make cmake libjson-c-dev "$@"; }
+
+# Installs a requirements file into the project's own environment, and puts that first on PATH.
+need_python_packages() {
+    local requirements=$1 stamp
+    stamp=$venv/installed-$(basename "$requirements")
+    if [[ ! -x $venv/bin/pip ]]; then
+        python3 -c 'import ensurepip' 2>/dev/null || need_packages python3 python3-venv
+        python3 -m venv "$venv"
+    fi
+    if ! cmp -s "$requirements" "$stamp"; then
+        say "Installing the Python packages of $requirements into $venv"
+        "$venv/bin/pip" install -q --disable-pip-version-check -r "$requirements"
+        cp "$requirements" "$stamp"
+    fi
+    PATH=$venv/bin:$PATH
+}
+
+# build FOLDER [CMAKE OPTION...]
+build() {
+    local folder=$1
+    shift
+    say "Building in $folder"
+    cmake -S . -B "$folder" "$@" >/dev/null
+    cmake --build "$folder" --parallel "$(nproc)" >/dev/null
+}
