@@ -21,6 +21,8 @@ int main(int argc, char **argv)
         waitpid(child, NULL, 0);
     }
     clock_gettime(CLOCK_MONOTONIC, &end);
-    printf("%.9f\n", ((double)(end.tv_sec - begin.tv_sec) + (double)(end.tv_nsec - begin.tv_nsec) * 1e-9) / (double)runs);
+    printf("%.9f\n",
+           ((double)(end.tv_sec - begin.tv_sec) + (double)(end.tv_nsec - begin.tv_nsec) * 1e-9) /
+               (double)runs);
     return 0;
 }

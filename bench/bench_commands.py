@@ -32,7 +32,7 @@ def hyperfine_times(*arguments: object) -> list[list[float]]:
 
 def sized_pair(kind: str, seconds: float, slowdown: float) -> tuple[str, str]:
     """Two commands whose whole times, with start-up, are `seconds` and `slowdown` more."""
-    probe_steps = 10_000_000 if kind == "cpu" else 500_000
+    probe_steps = 10_000_000 if kind == "cpu" else 100_000
     idle_s, busy_s = map(
         statistics.median, hyperfine_times("-r", 40, work(kind, 0), work(kind, probe_steps))
     )

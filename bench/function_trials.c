@@ -27,11 +27,13 @@ int main(int argc, char **argv)
     for (long trials = strtol(argv[5], NULL, 10); trials > 0; trials--) {
         tare_run *run;
         double begin_s = now_s();
-        if (tare_run_new(&run) != TARE_OK || tare_compare_functions(run, functions, 2, NULL) != TARE_OK) {
+        if (tare_run_new(&run) != TARE_OK ||
+            tare_compare_functions(run, functions, 2, NULL) != TARE_OK) {
             fprintf(stderr, "%s\n", tare_last_error());
             return 2;
         }
-        printf("%s %f\n", tare_verdict_name(tare_run_comparison_at(run, 0)->verdict), now_s() - begin_s);
+        printf("%s %f\n", tare_verdict_name(tare_run_comparison_at(run, 0)->verdict),
+               now_s() - begin_s);
         tare_run_free(run);
         /* Or all the quick trials would fall within one burst of noise. */
         usleep(20000);

@@ -14,7 +14,7 @@ typedef struct tare_stage {
     bool is_comparison;
     bool pins_rounds; /* both sides of each round run on one CPU */
     int cpu;          /* that CPU, or -1 */
-    bool crowded; /* a run of this round had to share it */
+    bool crowded;     /* a run of this round had to share it */
 } tare_stage;
 
 typedef struct tare_command_subject {

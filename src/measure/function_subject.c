@@ -95,7 +95,6 @@ tare_status tare_function_subject_open(tare_function_subject *self, tare_session
     *self = (tare_function_subject){.function = TARE_FUNCTION_INIT(NULL, NULL, NULL),
                                     .calibration = calibration,
                                     .calls = 1,
-                                    .call_s = NAN,
                                     .first_call_s = NAN};
     TARE_TRY(tare_options_copy(own, sizeof *own, function));
     if (!own->name || !own->body)

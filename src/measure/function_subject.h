@@ -16,7 +16,6 @@ typedef struct tare_function_subject {
     tare_function function;
     const tare_calibration *calibration;
     size_t calls;        /* in one sample */
-    double call_s;       /* as seen in warm-up, with the harness's cost; NaN without one */
     double first_call_s; /* NaN without a warm-up */
     bool removes_harness_cost, removes_preemption;
     size_t preempted_samples;

@@ -36,6 +36,11 @@ static tare_status time_calls(double *call_s, tare_function_subject *self, size_
 
     TARE_TRY(tare_time_batch(&batch, &self->function, session->clock, calls, false));
     *call_s = batch.elapsed_s / (double)calls;
+
+    /* Taking the harness's cost from a time that is hardly larger would leave only noise. */
+    const tare_harness_cost *cost = &self->calibration->cost;
+    self->removes_harness_cost =
+        *call_s > 1.5 * (cost->per_call_s + cost->per_batch_s / (double)calls);
     return tare_session_report(session);
 }
 
@@ -50,11 +55,11 @@ static tare_status warm_until_steady(tare_function_subject *self, double end_s)
             return TARE_OK;
 
         size_t calls = self->calls;
-        self->call_s = tare_select_quantile(window, count, 0.5);
-        self->calls = calls_for(self, self->call_s);
-        if (self->calls < 2 * calls && self->call_s >= still_falling * previous_s)
+        double call_s = tare_select_quantile(window, count, 0.5);
+        self->calls = calls_for(self, call_s);
+        if (self->calls < 2 * calls && call_s >= still_falling * previous_s)
             return TARE_OK;
-        previous_s = self->call_s;
+        previous_s = call_s;
     }
 }
 
@@ -62,8 +67,9 @@ static tare_status warm_by_count(tare_function_subject *self, size_t calls_left)
 {
     while (calls_left > 0) {
         size_t calls = self->calls < calls_left ? self->calls : calls_left;
-        TARE_TRY(time_calls(&self->call_s, self, calls));
-        self->calls = calls_for(self, self->call_s);
+        double call_s;
+        TARE_TRY(time_calls(&call_s, self, calls));
+        self->calls = calls_for(self, call_s);
         calls_left -= calls;
     }
     return TARE_OK;
@@ -74,7 +80,6 @@ static tare_status warm(tare_function_subject *self, double budget_s)
     tare_session *session = self->subject.session;
 
     TARE_TRY(time_calls(&self->first_call_s, self, 1));
-    self->call_s = self->first_call_s;
     if (session->options.warmup > 0)
         return warm_by_count(self, (size_t)session->options.warmup - 1);
     /* The budget starts now: a first call that compiles must not use it up. */
@@ -84,7 +89,6 @@ static tare_status warm(tare_function_subject *self, double budget_s)
 tare_status tare_function_warm_up(tare_function_subject *self, double budget_s)
 {
     tare_session *session = self->subject.session;
-    const tare_harness_cost *cost = &self->calibration->cost;
     if (session->options.warmup == TARE_NO_WARMUP)
         return TARE_OK;
 
@@ -93,9 +97,6 @@ tare_status tare_function_warm_up(tare_function_subject *self, double budget_s)
     TARE_TRY(tare_subject_blame(&self->subject, warm(self, budget_s)));
     tare_cpu_use after = tare_read_cpu_use();
 
-    /* Taking the harness's cost from a time that is hardly larger would leave only noise. */
-    self->removes_harness_cost =
-        self->call_s > 1.5 * (cost->per_call_s + cost->per_batch_s / (double)self->calls);
     /* Other threads and devices work on while this one waits for a CPU, so that wait counts. */
     self->removes_preemption =
         session->clock == &tare_host_clock && !self->function.sync &&

@@ -156,8 +156,10 @@ static void add_difference(tare_buffer *out, const tare_comparison *comparison)
         add_claim(out, comparison, mean);
         tare_buffer_add(out, " on average");
         add_support(out, comparison, mean, true);
-        tare_buffer_printf(out, "\nOccasional slow calls make the difference: a typical one is %s.",
-                           change(typical, words).text);
+        if (mean.ratio < typical.lower || mean.ratio > typical.upper)
+            tare_buffer_printf(out,
+                               "\nOccasional slow calls make the difference: a typical one is %s.",
+                               change(typical, words).text);
         return;
     }
     add_claim(out, comparison, typical);

@@ -10,7 +10,7 @@
 
 /* The mean's interval is not valid under early stopping by construction. Dividing its error rate
  * by this makes it so in simulation, over the looks that a comparison takes. */
-static const double repeated_look_allowance = 20;
+static const double repeated_look_allowance = 50;
 
 struct tare_judge {
     double alpha;

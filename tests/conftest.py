@@ -1,0 +1,57 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def build():
+    """The CMake build under test."""
+    return Path(os.environ.get("TARE_BUILD", ROOT / "build" / "for-tests"))
+
+
+@pytest.fixture(scope="session")
+def prefix(build, tmp_path_factory):
+    """That build, installed."""
+    folder = tmp_path_factory.mktemp("prefix")
+    subprocess.run(["cmake", "--install", build, "--prefix", folder], check=True)
+    return folder
+
+
+class Command:
+    """Runs tare in an empty folder."""
+
+    def __init__(self, path, folder):
+        self.path, self.folder = path, folder
+
+    def __call__(self, *arguments, status=0, **options):
+        words = [self.path, *map(str, arguments)]
+        done = subprocess.run(
+            words, cwd=self.folder, capture_output=True, text=True, timeout=120, **options
+        )
+        assert done.returncode == status, done.stderr
+        return done
+
+    def json(self, verb, *arguments, **options):
+        def refuse(constant):
+            raise AssertionError(f"{constant} is not JSON")
+
+        return json.loads(self(verb, "--json", *arguments, **options).stdout, parse_constant=refuse)
+
+    def start(self, *arguments):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return subprocess.Popen([self.path, *arguments], cwd=self.folder, text=True, **pipes)
+
+
+@pytest.fixture
+def cli(build, tmp_path):
+    return Command(os.environ.get("TARE_COMMAND", build / "tare"), tmp_path)

@@ -1,0 +1,86 @@
+"""What `cmake --install` gives a user."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+
+
+def output_of(*words, **options):
+    return subprocess.check_output(words, text=True, **options)
+
+
+@pytest.fixture
+def libdir(prefix):
+    return next(prefix.rglob("libtare.so")).parent
+
+
+@pytest.mark.parametrize("compiler", [["cc", "-xc", "-std=c11"], ["c++", "-xc++", "-std=c++11"]])
+def test_each_header_and_its_initialisers_compile_alone(prefix, compiler):
+    for header in (prefix / "include/tare").glob("*.h"):
+        source = f"#include <tare/{header.name}>\nint anything;\n"
+        for name, parameters in re.findall(r"define TARE_(\w+)_INIT(\(.*?\))?", header.read_text()):
+            arguments = re.sub(r"\w+", "NULL", parameters)
+            source += f"tare_{name.lower()} {name} = TARE_{name}_INIT{arguments};\n"
+        output_of(*compiler, *STRICT, f"-I{prefix}/include", "-fsyntax-only", "-", input=source)
+
+
+def test_exactly_the_declared_functions_are_exported(prefix, libdir):
+    headers = "".join(path.read_text() for path in (prefix / "include/tare").glob("*.h"))
+    declared = set(re.findall(r"^TARE_API [^(]*\b(tare_\w+)\(", headers, re.MULTILINE))
+    exported = output_of(
+        "nm", "-D", "--defined-only", "--format=just-symbols", libdir / "libtare.so"
+    )
+    assert set(exported.split()) == declared
+
+
+def test_a_program_builds_with_pkg_config(root, libdir, tmp_path):
+    environment = {**os.environ, "PKG_CONFIG_PATH": libdir / "pkgconfig", "LD_LIBRARY_PATH": libdir}
+    flags = output_of("pkg-config", "--cflags", "--libs", "tare", env=environment).split()
+    output_of("cc", "-O2", root / "examples/compare_functions.c", *flags, "-o", tmp_path / "x")
+    assert "`by columns`" in output_of(tmp_path / "x", env=environment)
+
+
+def test_a_program_that_only_times_links_statically_without_json_c(root, prefix, libdir, tmp_path):
+    example = root / "examples/time_command.c"
+    flags = [f"-I{prefix}/include", "-static", libdir / "libtare.a", "-lm", "-pthread"]
+    output_of("cc", example, *flags, "-o", tmp_path / "x")
+    assert "at its peak" in output_of(tmp_path / "x", cwd=tmp_path)
+
+
+@pytest.mark.parametrize("target", ["tare::tare", "tare::tare_static"])
+def test_a_cxx_project_finds_the_cmake_package(prefix, tmp_path, target):
+    (tmp_path / "main.cc").write_text(
+        "#include <tare/tare.h>\n"
+        'int main() { tare_run *run; return tare_run_load(&run, "absent") != TARE_ERR_SYSTEM; }\n'
+    )
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.18)\nproject(user CXX)\nfind_package(tare 0.1 REQUIRED)\n"
+        f"add_executable(user main.cc)\ntarget_link_libraries(user {target})\n"
+    )
+    output_of("cmake", "-S", tmp_path, "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    output_of("cmake", "--build", tmp_path)
+    assert subprocess.run([tmp_path / "user"]).returncode == 0
+
+
+def test_the_man_page_is_clean_and_has_every_option(prefix, cli):
+    page = prefix / "share/man/man1/tare.1"
+    done = subprocess.run(["groff", "-man", "-ww", "-z", page], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    text = page.read_text().replace("\\&", "").replace("\\-", "-")
+    options = set(re.findall(r"--[a-z-]+", cli("compare", "--help").stdout))
+    assert len(options) > 20
+    assert {option for option in options if option not in text} == set()
+
+
+def test_completions_complete(prefix):
+    script = prefix / "share/bash-completion/completions/tare.bash"
+    typed = "COMP_WORDS=(tare compare --fail); COMP_CWORD=2; _tare; echo ${COMPREPLY[*]}"
+    assert output_of("bash", "-c", f"source {script}; {typed}") == "--fail-above\n"
+    output_of("zsh", "-n", prefix / "share/zsh/site-functions/_tare")
+    script = prefix / "share/fish/vendor_completions.d/tare.fish"
+    typed = "complete -C 'tare compare --fail'"
+    assert output_of("fish", "-c", f"source {script}; {typed}").startswith("--fail-above\t")

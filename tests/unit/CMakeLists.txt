@@ -1,0 +1,15 @@
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+
+file(GLOB unit_tests CONFIGURE_DEPENDS test_*.c)
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_compile_definitions(${name} PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
+  target_link_libraries(${name} PRIVATE tare::tare_static ${CMOCKA_LIBRARY})
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endforeach()
+
+target_link_options(test_out_of_memory PRIVATE
+                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=strdup)

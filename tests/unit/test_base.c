@@ -1,0 +1,132 @@
+#include <stdio.h>
+
+#include "base/options.h"
+#include "base/table.h"
+#include "support.h"
+#include "system/program.h"
+
+TEST(durations_take_units)
+{
+    double seconds;
+
+    assert_ok(tare_parse_seconds(&seconds, "1.5"));
+    assert_near(seconds, 1.5, 0);
+    assert_ok(tare_parse_seconds(&seconds, "200ms"));
+    assert_near(seconds, 0.2, 1e-15);
+    assert_ok(tare_parse_seconds(&seconds, "2 min"));
+    assert_near(seconds, 120, 0);
+
+    const char *bad[] = {"", "ms", "-1", "nan", "inf", "3 days", "1e308h"};
+    for (size_t i = 0; i < COUNT(bad); i++)
+        assert_fails(tare_parse_seconds(&seconds, bad[i]), TARE_ERR_ARGUMENT, "not a duration");
+}
+
+TEST(a_bare_two_is_not_guessed_to_be_a_percentage)
+{
+    double fraction;
+
+    assert_ok(tare_parse_fraction(&fraction, "2%"));
+    assert_near(fraction, 0.02, 0);
+    assert_ok(tare_parse_fraction(&fraction, "0.02"));
+    assert_near(fraction, 0.02, 0);
+    assert_fails(tare_parse_fraction(&fraction, "2"), TARE_ERR_ARGUMENT, "write 2% or 200%");
+}
+
+TEST(quantities_get_a_fitting_prefix)
+{
+    static const struct {
+        double value;
+        const char *unit, *text;
+    } cases[] = {{0.012345678, "s", "12.35 ms"},
+                 {0.99999e-3, "s", "1.000 ms"},
+                 {3e-10, "s", "0.300 ns"},
+                 {7200, "s", "7200 s"},
+                 {512, "B", "512 B"},
+                 {1.5 * 0x1p30, "B/s", "1.500 GiB/s"},
+                 {2.5e6, "items/s", "2.500 M items/s"},
+                 {-3.25, "MB", "-3.250 MB"},
+                 {8, "", "8"},
+                 {NAN, "s", "unknown"}};
+
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        tare_quantity shown = tare_format_quantity(cases[i].value, cases[i].unit);
+        assert_string_equal(shown.text, cases[i].text);
+    }
+}
+
+TEST(structs_of_other_releases_are_accepted_where_safe)
+{
+    struct {
+        size_t size, first, second;
+    } chosen = {sizeof chosen, 1, 2};
+    size_t older[] = {2 * sizeof(size_t), 7}, newer[] = {4 * sizeof(size_t), 8, 9, 0};
+
+    assert_ok(tare_options_copy(&chosen, sizeof chosen, older));
+    assert_true(chosen.size == sizeof chosen && chosen.first == 7 && chosen.second == 2);
+    assert_ok(tare_options_copy(&chosen, sizeof chosen, newer));
+    assert_int_equal(chosen.second, 9);
+    newer[3] = 1;
+    assert_fails(tare_options_copy(&chosen, sizeof chosen, newer), TARE_ERR_ARGUMENT,
+                 "later libtare");
+    older[0] = 0;
+    assert_fails(tare_options_copy(&chosen, sizeof chosen, older), TARE_ERR_ARGUMENT, "_INIT");
+}
+
+TEST(a_table_keeps_order_through_growth_and_removal)
+{
+    tare_table table = {0};
+    char key[16];
+
+    for (int i = 0; i < 2000; i++) {
+        snprintf(key, sizeof key, "%d", i % 1000);
+        assert_ok(tare_table_put(&table, key, strdup(key), free));
+    }
+    tare_table_remove(&table, "500", free);
+    assert_int_equal(table.count, 999);
+    assert_null(tare_table_get(&table, "500"));
+    for (int i = 0; i < 999; i++) {
+        snprintf(key, sizeof key, "%d", i + (i >= 500));
+        assert_string_equal(tare_table_at(&table, (size_t)i), key);
+        assert_string_equal(tare_table_get(&table, key), key);
+    }
+    tare_table_clear(&table, free);
+}
+
+TEST(only_shell_syntax_needs_a_shell)
+{
+    const char *direct[] = {"gzip -1 -c a.txt", "grep '$a|b' \"x y\"", "cc -DX=1 a\\ b\\;"};
+    const char *shell[] = {"a | b",  "a > f", "X=1 a", "echo \"$X\"",
+                           "ls *.c", "cd /",  "a\nb",  "ls ~"};
+
+    for (size_t i = 0; i < COUNT(direct); i++)
+        assert_false(tare_needs_shell(direct[i]));
+    for (size_t i = 0; i < COUNT(shell); i++)
+        assert_true(tare_needs_shell(shell[i]));
+}
+
+TEST(words_are_split_as_a_shell_would)
+{
+    static const char expected[] = "./x\0./x\0a b\0\0c\"d\0e\\f\0g h";
+    tare_program program = {0};
+
+    assert_ok(tare_program_parse(&program, " ./x 'a b' '' \"c\\\"d\" \"e\\f\"\tg\\ h", "none"));
+    assert_int_equal(program.words.length, sizeof expected);
+    assert_memory_equal(program.words.text, expected, sizeof expected);
+    tare_program_clear(&program);
+    assert_fails(tare_program_parse(&program, "./x 'a", "none"), TARE_ERR_ARGUMENT, "never closed");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(durations_take_units),
+        cmocka_unit_test(a_bare_two_is_not_guessed_to_be_a_percentage),
+        cmocka_unit_test(quantities_get_a_fitting_prefix),
+        cmocka_unit_test(structs_of_other_releases_are_accepted_where_safe),
+        cmocka_unit_test(a_table_keeps_order_through_growth_and_removal),
+        cmocka_unit_test(only_shell_syntax_needs_a_shell),
+        cmocka_unit_test(words_are_split_as_a_shell_would),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,97 @@
+/* Fails each of the library's allocations in turn. The sanitizers catch what then leaks. */
+#include "scripted.h"
+
+static long allocations_left = -1;
+
+static bool may_allocate(void)
+{
+    return allocations_left-- != 0;
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap chooses these names */
+#define WRAP(name, parameters, arguments)                       \
+    void *__real_##name parameters;                             \
+    void *__wrap_##name parameters                              \
+    {                                                           \
+        return may_allocate() ? __real_##name arguments : NULL; \
+    }
+WRAP(malloc, (size_t size), (size))
+WRAP(calloc, (size_t count, size_t size), (count, size))
+WRAP(reallocarray, (void *block, size_t count, size_t size), (block, count, size))
+WRAP(strdup, (const char *text), (text))
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+static void fail_each_allocation(tare_status (*attempt)(void))
+{
+    for (long allowed = 0;; allowed++) {
+        allocations_left = allowed;
+        tare_status status = attempt();
+        bool one_failed = allocations_left < 0;
+        allocations_left = -1;
+        if (!one_failed) {
+            assert_ok(status);
+            assert_true(allowed > 20);
+            return;
+        }
+        if (status != TARE_OK)
+            assert_int_equal(status, TARE_ERR_MEMORY);
+    }
+}
+
+static tare_status load_and_render(void)
+{
+    char *json = NULL, *report = NULL;
+    tare_run *run;
+    tare_status status = tare_run_load(&run, FIXTURES "/run-v1.json");
+
+    if (status == TARE_OK)
+        status = tare_run_to_json(&json, run);
+    if (status == TARE_OK)
+        status = tare_report_text(&report, run, NULL);
+    tare_free(json);
+    tare_free(report);
+    tare_run_free(run);
+    return status;
+}
+
+static tare_status compare_both_kinds(void)
+{
+    long allowed = allocations_left;
+    script play;
+    actor who = {.play = &play, .cost_ns = 1e6};
+    tare_function functions[] = {TARE_FUNCTION_INIT("f", act, &who),
+                                 TARE_FUNCTION_INIT("f", act, &who)};
+    tare_command commands[] = {TARE_COMMAND_INIT("true"), TARE_COMMAND_INIT("true")};
+
+    allocations_left = -1;
+    begin_script(&play, 1);
+    allocations_left = allowed;
+    play.options.max_samples = 2;
+    play.options.warmup = 1;
+    tare_status status = tare_compare_functions(play.run, functions, 2, &play.options);
+    play.options.clock = NULL;
+    if (status == TARE_OK)
+        status = tare_compare_commands(play.run, commands, 2, &play.options);
+    end_script(&play);
+    return status;
+}
+
+TEST(reading_and_rendering_survive)
+{
+    fail_each_allocation(load_and_render);
+}
+
+TEST(comparing_survives)
+{
+    fail_each_allocation(compare_both_kinds);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reading_and_rendering_survive),
+        cmocka_unit_test(comparing_survives),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
