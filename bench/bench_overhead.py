@@ -4,6 +4,7 @@ import json
 import random
 import shutil
 import statistics
+from collections.abc import Callable
 
 from bench_commands import hyperfine_times
 from harness import output_of, print_headings, print_row, program, scaled
@@ -17,7 +18,7 @@ def tare() -> float:
     return float(run["points"][0]["metrics"]["time"]["value"])
 
 
-TOOLS = {
+TOOLS: dict[str, Callable[[], float]] = {
     "posix_spawn and waitpid": lambda: float(output_of(program("bare_spawn"), TRUE, RUNS)),
     "tare run": tare,
     "hyperfine -N": lambda: statistics.mean(hyperfine_times("-r", RUNS, TRUE)[0]),
