@@ -16,7 +16,8 @@ typedef struct tare_function {
     void *context; /* passed to every callback */
     /* Untimed, around every call of the body. With either, calls are timed singly. */
     tare_callback *setup, *teardown;
-    /* Waits for work that the body only queued. Timed, at the end of each batch of calls. */
+    /* Waits for work that the body only queued. Timed, at the end of each batch of calls; but
+     * untimed on a device's clock, which needs no such help. */
     tare_callback *sync;
     double items, bytes;  /* handled by one call; these give rates per second */
     const char *scenario; /* default "function" */

@@ -25,6 +25,12 @@ typedef bool tare_progress_fn(void *context, const tare_progress *progress);
 
 #define TARE_NO_WARMUP (-1)
 
+typedef enum tare_cache_mode {
+    TARE_CACHE_DEFAULT = 0, /* cold on a device that has a cache, and otherwise warm */
+    TARE_CACHE_COLD = 1,    /* the device's L2 is overwritten before each call */
+    TARE_CACHE_WARM = 2     /* calls are batched */
+} tare_cache_mode;
+
 /* docs/measuring.md lists the defaults. A count or a time that you give is kept to; a default
  * gives way to them. */
 typedef struct tare_measure_options {
@@ -44,10 +50,17 @@ typedef struct tare_measure_options {
     bool gate;         /* judge against fail_above; see tare_run_gate */
     double fail_above; /* a fraction */
     uint64_t seed;     /* of the coin that orders each round; default random */
+
+    /* For functions on a device's clock, which times what they queue (docs/devices.md): */
+    void *stream; /* that the functions queue their work in; default the clock's */
+    tare_cache_mode cache;
+    bool launch_gate;  /* hold the stream until a sample is queued, to leave out launch delay */
+    double watchdog_s; /* the longest that it is held; default 1 */
 } tare_measure_options;
-#define TARE_MEASURE_OPTIONS_INIT                                                              \
-    {                                                                                          \
-        sizeof(tare_measure_options), 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, 0, 0, false, 0, 0 \
+#define TARE_MEASURE_OPTIONS_INIT                                                               \
+    {                                                                                           \
+        sizeof(tare_measure_options), 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, 0, 0, false, 0, 0, \
+            NULL, TARE_CACHE_DEFAULT, false, 0                                                  \
     }
 
 TARE_END_DECLS

@@ -14,6 +14,7 @@
 #include <tare/run.h>
 #include <tare/significance.h>
 #include <tare/stats.h>
+#include <tare/timer.h>
 #include <tare/units.h>
 #include <tare/verdict.h>
 
