@@ -10,7 +10,7 @@ typedef union tare_stamp {
     int64_t ns;
 } tare_stamp;
 
-/* What benchmarking needs of a clock whose work is queued. */
+/* What benchmarking needs of a clock whose work is queued. Here `stream` is taken as it is. */
 typedef struct tare_device_ops {
     /* Waits for all work, in other streams too if the driver can. */
     tare_status (*drain)(tare_clock *clock, void *stream);
