@@ -75,14 +75,25 @@ static const char *pick(slot at, word_list given, const char *option)
     return substitute_parameters(given.words[at.index % given.count], at.combination);
 }
 
-/* Unlike a hook, one name is not for all commands: those without keep their command line. */
-static const char *pick_name(slot at, word_list names)
+/* Unlike a hook, one name is not for all commands: those without keep their command line. A
+ * parameter that the name does not use is appended, so that the verdicts tell the commands apart.
+ */
+static const char *pick_name(slot at, word_list names, const char *line)
 {
     size_t index = names.count > at.line_count ? at.index : at.index % at.line_count;
+    const char *pattern = index < names.count ? names.words[index] : line, *unused = NULL;
 
     if (names.count > at.total)
         usage_error(at.self, "there are more names than commands");
-    return index < names.count ? substitute_parameters(names.words[index], at.combination) : NULL;
+    for (const char *const *pair = at.combination; *pair && names.count <= at.line_count;
+         pair += 2) {
+        if (!strstr(pattern, arena_printf("{%s}", pair[0])))
+            unused = arena_printf("%s%s%s=%s", unused ? unused : "", unused ? ", " : "", pair[0],
+                                  pair[1]);
+    }
+
+    const char *name = substitute_parameters(pattern, at.combination);
+    return unused ? arena_printf("%s (%s)", name, unused) : name;
 }
 
 command_list plan_commands(const verb *self, const command_settings *settings, word_list lines,
@@ -104,7 +115,7 @@ command_list plan_commands(const verb *self, const command_settings *settings, w
         list.commands[i] = (tare_command){
             .size = sizeof(tare_command),
             .command = substitute_parameters(lines.words[i % lines.count], at.combination),
-            .name = pick_name(at, settings->names),
+            .name = pick_name(at, settings->names, lines.words[i % lines.count]),
             .shell = settings->no_shell ? "none" : shell,
             .setup = pick(at, settings->setups, "setup"),
             .prepare = pick(at, settings->prepares, "prepare"),

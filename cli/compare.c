@@ -21,7 +21,8 @@ static const option_group verdict_options = {
         {"strict", 0, NULL, OPTION_FLAG, AT(strict),
          "Exit with 3 if a verdict is inconclusive or the gate is undecided."},
         {"margin", 0, "SHARE", OPTION_FRACTION, AT(margin),
-         "Call times the same when they are within SHARE. Default 1%, or --fail-above if larger."},
+         "Settle for 'same' once any difference is known to be under SHARE. Default 1%, or "
+         "--fail-above if larger."},
         {"confidence", 0, "SHARE", OPTION_FRACTION, AT(confidence),
          "The confidence of all the intervals together. Default 95%."},
         {"seed", 0, "N", OPTION_POSITIVE, AT(seed), "Fix the random order of the runs."},

@@ -2,7 +2,9 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "output.h"
 
@@ -21,8 +23,18 @@ static enum {
 } style;
 static bool bar_is_drawn;
 
+/* timeout(1) signals a process and then its group, so only a later repeat means impatience. */
 static void note_signal(int number)
 {
+    static double first_at_s;
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    double now_s = (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    if (!received_signal)
+        first_at_s = now_s;
+    if (now_s - first_at_s > 0.5)
+        _Exit(EXIT_SIGNAL_BASE + number);
     received_signal = number;
 }
 
@@ -94,7 +106,7 @@ static bool show_progress(void *context, const tare_progress *progress)
 void progress_attach(tare_measure_options *options, bool visible)
 {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESETHAND | SA_RESTART};
+    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
 
     for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
         struct sigaction inherited;

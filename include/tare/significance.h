@@ -32,6 +32,11 @@ TARE_API tare_status tare_mann_whitney_test(tare_test_result *out, const double 
 TARE_API tare_status tare_wilcoxon_test(tare_test_result *out, const double *a, const double *b,
                                         size_t count);
 
+/* The sum of a - b, against every way of flipping the differences' signs, with the paired effect
+ * size. Always exact, so it takes at most 20 pairs. */
+TARE_API tare_status tare_sign_flip_test(tare_test_result *out, const double *a, const double *b,
+                                         size_t count);
+
 /* Cohen's d: the difference of the means over the pooled deviation. Without spread it is 0 for
  * equal means and infinite otherwise. One value a side gives NaN. */
 TARE_API tare_status tare_effect_size(double *out, const double *a, size_t a_count, const double *b,

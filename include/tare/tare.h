@@ -9,6 +9,7 @@
 #include <tare/json.h>
 #include <tare/map.h>
 #include <tare/measure.h>
+#include <tare/pipeline.h>
 #include <tare/point.h>
 #include <tare/report.h>
 #include <tare/run.h>

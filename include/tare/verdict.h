@@ -48,11 +48,13 @@ typedef struct tare_comparison {
     size_t pairs;
     double threshold; /* the slowdown that fails the gate, as a fraction */
     tare_gate gate;
+    double p_value; /* for a typical ratio of 1; valid under early stopping; not adjusted */
 } tare_comparison;
-#define TARE_COMPARISON_INIT                                                                   \
-    {                                                                                          \
-        sizeof(tare_comparison), NULL, NULL, NULL, NULL, NULL, TARE_VERDICT_INCONCLUSIVE,      \
-            TARE_BASIS_TYPICAL, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, 0, NAN, TARE_GATE_NONE \
+#define TARE_COMPARISON_INIT                                                                    \
+    {                                                                                           \
+        sizeof(tare_comparison), NULL, NULL, NULL, NULL, NULL, TARE_VERDICT_INCONCLUSIVE,       \
+            TARE_BASIS_TYPICAL, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, 0, NAN, TARE_GATE_NONE, \
+            NAN                                                                                 \
     }
 
 /* The verdict as it is spelled in JSON, such as "worse". */

@@ -146,8 +146,11 @@ static bool reap(pid_t child, tare_launch_result *result)
     struct rusage usage;
     int status;
 
-    for (pid_t ended; (ended = wait4(-1, &status, WNOHANG, &usage)) > 0;) {
-        if (ended != child)
+    for (pid_t ended; (ended = wait4(-1, &status, WNOHANG | WUNTRACED, &usage)) > 0;) {
+        if (ended == child && WIFSTOPPED(status) &&
+            (WSTOPSIG(status) == SIGTTIN || WSTOPSIG(status) == SIGTTOU))
+            result->wanted_terminal = kill(-child, SIGKILL) == 0;
+        if (ended != child || WIFSTOPPED(status))
             continue;
         result->wait_status = status;
         result->user_ns = usage.ru_utime.tv_sec * NS_PER_S + usage.ru_utime.tv_usec * 1000;

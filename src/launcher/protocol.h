@@ -23,11 +23,12 @@ typedef struct tare_launch_request {
 typedef struct tare_launch_result {
     int64_t wall_ns, user_ns, system_ns;
     int64_t peak_rss_bytes;
-    int64_t waits;        /* voluntary context switches */
-    int32_t start_error;  /* errno, if the program could not be started */
-    int32_t wait_status;  /* as from waitpid */
-    int32_t timed_out;    /* and was killed */
-    int32_t left_running; /* processes of its group outlived it */
+    int64_t waits;           /* voluntary context switches */
+    int32_t start_error;     /* errno, if the program could not be started */
+    int32_t wait_status;     /* as from waitpid */
+    int32_t timed_out;       /* and was killed */
+    int32_t wanted_terminal; /* and was killed, since it would have hung */
+    int32_t left_running;    /* processes of its group outlived it */
 } tare_launch_result;
 
 #endif

@@ -37,9 +37,9 @@ static tare_status add_warnings(const tare_command_subject *self)
     tare_point *point = self->subject.point;
     double time_s = tare_point_metric(point, "time")->value;
 
-    if (self->failed_runs > 0)
+    if (self->subject.failed_samples > 0)
         TARE_TRY(tare_point_warn(point, "%zu of %zu runs failed, and are timed with the rest.",
-                                 self->failed_runs, self->cpu_s.count));
+                                 self->subject.failed_samples, self->cpu_s.count));
     if (self->left_running)
         TARE_TRY(tare_point_add_warning(point, "The command left processes running, and their "
                                                "time is not counted. Make it wait for them."));

@@ -43,7 +43,13 @@ static tare_status explain_failure(const tare_command_subject *self, const char 
     char cause[160];
 
     if (result->start_error)
-        tare_format(cause, sizeof cause, "could not be started: %s", strerror(result->start_error));
+        tare_format(cause, sizeof cause, "could not be started: %s%s",
+                    strerror(result->start_error),
+                    result->start_error == ENOEXEC ? ". A script needs a #! line, or a shell" : "");
+    else if (result->wanted_terminal)
+        tare_format(cause, sizeof cause,
+                    "tried to use the terminal. If it wants a password, give that beforehand, as "
+                    "with 'sudo -v'");
     else if (result->timed_out)
         tare_format(cause, sizeof cause, "was killed at the timeout of %s",
                     tare_format_quantity(self->command.timeout_s, "s").text);
@@ -106,7 +112,7 @@ static bool is_failure(const tare_command_subject *self, const tare_launch_resul
         result->start_error || (strcmp(self->shell, TARE_NO_SHELL) != 0 &&
                                 (code == SHELL_NOT_FOUND || code == SHELL_NOT_EXECUTABLE));
 
-    return never_ran || result->timed_out ||
+    return never_ran || result->timed_out || result->wanted_terminal ||
            (result->wait_status != 0 && !self->command.ignore_failure);
 }
 
@@ -158,7 +164,7 @@ static tare_status sample(tare_reading *out, tare_subject *subject)
     self->user_total_s += (double)result.user_ns / 1e9;
     self->system_total_s += (double)result.system_ns / 1e9;
     self->stage->crowded |= out->time_s > 1.25 * out->cpu_s;
-    self->failed_runs += result.wait_status != 0;
+    self->subject.failed_samples += result.wait_status != 0;
     TARE_TRY(tare_doubles_push(&self->cpu_s, out->cpu_s));
     return tare_doubles_push(&self->peak_rss_bytes, (double)result.peak_rss_bytes);
 }
@@ -181,7 +187,7 @@ static bool cpu_decides(const tare_subject *baseline, const tare_subject *candid
     const tare_command_subject *b = (const tare_command_subject *)candidate;
 
     return fabs(a->busiest_share - 1) < 0.1 && fabs(b->busiest_share - 1) < 0.1 &&
-           fabs(a->waits / (double)a->runs - b->waits / (double)b->runs) < 0.5;
+           fabs(a->waits / (double)a->runs - b->waits / (double)b->runs) < 0.05;
 }
 
 tare_status tare_command_subject_open(tare_command_subject *self, tare_session *session,

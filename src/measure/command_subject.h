@@ -28,7 +28,6 @@ typedef struct tare_command_subject {
 
     tare_doubles cpu_s, peak_rss_bytes;
     double user_total_s, system_total_s;
-    size_t failed_runs;
 
     /* Of all runs, with the warm-up: */
     size_t runs;

@@ -10,7 +10,7 @@ enum {
     PAIRS_BEFORE_BETTER = 200,
     PAIRS_BEFORE_SAME = 1000
 };
-static const double cheap_s = 2;
+static const double cheap_s = 2, decisive_ratio = 0.5;
 
 tare_status tare_contest_open(tare_contest *contest, const tare_subject *baseline,
                               tare_subject *candidate, size_t candidate_count)
@@ -74,39 +74,47 @@ static bool cpu_stands_in(const tare_contest *contest, const tare_comparison *wa
 
     return cpu_found && cpu->basis == TARE_BASIS_TYPICAL && wall_needs_help &&
            wall->lower <= cpu->upper && cpu->lower <= wall->upper &&
+           wall->mean_lower <= cpu->upper &&
            contest->baseline->ops->cpu_decides(contest->baseline, contest->candidate);
+}
+
+/* Neither CPU time nor runs that gave up early can vouch for the wall time of the real work. */
+static bool may_pass(const tare_contest *contest, const tare_comparison *wall, double threshold)
+{
+    return wall->mean_ratio <= 1 + threshold &&
+           (contest->baseline->failed_samples == 0) == (contest->candidate->failed_samples == 0);
 }
 
 tare_comparison tare_contest_headline(tare_contest *contest)
 {
     const tare_measure_options *options = &contest->baseline->session->options;
+    const tare_comparison *wall = tare_judge_finding(contest->time_judge);
     const tare_comparison *cpu = tare_judge_finding(contest->cpu_judge);
-    tare_comparison headline = *tare_judge_finding(contest->time_judge);
+    tare_comparison headline = *wall;
 
-    if (cpu && cpu_stands_in(contest, &headline, cpu)) {
+    if (cpu && cpu_stands_in(contest, wall, cpu)) {
         headline = *cpu;
         headline.basis = TARE_BASIS_CPU_TIME;
     }
     if (options->gate)
         tare_comparison_apply_gate(&headline, options->fail_above);
+    if (headline.gate == TARE_GATE_PASSED && !may_pass(contest, wall, options->fail_above))
+        headline.gate = TARE_GATE_UNDECIDED;
     return headline;
 }
 
-static size_t pairs_wanted(const tare_comparison *finding)
+static size_t pairs_wanted(const tare_comparison *finding, double spent_s)
 {
+    bool is_bad_news = finding->verdict == TARE_VERDICT_WORSE && finding->mean_ratio > 1 &&
+                       finding->gate != TARE_GATE_PASSED;
+
+    /* Good news waits for a slow call in ten even when pairs are dear, unless it is too good for
+     * one to undo. */
+    if (spent_s >= cheap_s)
+        return is_bad_news || finding->mean_ratio < decisive_ratio ? 0 : TARE_FEWEST_PAIRS_FOR_SAME;
     if (finding->verdict == TARE_VERDICT_SAME || finding->gate == TARE_GATE_PASSED)
         return PAIRS_BEFORE_SAME;
-    if (finding->verdict == TARE_VERDICT_WORSE && finding->mean_ratio > 1)
-        return PAIRS_BEFORE_WORSE;
-    return PAIRS_BEFORE_BETTER;
-}
-
-/* While the threshold lies inside the interval, more pairs could still change the gate. */
-static bool gate_is_clear(const tare_comparison *finding)
-{
-    if (finding->gate == TARE_GATE_FAILED)
-        return fmax(finding->lower, finding->mean_lower) > 1 + finding->threshold;
-    return finding->gate != TARE_GATE_UNDECIDED;
+    return is_bad_news ? PAIRS_BEFORE_WORSE : PAIRS_BEFORE_BETTER;
 }
 
 bool tare_contest_is_settled(tare_contest *contest, double spent_s)
@@ -114,9 +122,10 @@ bool tare_contest_is_settled(tare_contest *contest, double spent_s)
     const tare_measure_options *options = &contest->baseline->session->options;
     tare_comparison finding = tare_contest_headline(contest);
 
-    return finding.verdict != TARE_VERDICT_INCONCLUSIVE && finding.pairs >= options->min_samples &&
-           (finding.pairs >= pairs_wanted(&finding) || spent_s >= cheap_s) &&
-           is_precise(&finding, options->precision) && gate_is_clear(&finding);
+    return finding.verdict != TARE_VERDICT_INCONCLUSIVE && finding.gate != TARE_GATE_UNDECIDED &&
+           finding.pairs >= options->min_samples &&
+           finding.pairs >= pairs_wanted(&finding, spent_s) &&
+           is_precise(&finding, options->precision);
 }
 
 static tare_status record(const tare_contest *contest, tare_comparison finding, const char *metric)
@@ -138,6 +147,9 @@ tare_status tare_contest_record(tare_contest *contest)
     if ((headline.verdict == TARE_VERDICT_WORSE || headline.verdict == TARE_VERDICT_BETTER) &&
         headline.basis != TARE_BASIS_MEAN)
         contest->candidate->difference = fabs(headline.ratio - 1);
+    double precision = contest->baseline->session->options.precision;
+    if (precision > 0 && !is_precise(&headline, precision))
+        TARE_TRY(tare_subject_warn_imprecise(contest->candidate));
     TARE_TRY(record(contest, headline, "time"));
     if (!contest->cpu_judge)
         return TARE_OK;

@@ -2,7 +2,7 @@
 
 #include <tare/stats.h>
 
-#include "result/point.h"
+#include "base/error.h"
 
 enum {
     LEAST_SAMPLES = 10
@@ -52,9 +52,6 @@ tare_status tare_repeat(tare_subject *subject, double default_time_s)
     }
 
     if (asked > 0 && !(precision_of(subject) <= asked))
-        return tare_point_warn(subject->point,
-                               "The precision of %g%% was not reached. Allow more time, or use a "
-                               "quieter machine.",
-                               100 * asked);
+        return tare_subject_warn_imprecise(subject);
     return TARE_OK;
 }

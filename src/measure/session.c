@@ -17,6 +17,18 @@ static tare_status check_amount(double value, const char *name)
                      value);
 }
 
+static tare_status check_device_options(const tare_measure_options *options)
+{
+    TARE_TRY(check_amount(options->watchdog_s, "the watchdog's limit"));
+    if ((unsigned)options->cache > TARE_CACHE_WARM)
+        return tare_fail(TARE_ERR_ARGUMENT, "%d is not a cache mode", (int)options->cache);
+    if ((options->cache == TARE_CACHE_COLD || options->launch_gate) &&
+        !(options->clock && options->clock->ops->device))
+        return tare_fail(TARE_ERR_ARGUMENT, "%s needs the clock of a device, such as cuda",
+                         options->launch_gate ? "the launch gate" : "a cold cache");
+    return TARE_OK;
+}
+
 static tare_status check_options(const tare_measure_options *options)
 {
     TARE_TRY(check_amount(options->max_time_s, "the time limit"));
@@ -32,7 +44,7 @@ static tare_status check_options(const tare_measure_options *options)
     if (options->max_samples && options->min_samples > options->max_samples)
         return tare_fail(TARE_ERR_ARGUMENT, "the least count, %zu, exceeds the most, %zu",
                          options->min_samples, options->max_samples);
-    return TARE_OK;
+    return check_device_options(options);
 }
 
 tare_status tare_session_open(tare_session *session, tare_run *run,
@@ -105,7 +117,7 @@ bool tare_session_has_room(tare_session *session, tare_budget defaults, size_t s
     double more = options->max_time_s > 0
                       ? floor((options->max_time_s - now_s) / each_s)
                       : fmax(ceil((sampling_began_s + defaults.time_s - now_s) / each_s),
-                             (double)defaults.least_samples - taken);
+                             (options->min_samples ? 0 : (double)defaults.least_samples) - taken);
     more = fmax(more, (double)options->min_samples - taken);
     more = fmin(more,
                 (double)(options->max_samples ? options->max_samples : TARE_MOST_SAMPLES) - taken);

@@ -18,13 +18,26 @@ static bool is_taken(const tare_run *run, const char *name, const char *scenario
     return false;
 }
 
+/* Where to start looking for a free number, so that many copies do not each try them all. */
+static size_t count_numbered(const tare_run *run, const char *name)
+{
+    size_t count = 0, length = strlen(name);
+
+    for (size_t i = 0; i < tare_run_point_count(run); i++) {
+        const char *other = tare_point_get_info(tare_run_point_at(run, i))->name;
+        count += strncmp(other, name, length) == 0 && strncmp(other + length, " #", 2) == 0;
+    }
+    return count;
+}
+
 static tare_status add_point(tare_point **out, tare_run *run, const char *name,
                              const char *scenario, const tare_map *tags)
 {
     tare_buffer unique = {0};
 
     tare_buffer_add(&unique, name);
-    for (size_t copy = 2; !unique.failed && is_taken(run, unique.text, scenario, tags); copy++) {
+    for (size_t copy = 2 + count_numbered(run, name);
+         !unique.failed && is_taken(run, unique.text, scenario, tags); copy++) {
         unique.length = 0;
         tare_buffer_printf(&unique, "%s #%zu", name, copy);
     }
@@ -73,6 +86,14 @@ tare_status tare_subject_blame(tare_subject *subject, tare_status status)
         TARE_TRY(tare_point_set_outcome(subject->point, TARE_OUTCOME_FAILED, tare_last_error()));
     subject->session->progress.name = tare_subject_name(subject);
     return status;
+}
+
+tare_status tare_subject_warn_imprecise(tare_subject *subject)
+{
+    return tare_point_warn(
+        subject->point,
+        "The precision of %g%% was not reached. Allow more time, or use a quieter machine.",
+        100 * subject->session->options.precision);
 }
 
 static tare_status write_point(tare_subject *subject, tare_status ending)

@@ -28,6 +28,7 @@ struct tare_subject {
     tare_point *point;
     tare_doubles times_s;
     double total_s;
+    size_t failed_samples; /* kept because the user said to ignore failures */
     double difference; /* from the baseline, as a fraction, if one was shown in the typical pair */
 };
 
@@ -44,6 +45,9 @@ tare_status tare_subject_sample(tare_reading *out, tare_subject *subject);
 
 /* Marks the Point as failed with the latest error, if `status` is the workload's failure. */
 tare_status tare_subject_blame(tare_subject *subject, tare_status status);
+
+/* Says that the precision asked for was not reached. */
+tare_status tare_subject_warn_imprecise(tare_subject *subject);
 
 /* Writes what was measured to the Point and releases the samples. `status` is how the measurement
  * ended, and is returned unless it is TARE_OK and this fails. Accepts a zeroed subject. */

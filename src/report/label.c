@@ -10,6 +10,17 @@ void tare_add_pairs(tare_buffer *out, const tare_map *map)
         tare_buffer_printf(out, "%s%s=%s", i ? ", " : "", key, tare_map_get(map, key));
 }
 
+/* The command names a Point "gzip -c (file=big)" when a parameter is not in its command line. */
+static bool name_shows_tags(const char *name, const tare_map *tags)
+{
+    tare_buffer pairs = {0};
+
+    tare_add_pairs(&pairs, tags);
+    bool shown = !pairs.text || strstr(name, pairs.text);
+    tare_buffer_clear(&pairs);
+    return shown;
+}
+
 void tare_add_label(tare_buffer *out, const tare_point *point)
 {
     const tare_point_info *info = tare_point_get_info(point);
@@ -19,7 +30,7 @@ void tare_add_label(tare_buffer *out, const tare_point *point)
     if (strcmp(scenario, "command") != 0 && strcmp(scenario, "function") != 0 &&
         !strstr(info->name, scenario))
         tare_buffer_printf(out, " (%s)", scenario);
-    if (tare_map_key_at(tare_point_tags(point), 0)) {
+    if (!name_shows_tags(info->name, tare_point_tags(point))) {
         tare_buffer_add(out, " [");
         tare_add_pairs(out, tare_point_tags(point));
         tare_buffer_add(out, "]");

@@ -44,7 +44,9 @@ static phrase amount(double ratio, tare_evidence evidence)
     double main_factor = rose ? evidence.ratio : 1 / evidence.ratio;
     phrase said;
 
-    if (main_factor >= large_factor)
+    if (main_factor >= 1e6)
+        tare_format(said.text, sizeof said.text, "%.3g×", factor);
+    else if (main_factor >= large_factor)
         tare_format(said.text, sizeof said.text, "%.*f×", main_factor < 10 ? 2 : main_factor < 100,
                     factor);
     else
@@ -93,7 +95,8 @@ static tare_evidence mean_of(const tare_comparison *comparison)
 
 static bool has_bounds(tare_evidence evidence)
 {
-    return evidence.lower > 0 && evidence.upper > 0;
+    /* A thousandfold range says nothing. */
+    return evidence.lower > 0 && evidence.upper > 0 && evidence.upper < 1000 * evidence.lower;
 }
 
 static void add_name(tare_buffer *out, const char *name)
@@ -152,7 +155,7 @@ static void add_difference(tare_buffer *out, const tare_comparison *comparison)
     tare_evidence typical = typical_of(comparison), mean = mean_of(comparison);
     wording words = wording_for(comparison);
 
-    if (comparison->basis == TARE_BASIS_MEAN) {
+    if (comparison->basis == TARE_BASIS_MEAN && mean.ratio > 0) {
         add_claim(out, comparison, mean);
         tare_buffer_add(out, " on average");
         add_support(out, comparison, mean, true);
@@ -170,7 +173,7 @@ static void add_difference(tare_buffer *out, const tare_comparison *comparison)
     bool points_away = (mean.ratio < 1) != (typical.ratio < 1);
     bool stands_apart = (mean.lower > typical.upper || mean.upper < typical.lower) &&
                         fabs(mean.ratio / typical.ratio - 1) > TARE_DEFAULT_MARGIN;
-    if (has_bounds(mean) && (points_away || stands_apart))
+    if (has_bounds(mean) && mean.ratio > 0 && (points_away || stands_apart))
         tare_buffer_printf(out, "\nThat is the typical pair; on average it is %s (roughly %s).",
                            change(mean, words).text, range(mean, words).text);
 }
@@ -185,11 +188,34 @@ static void add_sameness(tare_buffer *out, const tare_comparison *comparison)
     if (!isnan(comparison->margin))
         tare_buffer_printf(out, " to within %g%%", 100 * comparison->margin);
     add_support(out, comparison, typical_of(comparison), false);
-    /* The rule of three: what n tries never showed is rarer than 3 in n, at 95%. */
-    if (comparison->pairs >= TARE_FEWEST_PAIRS_FOR_SAME)
+}
+
+/* The rule of three: what n tries never showed is rarer than 3 in n, at 95%. */
+static void add_blind_spot(tare_buffer *out, const tare_comparison *comparison)
+{
+    if (comparison->pairs >= TARE_FEWEST_PAIRS)
         tare_buffer_printf(out,
                            "\nSlow calls that strike fewer than 1 sample in %zu are not ruled out.",
                            comparison->pairs / 3);
+}
+
+static void add_reason_for_doubt(tare_buffer *out, const tare_comparison *comparison)
+{
+    double limit = 1 + comparison->margin;
+    bool within_margin = comparison->upper < limit && comparison->lower > 1 / limit;
+
+    if (within_margin && comparison->pairs < TARE_FEWEST_PAIRS_FOR_SAME)
+        tare_buffer_printf(
+            out, "\nCalling that the same takes %d pairs, to meet any occasional slow call.",
+            TARE_FEWEST_PAIRS_FOR_SAME);
+    else if (within_margin ? comparison->mean_ratio > 0
+                           : comparison->upper < 1 && comparison->mean_ratio > 1)
+        tare_buffer_printf(out,
+                           "\nBut on average it was %s, from noise or from occasional slow calls.",
+                           change(mean_of(comparison), wording_for(comparison)).text);
+    else if (!isnan(comparison->margin))
+        tare_buffer_printf(out, "\nThat shows neither a difference nor a match within %g%%.",
+                           100 * comparison->margin);
 }
 
 static void add_doubt(tare_buffer *out, const tare_comparison *comparison)
@@ -200,21 +226,15 @@ static void add_doubt(tare_buffer *out, const tare_comparison *comparison)
         add_claim(out, comparison, mean);
         tare_buffer_add(out, " in total");
         add_support(out, comparison, mean, true);
-        tare_buffer_printf(out, "\nA verdict takes %s%d pairs. Allow more time.",
-                           comparison->pairs < TARE_FEWEST_PAIRS ? "at least " : "more than ",
+        tare_buffer_printf(out, "\nA verdict takes %s %d pairs.",
+                           comparison->pairs < TARE_FEWEST_PAIRS ? "at least" : "more than",
                            TARE_FEWEST_PAIRS);
-        return;
+    } else {
+        add_claim(out, comparison, typical);
+        add_support(out, comparison, typical, false);
+        add_reason_for_doubt(out, comparison);
     }
-    add_claim(out, comparison, typical);
-    add_support(out, comparison, typical, false);
-    if (has_bounds(mean) && typical.upper < 1 && mean.ratio > 1)
-        tare_buffer_printf(out,
-                           "\nBut on average it was %s, which occasional slow calls would cause.",
-                           change(mean, wording_for(comparison)).text);
-    else if (!isnan(comparison->margin))
-        tare_buffer_printf(
-            out, "\nThat shows neither a difference nor a match within %g%%. Allow more time.",
-            100 * comparison->margin);
+    tare_buffer_add(out, " Allow more time.");
 }
 
 void tare_add_verdict(tare_buffer *out, const tare_comparison *comparison)
@@ -228,10 +248,14 @@ void tare_add_verdict(tare_buffer *out, const tare_comparison *comparison)
         tare_buffer_add(out, ".");
     } else if (comparison->verdict == TARE_VERDICT_SAME) {
         add_sameness(out, comparison);
+        add_blind_spot(out, comparison);
     } else if (comparison->verdict == TARE_VERDICT_INCONCLUSIVE) {
         add_doubt(out, comparison);
     } else {
         add_difference(out, comparison);
+        if (comparison->verdict == TARE_VERDICT_BETTER &&
+            comparison->pairs < TARE_FEWEST_PAIRS_FOR_SAME)
+            add_blind_spot(out, comparison);
     }
 }
 

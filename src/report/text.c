@@ -59,7 +59,7 @@ static void write_gate(tare_screen *screen, const tare_comparison *comparison)
     } gates[] = {
         [TARE_GATE_PASSED] = {TARE_GREEN, "gate passed", "any slowdown is within"},
         [TARE_GATE_UNDECIDED] = {TARE_YELLOW, "gate undecided",
-                                 "no slowdown was shown or ruled out above"},
+                                 "this does not settle whether a slowdown is above"},
         [TARE_GATE_FAILED] = {TARE_RED, "gate failed", "the slowdown is above"},
     };
     if (comparison->gate == TARE_GATE_NONE)

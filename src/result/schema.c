@@ -10,10 +10,12 @@
     {                                                                                \
 #member, TARE_FIELD_CHOICE, TARE_##presence, offsetof(record, member), names \
     }
+/* NOLINTBEGIN(bugprone-macro-parentheses): an initialiser cannot be parenthesised */
 #define SCHEMA(noun, record, init, fields, length_offset)                \
     {                                                                    \
         noun, &(const record)init, sizeof(record), fields, length_offset \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static const char *const directions[] = {"info", "lower", "higher", NULL};
 static const char *const priorities[] = {"secondary", "primary", NULL};
@@ -73,6 +75,7 @@ static const tare_field comparison_fields[] = {
     FIELD(tare_comparison, mean_ratio, NUMBER, OPTIONAL),
     FIELD(tare_comparison, mean_lower, NUMBER, OPTIONAL),
     FIELD(tare_comparison, mean_upper, NUMBER, OPTIONAL),
+    FIELD(tare_comparison, p_value, NUMBER, OPTIONAL),
     FIELD(tare_comparison, confidence, NUMBER, OPTIONAL),
     FIELD(tare_comparison, margin, NUMBER, OPTIONAL),
     FIELD(tare_comparison, pairs, COUNT, OPTIONAL),

@@ -44,5 +44,7 @@ bool tare_timestamp_is_valid(const char *text)
         text += 1 + strspn(text + 1, "0123456789");
     if (!*text || strcmp(text, "Z") == 0)
         return true;
+    if (strchr("+-", *text) && strspn(text + 1, "0123456789") == 4) /* as in +0100 */
+        return !text[5];
     return take_part(&text, "+-", 0, 23) && take_part(&text, ":", 0, 59) && !*text;
 }

@@ -1,4 +1,4 @@
-/* ISO 8601 timestamps: YYYY-MM-DDTHH:MM:SS[.fraction][Z|±HH:MM]. */
+/* ISO 8601 timestamps: YYYY-MM-DDTHH:MM:SS[.fraction][Z|±HH[:]MM]. */
 #ifndef TARE_RESULT_TIMESTAMP_H
 #define TARE_RESULT_TIMESTAMP_H
 

@@ -122,3 +122,8 @@ tare_interval tare_betting_interval(const tare_betting *betting, double alpha)
     return (tare_interval){centre, find_bound(betting, centre, low, 2 / alpha),
                            find_bound(betting, centre, high, 2 / alpha), 1 - alpha};
 }
+
+double tare_betting_p_value(const tare_betting *betting, double shift)
+{
+    return fmin(1, 2 / fmax(wealth(betting, shift, 1), wealth(betting, shift, -1)));
+}

@@ -23,4 +23,7 @@ tare_status tare_betting_add(tare_betting *betting, double value);
 /* Needs one value. The bounds are NaN until enough values exist to win against any shift. */
 tare_interval tare_betting_interval(const tare_betting *betting, double alpha);
 
+/* Two-sided, for the centre being `shift`. */
+double tare_betting_p_value(const tare_betting *betting, double shift);
+
 #endif

@@ -138,6 +138,7 @@ const tare_comparison *tare_judge_finding(tare_judge *judge)
     finding->ratio = exp(typical.estimate);
     finding->lower = exp(typical.lower);
     finding->upper = exp(typical.upper);
+    finding->p_value = tare_betting_p_value(&judge->log_ratios, 0);
     estimate_mean_ratio(judge);
     decide(finding);
     return finding;
@@ -158,7 +159,7 @@ void tare_comparison_apply_gate(tare_comparison *comparison, double threshold)
 
     comparison->threshold = threshold;
     if (comparison->verdict == TARE_VERDICT_WORSE &&
-        (evidence.ratio > limit || comparison->mean_lower > limit))
+        (comparison->lower > limit || comparison->mean_lower > limit))
         comparison->gate = TARE_GATE_FAILED;
     else if (comparison->verdict != TARE_VERDICT_INCONCLUSIVE && evidence.upper <= limit &&
              comparison->mean_ratio <= limit)

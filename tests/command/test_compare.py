@@ -84,3 +84,21 @@ def test_a_terminal_gets_a_progress_bar_and_colour_unless_refused(cli, no_color)
     assert "░".encode() in shown
     assert b" left" in shown
     assert (b"\033[1m" in shown) == (not no_color)
+
+
+def test_a_candidate_that_only_fails_fast_does_not_pass(cli):
+    gate = ["--fail-above", "2%", "--strict"]
+    assert "gate undecided" in cli("compare", "-i", "-r", 12, *gate, SLOW, "false", status=3).stdout
+
+
+def test_a_parameter_outside_the_command_line_joins_the_name(cli):
+    run = cli.json("compare", "-r", 1, "-L", "n", "1,2", "-p", "echo {n}", "true")
+    assert (run["comparisons"][0]["baseline"], run["comparisons"][0]["name"]) == (
+        "true (n=1)",
+        "true (n=2)",
+    )
+
+
+def test_a_precision_that_was_not_reached_is_admitted(cli):
+    done = cli("compare", "-r", 9, "--precision", "0.0001%", "true", "true")
+    assert "precision of 0.0001% was not reached" in done.stderr

@@ -26,6 +26,7 @@ def test_an_interrupt_reports_cleans_up_and_leaves_nothing(cli, tmp_path, number
     process = cli.start("run", "--json", "-r", "9", "-c", "touch cleaned", STUBBORN)
     wait_until((tmp_path / "pids").exists)
     process.send_signal(number)
+    process.send_signal(number)  # timeout(1) sends two
     out, _ = process.communicate(timeout=60)
     assert process.returncode == 128 + number
     assert json.loads(out)["points"][0]["metrics"]["time"]["n"] == 2
@@ -55,3 +56,8 @@ def test_an_interrupted_comparison_gives_what_it_has(cli, tmp_path):
     out, _ = process.communicate(timeout=60)
     assert "inconclusive" in out
     assert "2 pairs" in out
+
+
+def test_a_command_stopped_for_wanting_the_terminal_fails_instead_of_hanging(cli):
+    done = cli("run", "-p", "kill -TTIN 0", "true", status=2)
+    assert "tried to use the terminal" in done.stderr

@@ -115,6 +115,14 @@ def test_wilcoxon(call, count, ties):
         assert effect == pytest.approx(stats.ttest_rel(a, b).statistic / np.sqrt(count))
 
 
+@pytest.mark.parametrize("ties", [False, True])
+@pytest.mark.parametrize("count", [2, 7, 12])
+def test_sign_flip(call, count, ties):
+    for a, b in samples((count, count), ties):
+        theirs = stats.permutation_test((a - b,), np.sum, permutation_type="samples")
+        assert call("sign_flip_test", Result(), a, b, count).p == near(theirs.pvalue)
+
+
 def test_adjustments(call):
     p = np.round(np.random.default_rng(1).uniform(size=40) ** 4, 3)
     assert call("adjust_p_values", np.empty(40), p, 40, 1) == near(stats.false_discovery_control(p))

@@ -10,10 +10,11 @@ static const tare_measure_options twice = {.size = sizeof twice, .max_samples = 
 TEST(a_large_caller_is_not_charged_to_the_command)
 {
     const size_t size = 400 << 20;
-    char *ballast = memset(malloc(size), 1, size);
+    char *ballast = malloc(size);
     tare_command command = TARE_COMMAND_INIT("true");
     tare_run *run = new_run();
 
+    memset(ballast, 1, size);
     TARE_KEEP(ballast);
     assert_ok(tare_measure_command(run, &command, &twice));
     assert_near(metric_of(run, 0, "peak_rss_bytes")->value, 5e6, 4.9e6);

@@ -80,6 +80,20 @@ TEST(occasional_slow_calls_are_never_passed_over)
     }
 }
 
+TEST(slow_calls_are_waited_for_even_when_pairs_are_dear)
+{
+    int praised = 0;
+
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        script play;
+        actor pair[] = {{.cost_ns = 2e8}, {.cost_ns = 2e8, .vary = every_tenth_twice_as_slow}};
+        begin_script(&play, seed);
+        praised += compare(&play, pair, 2)->verdict == TARE_VERDICT_BETTER;
+        end_script(&play);
+    }
+    assert_in_range(praised, 0, 10);
+}
+
 TEST(the_default_budget_stretches_for_slow_work_and_a_given_one_does_not)
 {
     actor pair[] = {{.cost_ns = 30e9, .vary = jitter}, {.cost_ns = 45e9, .vary = jitter}};
@@ -95,7 +109,7 @@ TEST(the_default_budget_stretches_for_slow_work_and_a_given_one_does_not)
     play.options.max_time_s = 400;
     finding = compare(&play, pair, 2);
     assert_int_equal(finding->verdict, TARE_VERDICT_INCONCLUSIVE);
-    assert_true(play.now_ns < 410e9 && finding->mean_upper > 1.5);
+    assert_true((double)play.now_ns < 410e9 && finding->mean_upper > 1.5);
     end_script(&play);
 }
 
@@ -188,6 +202,7 @@ int main(void)
         cmocka_unit_test(a_slowdown_is_reported_with_a_useful_interval),
         cmocka_unit_test(drift_and_order_are_not_taken_for_a_difference),
         cmocka_unit_test(occasional_slow_calls_are_never_passed_over),
+        cmocka_unit_test(slow_calls_are_waited_for_even_when_pairs_are_dear),
         cmocka_unit_test(the_default_budget_stretches_for_slow_work_and_a_given_one_does_not),
         cmocka_unit_test(settled_candidates_leave_the_time_to_the_rest),
         cmocka_unit_test(more_candidates_widen_each_interval),

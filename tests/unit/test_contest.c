@@ -14,7 +14,7 @@ static bool cpu_decides(const tare_subject *baseline, const tare_subject *candid
 static tare_comparison headline(double cpu_ratio, double sleep_s)
 {
     static const tare_subject_ops ops = {.cpu_decides = cpu_decides};
-    tare_session session = {.options = TARE_MEASURE_OPTIONS_INIT};
+    tare_session session = {.options = {.gate = true, .fail_above = 0.02}};
     tare_subject subject = {.ops = &ops, .session = &session};
     tare_random random = {1};
     tare_contest contest;
@@ -38,6 +38,13 @@ TEST(cpu_time_settles_what_a_noisy_wall_clock_cannot)
     assert_near(finding.ratio, 1.01, 1e-6);
 }
 
+TEST(it_cannot_pass_a_gate_that_the_mean_wall_time_would_not)
+{
+    only_computes = true;
+    tare_comparison finding = headline(1.01, 0.08);
+    assert_true(finding.basis == TARE_BASIS_CPU_TIME && finding.gate == TARE_GATE_UNDECIDED);
+}
+
 TEST(but_not_for_work_that_waits)
 {
     only_computes = false;
@@ -56,6 +63,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cpu_time_settles_what_a_noisy_wall_clock_cannot),
+        cmocka_unit_test(it_cannot_pass_a_gate_that_the_mean_wall_time_would_not),
         cmocka_unit_test(but_not_for_work_that_waits),
         cmocka_unit_test(nor_against_the_wall_clock_nor_to_say_same),
     };

@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "support.h"
 
-#define HEAD "{\"id\": \"a\", \"timestamp\": \"2026-03-01T09:00:00\""
+#define HEAD "{\"id\": \"a\", \"timestamp\": \"2026-03-01T09:00:00+0100\""
 #define WITH_POINT(members) \
     HEAD ", \"points\": [{\"name\": \"p\", \"scenario\": \"s\", " members "}]}"
 

@@ -35,6 +35,15 @@ TEST(a_clear_difference_takes_eight_pairs)
     assert_int_equal(judge_pairs((scenario){0.5, 0, 0.01}, 8).verdict, TARE_VERDICT_BETTER);
 }
 
+TEST(the_p_value_agrees_with_the_interval)
+{
+    for (size_t pairs = 8; pairs < 200; pairs++) {
+        tare_comparison finding = judge_pairs((scenario){1.02, 0, 0.03}, pairs);
+        assert_int_equal(finding.p_value <= 0.05, finding.lower >= 1);
+    }
+    assert_true(judge_pairs((scenario){1.02, 0, 0.03}, 200).p_value < 0.001);
+}
+
 TEST(sameness_takes_forty_pairs)
 {
     assert_int_equal(judge_pairs((scenario){1, 0, 0}, 39).verdict, TARE_VERDICT_INCONCLUSIVE);
@@ -104,6 +113,7 @@ TEST(the_gate_passes_only_what_is_shown_to_be_within_it)
     assert_int_equal(gate_for((scenario){1.05, 0, 0.01}, 100), TARE_GATE_FAILED);
     assert_int_equal(gate_for((scenario){0.98, 0.1, 0.002}, 1000), TARE_GATE_FAILED);
     assert_int_equal(gate_for((scenario){1.01, 0, 0.002}, 100), TARE_GATE_PASSED);
+    assert_int_equal(gate_for((scenario){1.021, 0, 0.01}, 100), TARE_GATE_UNDECIDED);
     assert_int_equal(gate_for((scenario){1, 0, 0.3}, 20), TARE_GATE_UNDECIDED);
     assert_int_equal(gate_for((scenario){1, 0, 0}, 0), TARE_GATE_UNDECIDED);
 }
@@ -123,6 +133,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_clear_difference_takes_eight_pairs),
+        cmocka_unit_test(the_p_value_agrees_with_the_interval),
         cmocka_unit_test(sameness_takes_forty_pairs),
         cmocka_unit_test(few_pairs_still_give_an_honest_estimate),
         cmocka_unit_test(the_mean_overrules_a_typical_call_that_is_faster),

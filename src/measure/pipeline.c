@@ -1,0 +1,150 @@
+/* The timed loop of a pipeline. */
+#include <stdlib.h>
+#include <tare/pipeline.h>
+
+#include "base/array.h"
+#include "base/error.h"
+#include "base/options.h"
+#include "device/clock.h"
+
+/* Enough for most passes, so that the arrays need not grow in mid-loop. Untouched pages are free.
+ */
+enum {
+    FIRST_CAPACITY = 1 << 16
+};
+
+typedef struct recording {
+    tare_batches batches; /* first, so that freeing these frees the recording */
+    tare_doubles batch_s, fetch_s, elements;
+} recording;
+
+static tare_status check(int failure, const char *step, size_t batch)
+{
+    if (!failure)
+        return TARE_OK;
+    return tare_fail(TARE_ERR_WORKLOAD, "the pipeline's %s failed at batch %zu, returning %d", step,
+                     batch, failure);
+}
+
+static tare_status grow(recording *log, const tare_pipeline *pipeline)
+{
+    size_t needed = log->batches.count + FIRST_CAPACITY;
+
+    if (pipeline->process)
+        TARE_TRY(
+            tare_reserve(&log->fetch_s.values, &log->fetch_s.capacity, needed, sizeof(double)));
+    if (pipeline->count)
+        TARE_TRY(
+            tare_reserve(&log->elements.values, &log->elements.capacity, needed, sizeof(double)));
+    return tare_reserve(&log->batch_s.values, &log->batch_s.capacity, needed, sizeof(double));
+}
+
+typedef struct batch_marks {
+    int64_t begin_ns, fetched_ns, end_ns;
+    double elements;
+} batch_marks;
+
+static tare_status finish_batch(batch_marks *marks, const tare_pipeline *pipeline, size_t index)
+{
+    if (pipeline->process) {
+        marks->fetched_ns = tare_clock_read_ns(pipeline->clock);
+        TARE_TRY(check(pipeline->process(pipeline->context), "process step", index));
+    }
+    if (pipeline->sync)
+        TARE_TRY(check(pipeline->sync(pipeline->context), "sync", index));
+    marks->end_ns = tare_clock_read_ns(pipeline->clock);
+    if (!pipeline->count)
+        return TARE_OK;
+
+    TARE_TRY(check(pipeline->count(pipeline->context, &marks->elements), "count", index));
+    if (marks->elements >= 0 && isfinite(marks->elements))
+        return TARE_OK;
+    return tare_fail(TARE_ERR_ARGUMENT, "batch %zu was counted as %g elements", index,
+                     marks->elements);
+}
+
+static void keep(recording *log, const batch_marks *marks)
+{
+    size_t at = log->batches.count++;
+
+    log->batch_s.values[at] = (double)(marks->end_ns - marks->begin_ns) / 1e9;
+    if (log->fetch_s.values)
+        log->fetch_s.values[at] = (double)(marks->fetched_ns - marks->begin_ns) / 1e9;
+    if (log->elements.values)
+        log->elements.values[at] = marks->elements;
+}
+
+static tare_status run_loop(recording *log, const tare_pipeline *pipeline)
+{
+    tare_batches *totals = &log->batches;
+    size_t limit = pipeline->max_batches ? pipeline->max_batches : SIZE_MAX, index = 0;
+    TARE_TRY(grow(log, pipeline));
+
+    int64_t start_ns = tare_clock_read_ns(pipeline->clock);
+    for (batch_marks marks = {.begin_ns = start_ns, .elements = 1}; index < limit; index++) {
+        int fetched = pipeline->fetch(pipeline->context);
+        if (fetched == TARE_END_OF_DATA)
+            break;
+        TARE_TRY(check(fetched, "fetch", index));
+        TARE_TRY(finish_batch(&marks, pipeline, index));
+
+        totals->total_elements += marks.elements;
+        if (index == 0)
+            totals->first_batch_s = (double)(marks.end_ns - start_ns) / 1e9;
+        if (index < pipeline->warmup_batches)
+            totals->warmup_batches++;
+        else
+            keep(log, &marks);
+
+        /* One reading ends a batch and begins the next, unless other work comes between. */
+        bool full = totals->count == log->batch_s.capacity;
+        if (full)
+            TARE_TRY(grow(log, pipeline));
+        marks.begin_ns =
+            full || pipeline->count ? tare_clock_read_ns(pipeline->clock) : marks.end_ns;
+    }
+    if (pipeline->drain)
+        TARE_TRY(check(pipeline->drain(pipeline->context), "drain", index));
+    totals->wall_s = (double)(tare_clock_read_ns(pipeline->clock) - start_ns) / 1e9;
+    return TARE_OK;
+}
+
+tare_status tare_time_pipeline(tare_batches **out, const tare_pipeline *pipeline)
+{
+    tare_pipeline chosen = TARE_PIPELINE_INIT(NULL, NULL);
+    TARE_REQUIRE(out);
+    *out = NULL;
+    TARE_TRY(tare_options_copy(&chosen, sizeof chosen, pipeline));
+    if (!chosen.fetch)
+        return tare_fail(TARE_ERR_ARGUMENT, "a pipeline needs a fetch callback");
+    if (!chosen.clock)
+        chosen.clock = (tare_clock *)&tare_host_clock;
+
+    recording *log = malloc(sizeof *log);
+    if (!log)
+        return tare_fail_memory();
+    *log = (recording){.batches = TARE_BATCHES_INIT};
+    log->batches.total_elements = 0;
+
+    tare_status status = run_loop(log, &chosen);
+    log->batches.batch_s = log->batch_s.values;
+    log->batches.fetch_s = log->fetch_s.values;
+    log->batches.elements = log->elements.values;
+    if (status == TARE_OK)
+        *out = &log->batches;
+    else
+        tare_batches_free(&log->batches);
+    return status;
+}
+
+void tare_batches_free(tare_batches *batches)
+{
+    recording *log = (recording *)batches;
+    if (!log)
+        return;
+
+    free(log->batch_s.values);
+    free(log->fetch_s.values);
+    free(log->elements.values);
+    free(log);
+}

@@ -1,0 +1,145 @@
+/* What a pipeline does once it has settled. */
+#include "measure/steady_state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/options.h"
+#include "stats/sample.h"
+#include "stats/warmup.h"
+
+static const double confidence = 0.95;
+/* A stall takes this many times both the median and the mean. Against the median alone, workers
+ * that deliver in bursts would stall all the time. */
+static const double stall_factor = 3, least_stall_s = 1e-3;
+
+static tare_status check_column(const double *values, size_t count, const char *name)
+{
+    for (size_t i = 0; values && i < count; i++) {
+        if (!(values[i] >= 0 && isfinite(values[i])))
+            return tare_fail(TARE_ERR_ARGUMENT, "the %s of batch %zu is %g", name, i, values[i]);
+    }
+    return TARE_OK;
+}
+
+tare_status tare_batches_accept(tare_batches *out, const tare_batches *given)
+{
+    *out = (tare_batches)TARE_BATCHES_INIT;
+    TARE_TRY(tare_options_copy(out, sizeof *out, given));
+    if (out->count > 0 && !out->batch_s)
+        return tare_fail(TARE_ERR_ARGUMENT, "the batches have no times");
+    TARE_TRY(check_column(out->batch_s, out->count, "time"));
+    TARE_TRY(check_column(out->fetch_s, out->count, "fetch time"));
+    return check_column(out->elements, out->count, "element count");
+}
+
+/* A ratio of totals, so its error is that of the mean of time - elements * time per element. */
+static tare_status find_throughput(tare_steady_state *steady, const tare_batches *batches,
+                                   size_t first)
+{
+    size_t count = steady->batches;
+    double each = batches->elements ? tare_mean(batches->elements + first, count)
+                                    : batches->total_elements /
+                                          (double)(batches->count + batches->warmup_batches);
+    double mean_s = steady->batch_s.estimate;
+    if (!(mean_s > 0 && each > 0))
+        return TARE_OK;
+
+    double *residuals = malloc(count * sizeof *residuals);
+    if (!residuals)
+        return tare_fail_memory();
+    for (size_t i = 0; i < count; i++)
+        residuals[i] = batches->batch_s[first + i] -
+                       mean_s * (batches->elements ? batches->elements[first + i] / each : 1);
+
+    tare_interval error;
+    tare_status status = tare_serial_mean_interval(&error, residuals, count, confidence);
+    free(residuals);
+    TARE_TRY(status);
+    steady->elements_per_second = (tare_interval){
+        each / mean_s, each / (mean_s + error.upper),
+        mean_s + error.lower > 0 ? each / (mean_s + error.lower) : NAN, error.confidence};
+    return TARE_OK;
+}
+
+static tare_status find_latencies(tare_steady_state *steady, const double *batch_s)
+{
+    static const double levels[] = {0.5, 0.9, 0.99, 1};
+    double at[TARE_COUNT_OF(levels)];
+
+    TARE_TRY(tare_serial_mean_interval(&steady->batch_s, batch_s, steady->batches, confidence));
+    TARE_TRY(tare_quantiles(at, batch_s, steady->batches, levels, TARE_COUNT_OF(levels)));
+    steady->p50_s = at[0];
+    steady->p90_s = at[1];
+    steady->p99_s = at[2];
+    steady->max_s = at[3];
+
+    double limit_s =
+        fmax(stall_factor * fmax(steady->p50_s, steady->batch_s.estimate), least_stall_s);
+    steady->stall_s = 0;
+    for (size_t i = 0; i < steady->batches; i++) {
+        if (batch_s[i] > limit_s) {
+            steady->stalls++;
+            steady->stall_s += batch_s[i] - steady->p50_s;
+        }
+    }
+    return TARE_OK;
+}
+
+/* Early batches whose fetch took a small part of what it takes later came out of a full queue.
+ * One or two may be luck, or the rhythm of the workers. */
+static size_t count_prefetched(const tare_batches *batches, size_t first, double batch_s)
+{
+    const double *fetch_s = batches->fetch_s ? batches->fetch_s : batches->batch_s;
+    double usual_s = tare_mean(fetch_s + first, batches->count - first);
+    size_t quick = 0;
+
+    for (size_t i = 0; i < first; i++)
+        quick += fetch_s[i] < usual_s / 4;
+    return quick >= 2 && usual_s > 0.05 * batch_s && 2 * quick >= first ? quick : 0;
+}
+
+static tare_status analyze(tare_steady_state *steady, const tare_batches *batches)
+{
+    /* The first batch pays for starting workers and compiling, so it is never steady. */
+    size_t first = batches->warmup_batches == 0 && batches->count > 1;
+    tare_warmup warmup;
+
+    TARE_TRY(tare_find_warmup(&warmup, batches->batch_s + first, batches->count - first));
+    first += warmup.length;
+    steady->batches = batches->count - first;
+    steady->warmup_batches += first;
+    steady->settled = warmup.settled;
+    TARE_TRY(find_latencies(steady, batches->batch_s + first));
+    TARE_TRY(find_throughput(steady, batches, first));
+    steady->prefetched_batches = count_prefetched(batches, first, steady->batch_s.estimate);
+    if (!batches->fetch_s || steady->batch_s.estimate == 0)
+        return TARE_OK;
+
+    /* A loader that works ahead and has still run dry sets the pace, however short the wait. */
+    steady->fetch_share =
+        tare_mean(batches->fetch_s + first, steady->batches) / steady->batch_s.estimate;
+    steady->bottleneck = steady->fetch_share > 0.5 || steady->prefetched_batches > 0
+                             ? TARE_BOTTLENECK_LOADER
+                             : TARE_BOTTLENECK_MODEL;
+    return TARE_OK;
+}
+
+tare_status tare_find_steady_state(tare_steady_state *out, const tare_batches *batches)
+{
+    tare_steady_state steady = TARE_STEADY_STATE_INIT;
+    tare_batches accepted;
+    TARE_REQUIRE(out);
+    TARE_REQUIRE(batches);
+    TARE_TRY(tare_batches_accept(&accepted, batches));
+    if (out->size < sizeof out->size)
+        return tare_fail(TARE_ERR_ARGUMENT, "start the steady state from TARE_STEADY_STATE_INIT");
+
+    steady.warmup_batches = accepted.warmup_batches;
+    if (accepted.count > 0)
+        TARE_TRY(analyze(&steady, &accepted));
+    steady.size = out->size;
+    memcpy(out, &steady, steady.size < sizeof steady ? steady.size : sizeof steady);
+    return TARE_OK;
+}
