@@ -65,12 +65,20 @@ run_timed(int64_t *elapsed_ns, const tare_function *function, const tare_clock *
     return failure;
 }
 
-static tare_status check(int failure, const tare_function *function, const char *part)
+tare_status tare_check_callback(int failure, const tare_function *function, const char *part)
 {
     if (!failure)
         return TARE_OK;
     return tare_fail(TARE_ERR_WORKLOAD, "%s'%.200s' failed, returning %d", part, function->name,
                      failure);
+}
+
+tare_status tare_tear_down(const tare_function *function, int failure)
+{
+    int teardown_failure = function->teardown ? function->teardown(function->context) : 0;
+
+    TARE_TRY(tare_check_callback(failure, function, ""));
+    return tare_check_callback(teardown_failure, function, "the teardown of ");
 }
 
 tare_status tare_time_batch(tare_batch *out, const tare_function *function, const tare_clock *clock,
@@ -81,7 +89,8 @@ tare_status tare_time_batch(tare_batch *out, const tare_function *function, cons
     int failure = 0;
 
     if (function->setup) {
-        TARE_TRY(check(function->setup(function->context), function, "the set-up of "));
+        TARE_TRY(
+            tare_check_callback(function->setup(function->context), function, "the set-up of "));
         /* Work that the set-up queued is not the body's. */
         if (function->sync)
             failure = function->sync(function->context);
@@ -92,10 +101,7 @@ tare_status tare_time_batch(tare_batch *out, const tare_function *function, cons
         failure = run_timed(&elapsed_ns, function, clock, calls);
     out->elapsed_s = (double)elapsed_ns * 1e-9;
     out->preempted_s = detect_preemption ? preempted_since(&mark, out->elapsed_s) : 0;
-
-    int teardown_failure = function->teardown ? function->teardown(function->context) : 0;
-    TARE_TRY(check(failure, function, ""));
-    return check(teardown_failure, function, "the teardown of ");
+    return tare_tear_down(function, failure);
 }
 
 static int do_nothing(void *context)

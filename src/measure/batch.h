@@ -13,6 +13,11 @@ typedef struct tare_batch {
 tare_status tare_time_batch(tare_batch *out, const tare_function *function, const tare_clock *clock,
                             size_t calls, bool detect_preemption);
 
+/* Turns a callback's result into a status. `part` is such as "the set-up of ", or "". */
+tare_status tare_check_callback(int failure, const tare_function *function, const char *part);
+/* Calls any teardown. The body's `failure` is reported before the teardown's. */
+tare_status tare_tear_down(const tare_function *function, int failure);
+
 /* What timing a batch costs when the body does nothing. */
 typedef struct tare_harness_cost {
     double per_batch_s, per_call_s;

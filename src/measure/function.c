@@ -3,7 +3,7 @@
 
 #include "base/options.h"
 #include "device/clock.h"
-#include "measure/function_subject.h"
+#include "measure/kernel.h"
 #include "measure/repeat.h"
 #include "measure/rounds.h"
 #include "result/point.h"
@@ -28,7 +28,7 @@ static void treat_alike(tare_function_subject *functions, size_t count)
         each->removes_harness_cost = removes_harness_cost;
         each->removes_preemption = removes_preemption;
         if (each->calls <= 2 * baseline_calls && baseline_calls <= 2 * each->calls &&
-            !each->function.setup && !each->function.teardown)
+            !each->function.setup && !each->function.teardown && !each->function.calls_per_sample)
             each->calls = baseline_calls;
     }
 }
@@ -50,18 +50,32 @@ static tare_status warn_of_placement(const tare_function_subject *functions, siz
 static tare_status warm_and_sample(tare_function_subject *functions, size_t count)
 {
     tare_subject *subjects[TARE_MOST_SUBJECTS];
-    double limit_s = functions[0].subject.session->options.max_time_s;
+    const tare_measure_options *options = &functions[0].subject.session->options;
+    double limit_s = options->max_time_s;
     double budget_s = limit_s > 0 ? limit_s : count > 1 ? compare_time_s : measure_time_s;
 
     for (size_t i = 0; i < count; i++) {
         TARE_TRY(tare_function_warm_up(&functions[i], warmup_share * budget_s / (double)count));
         subjects[i] = &functions[i].subject;
     }
+    treat_alike(functions, count);
+    if (options->launch_gate)
+        TARE_TRY(tare_kernel_try_gate(functions, count));
     if (count == 1)
         return tare_repeat(subjects[0], measure_time_s);
-    treat_alike(functions, count);
     TARE_TRY(tare_play_rounds(subjects, count, compare_time_s));
-    return warn_of_placement(functions, count);
+    return functions[0].calibration->rig ? TARE_OK : warn_of_placement(functions, count);
+}
+
+static tare_status calibrate(tare_calibration *out, tare_rig *rig, const tare_session *session)
+{
+    *out = (tare_calibration){.resolution_s = tare_clock_resolution_s(session->clock)};
+    if (!session->clock->ops->device) {
+        out->cost = tare_measure_harness_cost(session->clock);
+        return TARE_OK;
+    }
+    out->rig = rig;
+    return tare_rig_open(rig, &session->options);
 }
 
 static tare_status time_functions(tare_run *run, const tare_function *given, size_t count,
@@ -70,10 +84,10 @@ static tare_status time_functions(tare_run *run, const tare_function *given, siz
     tare_session session;
     TARE_TRY(tare_session_open(&session, run, options));
 
-    tare_calibration calibration = {tare_clock_resolution_s(session.clock),
-                                    tare_measure_harness_cost(session.clock)};
+    tare_calibration calibration;
+    tare_rig rig = {0};
     tare_function_subject *functions = calloc(count, sizeof *functions);
-    tare_status status = functions ? TARE_OK : tare_fail_memory();
+    tare_status status = functions ? calibrate(&calibration, &rig, &session) : tare_fail_memory();
 
     tare_session_restart(&session);
     for (size_t i = 0; status == TARE_OK && i < count; i++)
@@ -84,6 +98,7 @@ static tare_status time_functions(tare_run *run, const tare_function *given, siz
     for (size_t i = 0; functions && i < count; i++)
         status = tare_subject_close(&functions[i].subject, status);
     free(functions);
+    tare_rig_close(&rig);
     tare_session_close(&session);
     return status;
 }

@@ -1,8 +1,10 @@
 #include "measure/function_subject.h"
 
+#include <tare/stats.h>
 #include <tare/units.h>
 
 #include "base/options.h"
+#include "measure/kernel.h"
 #include "result/point.h"
 
 /* Below this many steps of the clock, rounding is a visible part of a sample. */
@@ -52,19 +54,25 @@ static tare_status add_warnings(const tare_function_subject *self)
     tare_point *point = self->subject.point;
     double time_s = tare_point_metric(point, "time")->value;
     double resolution_s = self->calibration->resolution_s;
+    const tare_rig *rig = self->calibration->rig;
 
-    if (self->calls > 1 && time_s < 2 * harness_s(self) && !self->removes_harness_cost)
+    tare_summary samples;
+    TARE_TRY(tare_summarize(&samples, self->subject.times_s.values, self->subject.times_s.count));
+    double gross_s = samples.median + (self->removes_harness_cost ? harness_s(self) : 0);
+
+    if (self->calls > 1 && gross_s < 2.5 * harness_s(self))
         return tare_point_warn(point,
                                "The body takes about as long as an empty one (%s), so it may have "
-                               "been optimised away, and the time is an upper bound. Pass its "
-                               "inputs and result through TARE_KEEP, or do more work per call.",
+                               "been optimised away. Pass its inputs and result through TARE_KEEP, "
+                               "or do more work per call.",
                                tare_format_quantity(harness_s(self), "s").text);
     if (time_s * (double)self->calls < fewest_clock_steps * resolution_s)
         return tare_point_warn(point,
                                "Calls are timed singly and are short for a clock that steps by %s. "
                                "Do more work per call, or let tare batch them: allow warm-up, and "
-                               "use no set-up or teardown.",
-                               tare_format_quantity(resolution_s, "s").text);
+                               "use no set-up or teardown%s.",
+                               tare_format_quantity(resolution_s, "s").text,
+                               rig && rig->cold ? ", and a warm cache" : "");
     return TARE_OK;
 }
 
@@ -82,6 +90,8 @@ static tare_status describe(tare_subject *subject)
         TARE_TRY(tare_point_set_value(point, "harness_time", harness_s(self)));
     if (self->removes_preemption)
         TARE_TRY(tare_point_set_value(point, "preempted_samples", (double)self->preempted_samples));
+    if (self->calibration->rig)
+        TARE_TRY(tare_kernel_describe(self));
     return add_warnings(self);
 }
 
@@ -89,7 +99,8 @@ tare_status tare_function_subject_open(tare_function_subject *self, tare_session
                                        const tare_calibration *calibration,
                                        const tare_function *function)
 {
-    static const tare_subject_ops ops = {.sample = sample, .describe = describe};
+    static const tare_subject_ops on_host = {.sample = sample, .describe = describe};
+    static const tare_subject_ops on_device = {.sample = tare_kernel_sample, .describe = describe};
     tare_function *own = &self->function;
 
     *self = (tare_function_subject){.function = TARE_FUNCTION_INIT(NULL, NULL, NULL),
@@ -102,6 +113,13 @@ tare_status tare_function_subject_open(tare_function_subject *self, tare_session
     if (!(own->items >= 0 && own->bytes >= 0))
         return tare_fail(TARE_ERR_ARGUMENT, "the items and bytes of '%.200s' must not be negative",
                          own->name);
-    return tare_subject_open(&self->subject, &ops, session, own->name,
-                             own->scenario ? own->scenario : "function", NULL);
+    if (own->calls_per_sample > 1 &&
+        (own->setup || own->teardown || (calibration->rig && calibration->rig->cold)))
+        return tare_fail(TARE_ERR_ARGUMENT,
+                         "'%.200s' cannot be batched with a set-up, a teardown or a cold cache",
+                         own->name);
+    if (own->calls_per_sample)
+        self->calls = own->calls_per_sample;
+    return tare_subject_open(&self->subject, calibration->rig ? &on_device : &on_host, session,
+                             own->name, own->scenario ? own->scenario : "function", NULL);
 }

@@ -3,13 +3,22 @@
 #define TARE_MEASURE_FUNCTION_SUBJECT_H
 
 #include "measure/batch.h"
+#include "measure/rig.h"
 #include "measure/subject.h"
 
 /* What is known of the clock, measured once for all the functions of a session. */
 typedef struct tare_calibration {
     double resolution_s;
-    tare_harness_cost cost;
+    tare_harness_cost cost; /* zero on a device */
+    tare_rig *rig;          /* NULL on the host */
 } tare_calibration;
+
+/* What a function's samples on a device showed besides their time: sums, and counts of samples. */
+typedef struct tare_kernel_notes {
+    double launch_s, stray_s;
+    size_t launch_bound, strayed, voided, throttled;
+    const char *throttled_by;
+} tare_kernel_notes;
 
 typedef struct tare_function_subject {
     tare_subject subject;
@@ -19,6 +28,7 @@ typedef struct tare_function_subject {
     double first_call_s; /* NaN without a warm-up */
     bool removes_harness_cost, removes_preemption;
     size_t preempted_samples;
+    tare_kernel_notes kernel;
 } tare_function_subject;
 
 /* Close it with tare_subject_close, even after a failure. */

@@ -6,7 +6,8 @@
 
 enum {
     WINDOW = 5, /* samples whose median stands for a stretch of the warm-up */
-    MOST_CALLS = 100000000
+    MOST_CALLS = 100000000,
+    MOST_GATED_CALLS = 16 /* a held stream takes only so many launches before they block */
 };
 
 /* Short, so that both sides of a pair meet the same noise; long enough to dwarf the clock. */
@@ -21,27 +22,46 @@ static size_t calls_for(const tare_function_subject *self, double call_s)
     double batch_s =
         fmin(fmax(shortest_batch_s, clock_steps_per_batch * self->calibration->resolution_s),
              longest_batch_s);
+    const tare_rig *rig = self->calibration->rig;
+    double most_calls = self->subject.session->options.launch_gate ? MOST_GATED_CALLS : MOST_CALLS;
 
-    if (self->function.setup || self->function.teardown)
+    if (self->function.calls_per_sample)
+        return self->function.calls_per_sample;
+    if (self->function.setup || self->function.teardown || (rig && rig->cold))
         return 1;
     /* A first reading may be below the clock's step, so trust it for no more than tenfold. */
-    double calls = fmin(batch_s / call_s, fmin(10 * (double)self->calls, MOST_CALLS));
+    double calls = fmin(batch_s / call_s, fmin(10 * (double)self->calls, most_calls));
     return (size_t)fmax(1, round(calls));
 }
 
-static tare_status time_calls(double *call_s, tare_function_subject *self, size_t calls)
+/* With the work in other streams, or a function on the wrong one would get an endless batch. */
+static tare_status time_on_device(double *call_s, tare_function_subject *self, size_t calls)
 {
-    tare_session *session = self->subject.session;
+    tare_device_batch batch;
+
+    TARE_TRY(tare_rig_time(&batch, self->calibration->rig, &self->function, calls));
+    *call_s = (batch.device_s + batch.drain_s) / (double)calls;
+    return TARE_OK;
+}
+
+static tare_status time_on_host(double *call_s, tare_function_subject *self, size_t calls)
+{
     tare_batch batch;
 
-    TARE_TRY(tare_time_batch(&batch, &self->function, session->clock, calls, false));
+    TARE_TRY(tare_time_batch(&batch, &self->function, self->subject.session->clock, calls, false));
     *call_s = batch.elapsed_s / (double)calls;
 
     /* Taking the harness's cost from a time that is hardly larger would leave only noise. */
     const tare_harness_cost *cost = &self->calibration->cost;
     self->removes_harness_cost =
         *call_s > 1.5 * (cost->per_call_s + cost->per_batch_s / (double)calls);
-    return tare_session_report(session);
+    return TARE_OK;
+}
+
+static tare_status time_calls(double *call_s, tare_function_subject *self, size_t calls)
+{
+    TARE_TRY((self->calibration->rig ? time_on_device : time_on_host)(call_s, self, calls));
+    return tare_session_report(self->subject.session);
 }
 
 static tare_status warm_until_steady(tare_function_subject *self, double end_s)
