@@ -1,0 +1,35 @@
+add_executable(conformance main.c timer_tests.c kernel_tests.c on_host.c on_cuda.c)
+target_include_directories(conformance PRIVATE ${PROJECT_SOURCE_DIR}/src ../unit)
+target_link_libraries(conformance PRIVATE tare::tare_static ${CMOCKA_LIBRARY})
+
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+  target_sources(conformance PRIVATE on_opencl.c)
+  target_compile_definitions(conformance PRIVATE HAVE_OPENCL)
+  target_link_libraries(conformance PRIVATE OpenCL::OpenCL)
+endif()
+
+foreach(clock host custom opencl cuda)
+  add_test(NAME conformance_${clock} COMMAND conformance ${clock})
+  set_tests_properties(conformance_${clock} PROPERTIES TIMEOUT 300)
+endforeach()
+set_tests_properties(conformance_cuda PROPERTIES
+                     ENVIRONMENT LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/doubles)
+set(opencl_environment POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl
+    LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/pocl_leaks.txt:print_suppressions=0)
+set_tests_properties(conformance_opencl PROPERTIES
+                     SKIP_RETURN_CODE 77 ENVIRONMENT "${opencl_environment}")
+
+find_path(CUDA_INCLUDE_DIR cuda.h HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda
+          PATH_SUFFIXES include)
+add_library(cuda_declarations OBJECT cuda_declarations.c)
+target_include_directories(cuda_declarations PRIVATE ${PROJECT_SOURCE_DIR}/include
+                                                     ${PROJECT_SOURCE_DIR}/src)
+if(CUDA_INCLUDE_DIR)
+  target_include_directories(cuda_declarations SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
+else()
+  message(STATUS "No cuda.h, so tare's declarations of the CUDA driver are not checked against it")
+endif()
+
+add_library(beside MODULE beside.c)
+target_link_libraries(beside PRIVATE tare::tare)
