@@ -47,6 +47,28 @@ need_python_packages() {
     PATH=$venv/bin:$PATH
 }
 
+# PyTorch's own index has a build without CUDA, which is several gigabytes smaller than PyPI's.
+need_frameworks() {
+    need_python_packages scripts/requirements/test.txt
+    if ! pip show -q torch 2>/dev/null; then
+        say "Installing PyTorch"
+        pip install -q --retries 0 --timeout 15 --index-url https://download.pytorch.org/whl/cpu \
+            torch 2>/dev/null || say "The CPU-only build is out of reach, so taking PyPI's"
+    fi
+    need_python_packages scripts/requirements/frameworks.txt
+}
+
+need_python_headers() {
+    python_headers=$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')
+    [[ -f $python_headers/Python.h ]] || need_packages python3-dev
+}
+
+install_package() {
+    need_python_headers
+    say "Installing the Python package"
+    pip install -q --disable-pip-version-check --force-reinstall .
+}
+
 # build FOLDER [CMAKE OPTION...]
 build() {
     local folder=$1

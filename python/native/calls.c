@@ -1,0 +1,160 @@
+/* Measuring and comparing Python callables. */
+#include "waiter.h"
+
+/* On the host's clock the GIL stays held, since taking it would be timed with the call. On a
+ * device's, libtare waits for the device, so the GIL is held only inside callbacks. */
+typedef struct session {
+    PyThreadState *released; /* while the GIL is not held */
+} session;
+
+typedef struct callee {
+    session *owner;
+    PyObject *call; /* borrowed */
+    waiter result;
+} callee;
+
+static void enter_python(const session *self)
+{
+    if (self->released)
+        PyEval_RestoreThread(self->released);
+}
+
+static void leave_python(const session *self)
+{
+    if (self->released)
+        PyEval_SaveThread();
+}
+
+static int body(void *context)
+{
+    callee *self = context;
+
+    enter_python(self->owner);
+    PyObject *result = PyObject_CallNoArgs(self->call);
+    int failure = result ? wait_for(&self->result, result) : -1;
+    Py_XDECREF(result);
+    leave_python(self->owner);
+    return failure;
+}
+
+/* The body has waited already. Having a sync hook tells libtare to keep preempted time. */
+static int already_synchronized(void *Py_UNUSED(context))
+{
+    return 0;
+}
+
+static bool check_signals(void *context, const tare_progress *Py_UNUSED(progress))
+{
+    enter_python(context);
+    bool go_on = PyErr_CheckSignals() == 0;
+    leave_python(context);
+    return go_on;
+}
+
+typedef struct request {
+    tare_measure_options options;
+    const char *device;
+    size_t calls_per_sample;
+    double items, bytes;
+    int keep_preemption, launch_gate;
+    waiter result;
+    PyObject *named_calls; /* a tuple of (name, callable) */
+} request;
+
+static bool read_request(request *out, PyObject *arguments, PyObject *keywords)
+{
+    static char *names[] = {
+        "calls",     "waiter",          "warmup", "samples", "calls_per_sample", "max_time",
+        "precision", "keep_preemption", "items",  "bytes",   "confidence",       "margin",
+        "seed",      "device",          "stream", "cache",   "launch_gate",      NULL};
+    tare_measure_options *options = &out->options;
+
+    *out = (request){.options = TARE_MEASURE_OPTIONS_INIT};
+    if (!PyArg_ParseTupleAndKeywords(
+            arguments, keywords, "O!O&|$innddpddddKzO&ip", names, &PyTuple_Type, &out->named_calls,
+            read_waiter, &out->result, &options->warmup, &options->max_samples,
+            &out->calls_per_sample, &options->max_time_s, &options->precision,
+            &out->keep_preemption, &out->items, &out->bytes, &options->confidence, &options->margin,
+            &options->seed, &out->device, read_address, &options->stream, &options->cache,
+            &out->launch_gate))
+        return false;
+    options->min_samples = options->max_samples;
+    options->launch_gate = out->launch_gate;
+    options->progress = check_signals;
+    return true;
+}
+
+static bool read_functions(tare_function *functions, callee *callees, const request *asked)
+{
+    for (Py_ssize_t i = 0; i < PyTuple_Size(asked->named_calls); i++) {
+        tare_function *function = &functions[i];
+        *function = (tare_function)TARE_FUNCTION_INIT(NULL, body, &callees[i]);
+        function->sync = asked->keep_preemption ? already_synchronized : NULL;
+        function->calls_per_sample = asked->calls_per_sample;
+        function->items = asked->items;
+        function->bytes = asked->bytes;
+        callees[i] = (callee){.owner = asked->options.progress_context, .result = asked->result};
+        if (!PyArg_ParseTuple(PyTuple_GetItem(asked->named_calls, i), "sO", &function->name,
+                              &callees[i].call))
+            return false;
+    }
+    return true;
+}
+
+static tare_status prepare(tare_run **run, request *asked)
+{
+    tare_status status = tare_run_new(run);
+
+    if (status == TARE_OK)
+        status = tare_run_record_environment(*run);
+    if (status == TARE_OK && asked->device)
+        status = tare_clock_open(&asked->options.clock, asked->device, asked->options.stream);
+    return status;
+}
+
+static PyObject *measure(request *asked, const tare_function *functions, size_t count)
+{
+    session *self = asked->options.progress_context;
+    PyThreadState *thread = PyEval_SaveThread();
+    tare_run *run;
+    tare_status status = prepare(&run, asked);
+
+    if (asked->device)
+        self->released = thread;
+    else
+        PyEval_RestoreThread(thread);
+    if (status == TARE_OK)
+        status = count == 1 ? tare_measure_function(run, functions, &asked->options)
+                            : tare_compare_functions(run, functions, count, &asked->options);
+    tare_clock_close(asked->options.clock);
+    enter_python(self);
+    return take_run(status, run);
+}
+
+static PyObject *measure_calls(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)
+{
+    session self = {NULL};
+    request asked;
+    if (!read_request(&asked, arguments, keywords))
+        return NULL;
+
+    size_t count = (size_t)PyTuple_Size(asked.named_calls);
+    tare_function *functions = PyMem_Calloc(count, sizeof *functions);
+    callee *callees = PyMem_Calloc(count, sizeof *callees);
+    PyObject *result = NULL;
+
+    asked.options.progress_context = &self;
+    if (!functions || !callees)
+        PyErr_NoMemory();
+    else if (read_functions(functions, callees, &asked))
+        result = measure(&asked, functions, count);
+    PyMem_Free(functions);
+    PyMem_Free(callees);
+    return result;
+}
+
+PyMethodDef call_methods[] = {
+    {"measure_calls", (PyCFunction)(void (*)(void))measure_calls, METH_VARARGS | METH_KEYWORDS,
+     NULL},
+    {0},
+};

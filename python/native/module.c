@@ -1,0 +1,36 @@
+#include "support.h"
+
+static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "tare._native",
+                                        .m_size = -1};
+
+static int add_error(PyObject **out, PyObject *module, const char *name, const char *doc)
+{
+    *out = PyErr_NewExceptionWithDoc(name, doc, PyExc_RuntimeError, NULL);
+    return PyModule_AddObjectRef(module, strchr(name, '.') + 1, *out);
+}
+
+static int fill(PyObject *module)
+{
+    PyMethodDef *parts[] = {statistics_methods, run_methods,   call_methods,
+                            pipeline_methods,   timer_methods, NULL};
+
+    for (PyMethodDef **part = parts; *part; part++) {
+        if (PyModule_AddFunctions(module, *part) < 0)
+            return -1;
+    }
+    if (add_error(&unavailable_error, module, "tare.UnavailableError",
+                  "This machine has no such driver or device.") < 0 ||
+        add_error(&device_error, module, "tare.DeviceError",
+                  "A device's driver reported an error.") < 0)
+        return -1;
+    return PyModule_AddStringConstant(module, "version", tare_version());
+}
+
+PyMODINIT_FUNC PyInit__native(void)
+{
+    PyObject *module = PyModule_Create(&definition);
+
+    if (module && fill(module) < 0)
+        Py_CLEAR(module);
+    return module;
+}

@@ -1,0 +1,112 @@
+/* Runs cross between Python and C as JSON. */
+#include "support.h"
+
+static PyObject *new_run(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments))
+{
+    tare_run *run;
+    PyThreadState *thread = PyEval_SaveThread();
+    tare_status status = tare_run_new(&run);
+
+    if (status == TARE_OK)
+        status = tare_run_record_environment(run);
+    PyEval_RestoreThread(thread);
+    return take_run(status, run);
+}
+
+static PyObject *load_run(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const char *path;
+    tare_run *run;
+    if (!PyArg_ParseTuple(arguments, "y", &path))
+        return NULL;
+
+    PyThreadState *thread = PyEval_SaveThread();
+    tare_status status = tare_run_load(&run, path);
+    PyEval_RestoreThread(thread);
+    return take_run(status, run);
+}
+
+/* A converter for "O&". It must be the last argument, or a later failure would leak the Run. */
+static int read_run(PyObject *object, void *out)
+{
+    Py_ssize_t length;
+    const char *json = PyUnicode_AsUTF8AndSize(object, &length);
+    if (!json)
+        return 0;
+
+    tare_status status = tare_run_from_json(out, json, (size_t)length, "Run");
+    if (status != TARE_OK)
+        raise_status(status);
+    return status == TARE_OK;
+}
+
+static PyObject *save_run(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const char *path;
+    tare_run *run;
+    if (!PyArg_ParseTuple(arguments, "yO&", &path, read_run, &run))
+        return NULL;
+
+    PyThreadState *thread = PyEval_SaveThread();
+    tare_status status = tare_run_save(run, path);
+    PyEval_RestoreThread(thread);
+    tare_run_free(run);
+    return status == TARE_OK ? Py_NewRef(Py_None) : raise_status(status);
+}
+
+static PyObject *report_text(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    tare_run *run;
+    char *text;
+    if (!PyArg_ParseTuple(arguments, "O&", read_run, &run))
+        return NULL;
+
+    tare_status status = tare_report_text(&text, run, NULL);
+    tare_run_free(run);
+    return take_text(status, text);
+}
+
+static PyObject *report_verdict(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    tare_run *run;
+    char *text;
+    if (!PyArg_ParseTuple(arguments, "O&", read_run, &run))
+        return NULL;
+
+    tare_status status = tare_report_verdict(&text, run, 0);
+    tare_run_free(run);
+    return take_text(status, text);
+}
+
+static PyObject *format_quantity(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    double value;
+    const char *unit;
+    if (!PyArg_ParseTuple(arguments, "ds", &value, &unit))
+        return NULL;
+
+    tare_quantity quantity = tare_format_quantity(value, unit);
+    return PyUnicode_FromString(quantity.text);
+}
+
+static PyObject *escape_for_terminal(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const char *text;
+    char *escaped;
+    if (!PyArg_ParseTuple(arguments, "s", &text))
+        return NULL;
+
+    tare_status status = tare_escape_for_terminal(&escaped, text);
+    return take_text(status, escaped);
+}
+
+PyMethodDef run_methods[] = {
+    {"new_run", new_run, METH_NOARGS, NULL},
+    {"load_run", load_run, METH_VARARGS, NULL},
+    {"save_run", save_run, METH_VARARGS, NULL},
+    {"report_text", report_text, METH_VARARGS, NULL},
+    {"report_verdict", report_verdict, METH_VARARGS, NULL},
+    {"format_quantity", format_quantity, METH_VARARGS, NULL},
+    {"escape_for_terminal", escape_for_terminal, METH_VARARGS, NULL},
+    {0},
+};

@@ -1,0 +1,86 @@
+#include "support.h"
+
+PyObject *unavailable_error, *device_error;
+
+static PyObject *exception_for(tare_status status)
+{
+    switch (status) {
+    case TARE_ERR_ARGUMENT:
+    case TARE_ERR_FORMAT:
+        return PyExc_ValueError;
+    case TARE_ERR_MEMORY:
+        return PyExc_MemoryError;
+    case TARE_ERR_UNAVAILABLE:
+        return unavailable_error;
+    case TARE_ERR_DEVICE:
+        return device_error;
+    case TARE_ERR_SYSTEM:
+        return PyExc_OSError;
+    default:
+        return PyExc_RuntimeError;
+    }
+}
+
+/* A message may quote a file name, which need not be UTF-8. */
+static PyObject *decode(const char *text)
+{
+    return PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "replace");
+}
+
+PyObject *raise_status(tare_status status)
+{
+    PyObject *message = PyErr_Occurred() ? NULL : decode(tare_last_error());
+
+    if (message)
+        PyErr_SetObject(exception_for(status), message);
+    Py_XDECREF(message);
+    return NULL;
+}
+
+PyObject *take_text(tare_status status, char *text)
+{
+    PyObject *result = status == TARE_OK ? decode(text) : raise_status(status);
+
+    tare_free(text);
+    return result;
+}
+
+PyObject *take_run(tare_status status, tare_run *run)
+{
+    char *json = NULL;
+
+    if (status == TARE_OK)
+        status = tare_run_to_json(&json, run);
+    tare_run_free(run);
+    return take_text(status, json);
+}
+
+int read_doubles(PyObject *object, void *out)
+{
+    char *bytes = NULL;
+    Py_ssize_t length = 0;
+
+    if (object != Py_None && PyBytes_AsStringAndSize(object, &bytes, &length) < 0)
+        return 0;
+    *(doubles *)out = (doubles){(const double *)bytes, (size_t)length / sizeof(double)};
+    return 1;
+}
+
+int read_address(PyObject *object, void *out)
+{
+    *(void **)out = object == Py_None ? NULL : PyLong_AsVoidPtr(object);
+    return !PyErr_Occurred();
+}
+
+PyObject *bytes_of(const double *values, size_t count)
+{
+    if (!values)
+        return Py_NewRef(Py_None);
+    return PyBytes_FromStringAndSize((const char *)values, (Py_ssize_t)(count * sizeof *values));
+}
+
+PyObject *tuple_of(tare_interval interval)
+{
+    return Py_BuildValue("dddd", interval.estimate, interval.lower, interval.upper,
+                         interval.confidence);
+}

@@ -1,0 +1,36 @@
+/* What the parts of the extension share. The extension only converts: logic lives in libtare, and
+ * the public Python API in the package. */
+#ifndef NATIVE_SUPPORT_H
+#define NATIVE_SUPPORT_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+#include <tare/tare.h>
+
+extern PyObject *unavailable_error, *device_error;
+extern PyMethodDef statistics_methods[], run_methods[], call_methods[], pipeline_methods[],
+    timer_methods[];
+
+/* Raises what `status` stands for, unless a callback has raised already. Returns NULL. */
+PyObject *raise_status(tare_status status);
+
+/* Each releases its argument, and raises if `status` is a failure. A Run becomes its JSON. */
+PyObject *take_text(tare_status status, char *text);
+PyObject *take_run(tare_status status, tare_run *run);
+
+/* Arrays cross as bytes, since the stable ABI of Python 3.10 has no buffer protocol. */
+typedef struct doubles {
+    const double *values; /* borrowed from the bytes; NULL for None */
+    size_t count;
+} doubles;
+
+/* Converters for "O&". An address is an int or None. */
+int read_doubles(PyObject *object, void *out);
+int read_address(PyObject *object, void *out);
+
+/* None for NULL. */
+PyObject *bytes_of(const double *values, size_t count);
+/* (estimate, lower, upper, confidence) */
+PyObject *tuple_of(tare_interval interval);
+
+#endif

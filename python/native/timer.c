@@ -1,0 +1,166 @@
+/* A timer is a capsule. */
+#include "support.h"
+
+static const char capsule_name[] = "tare.timer";
+
+typedef struct guarded_timer {
+    tare_timer *timer;
+    bool waiting; /* in stop, without the GIL */
+} guarded_timer;
+
+static void destroy(PyObject *capsule)
+{
+    guarded_timer *self = PyCapsule_GetPointer(capsule, capsule_name);
+
+    tare_timer_close(self->timer);
+    PyMem_Free(self);
+}
+
+/* A converter for "O&". */
+static int read_timer(PyObject *capsule, void *out)
+{
+    guarded_timer *self = PyCapsule_GetPointer(capsule, capsule_name);
+
+    if (self && self->waiting)
+        PyErr_SetString(PyExc_RuntimeError, "another thread is stopping this timer");
+    *(guarded_timer **)out = self;
+    return self && !self->waiting;
+}
+
+static PyObject *none_or_raise(tare_status status)
+{
+    return status == TARE_OK ? Py_NewRef(Py_None) : raise_status(status);
+}
+
+static PyObject *open_timer(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    tare_timer_options options = TARE_TIMER_OPTIONS_INIT;
+    if (!PyArg_ParseTuple(arguments, "sO&nn", &options.device, read_address, &options.stream,
+                          &options.max_pending, &options.trace_length))
+        return NULL;
+
+    guarded_timer *self = PyMem_Calloc(1, sizeof *self);
+    if (!self)
+        return PyErr_NoMemory();
+    PyThreadState *thread = PyEval_SaveThread();
+    tare_status status = tare_timer_open(&self->timer, &options);
+    PyEval_RestoreThread(thread);
+
+    PyObject *capsule =
+        status == TARE_OK ? PyCapsule_New(self, capsule_name, destroy) : raise_status(status);
+    if (!capsule) {
+        tare_timer_close(self->timer);
+        PyMem_Free(self);
+    }
+    return capsule;
+}
+
+static PyObject *timer_device(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    guarded_timer *self;
+
+    return read_timer(capsule, &self) ? PyUnicode_FromString(tare_timer_device(self->timer)) : NULL;
+}
+
+static PyObject *start_timer(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    guarded_timer *self;
+    void *stream;
+
+    if (!PyArg_ParseTuple(arguments, "O&O&", read_timer, &self, read_address, &stream))
+        return NULL;
+    return none_or_raise(tare_timer_start(self->timer, stream));
+}
+
+static PyObject *checkpoint_timer(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    guarded_timer *self;
+    const char *name;
+    void *stream;
+
+    if (!PyArg_ParseTuple(arguments, "O&sO&", read_timer, &self, &name, read_address, &stream))
+        return NULL;
+    return none_or_raise(tare_timer_checkpoint(self->timer, name, stream));
+}
+
+static PyObject *stop_timer(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    guarded_timer *self;
+    const char *name;
+    void *stream;
+    double elapsed_s;
+    if (!PyArg_ParseTuple(arguments, "O&zO&", read_timer, &self, &name, read_address, &stream))
+        return NULL;
+
+    self->waiting = true;
+    PyThreadState *thread = PyEval_SaveThread();
+    tare_status status = tare_timer_stop(&elapsed_s, self->timer, name, stream);
+    PyEval_RestoreThread(thread);
+    self->waiting = false;
+    return status == TARE_OK ? PyFloat_FromDouble(elapsed_s) : raise_status(status);
+}
+
+static PyObject *timer_intervals(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    guarded_timer *self;
+    const tare_timer_interval *interval;
+    PyObject *rows = read_timer(capsule, &self) ? PyList_New(0) : NULL;
+
+    for (size_t i = 0; rows && (interval = tare_timer_interval_at(self->timer, i)); i++) {
+        PyObject *row = Py_BuildValue("sdn", interval->name, interval->total_s, interval->count);
+        if (!row || PyList_Append(rows, row) < 0)
+            Py_CLEAR(rows);
+        Py_XDECREF(row);
+    }
+    return rows;
+}
+
+static PyObject *timer_to_trace(PyObject *Py_UNUSED(module), PyObject *capsule)
+{
+    guarded_timer *self;
+    char *trace;
+    if (!read_timer(capsule, &self))
+        return NULL;
+
+    tare_status status = tare_timer_to_trace(&trace, self->timer);
+    return take_text(status, trace);
+}
+
+static PyObject *timer_to_run(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    guarded_timer *self;
+    const char *name;
+    tare_run *run;
+    if (!PyArg_ParseTuple(arguments, "O&s", read_timer, &self, &name))
+        return NULL;
+
+    tare_status status = tare_run_new(&run);
+    if (status == TARE_OK)
+        status = tare_timer_add_point(NULL, self->timer, run, name);
+    return take_run(status, run);
+}
+
+static PyObject *timers_enabled(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments))
+{
+    return PyBool_FromLong(tare_timers_enabled());
+}
+
+static PyObject *set_timers_enabled(PyObject *Py_UNUSED(module), PyObject *enabled)
+{
+    tare_timers_set_enabled(enabled == Py_True);
+    return Py_NewRef(Py_None);
+}
+
+PyMethodDef timer_methods[] = {
+    {"open_timer", open_timer, METH_VARARGS, NULL},
+    {"timer_device", timer_device, METH_O, NULL},
+    {"start_timer", start_timer, METH_VARARGS, NULL},
+    {"checkpoint_timer", checkpoint_timer, METH_VARARGS, NULL},
+    {"stop_timer", stop_timer, METH_VARARGS, NULL},
+    {"timer_intervals", timer_intervals, METH_O, NULL},
+    {"timer_to_trace", timer_to_trace, METH_O, NULL},
+    {"timer_to_run", timer_to_run, METH_VARARGS, NULL},
+    {"timers_enabled", timers_enabled, METH_NOARGS, NULL},
+    {"set_timers_enabled", set_timers_enabled, METH_O, NULL},
+    {0},
+};

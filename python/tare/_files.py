@@ -1,0 +1,19 @@
+import os
+from pathlib import Path
+
+StrPath = str | os.PathLike[str]
+
+
+def write_atomically(filepath: StrPath, text: str) -> None:
+    """Creates the folders above the file. A failure leaves any old file whole."""
+    target = Path(filepath).resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if target.exists() and not target.is_file():  # a device or a pipe must not be replaced
+        target.write_text(text, encoding="utf-8")
+        return
+    draft = target.with_name(f"{target.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,28 @@
+"""The result model: a Run holds Points, and a Point holds Metrics. See docs/format.md."""
+
+from tare.core._benchmark_result import BenchmarkResult
+from tare.core._point import Event, Metric, Point, Series
+from tare.core._run import (
+    Comparison,
+    Job,
+    MetricDef,
+    MetricDirection,
+    MetricPriority,
+    Run,
+    is_higher_better,
+)
+
+__all__ = [
+    "BenchmarkResult",
+    "Comparison",
+    "Event",
+    "Job",
+    "Metric",
+    "MetricDef",
+    "MetricDirection",
+    "MetricPriority",
+    "Point",
+    "Run",
+    "Series",
+    "is_higher_better",
+]

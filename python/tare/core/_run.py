@@ -1,0 +1,131 @@
+import json
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timezone
+from enum import Enum
+from pathlib import Path
+from typing import Any
+
+from tare import _native
+from tare._files import StrPath
+from tare._record import Record, optional
+from tare._text import Printable
+from tare.core._point import Point
+
+
+class _Word(str, Enum):
+    def __str__(self) -> str:
+        return str(self.value)
+
+
+class MetricDirection(_Word):
+    HIGHER = "higher"
+    LOWER = "lower"
+    INFO = "info"
+
+
+class MetricPriority(_Word):
+    PRIMARY = "primary"
+    SECONDARY = "secondary"
+
+
+@dataclass(frozen=True, kw_only=True)
+class MetricDef(Record):
+    name: str
+    unit: str
+    direction: MetricDirection
+    group: str = ""
+    priority: MetricPriority = MetricPriority.SECONDARY
+    description: str = ""
+
+
+def is_higher_better(metric_def: MetricDef | None) -> bool:
+    """False only for a metric that is defined as lower-is-better."""
+    return metric_def is None or metric_def.direction != MetricDirection.LOWER
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison(Record):
+    """A verdict on a candidate. Ratios are its time over the baseline's."""
+
+    name: str
+    scenario: str
+    tags: dict[str, str] = field(default_factory=dict)
+    metric: str
+    baseline: str | None = optional(None)
+    verdict: str
+    basis: str = optional("typical")
+    ratio: float | None = optional(None)
+    lower: float | None = optional(None)
+    upper: float | None = optional(None)
+    mean_ratio: float | None = optional(None)
+    mean_lower: float | None = optional(None)
+    mean_upper: float | None = optional(None)
+    p_value: float | None = optional(None)
+    confidence: float | None = optional(None)
+    margin: float | None = optional(None)
+    pairs: int | None = optional(None)
+    threshold: float | None = optional(None)
+    gate: str | None = optional(None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job(Record):
+    id: str
+    rank: int
+    size: int
+
+
+_READ_REQUIRES = {"required": True}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run(Record, Printable):
+    """The results of one measurement session. Printing it gives what `tare show` does."""
+
+    id: str = field(default_factory=lambda: os.urandom(6).hex(), metadata=_READ_REQUIRES)
+    timestamp: datetime = field(
+        default_factory=lambda: datetime.now(timezone.utc), metadata=_READ_REQUIRES
+    )
+    commit: str | None = None
+    branch: str | None = None
+    environment: dict[str, Any] = field(default_factory=dict)
+    metadata: dict[str, Any] = field(default_factory=dict)
+    metric_defs: dict[str, MetricDef] = field(default_factory=dict)
+    points: tuple[Point, ...] = ()
+    comparisons: tuple[Comparison, ...] = optional(())
+    job: Job | None = optional(None)
+
+    @classmethod
+    def here(cls, points: Iterable[Point], metric_defs: Iterable[MetricDef] = ()) -> "Run":
+        """A Run that records this machine and the working directory's git state."""
+        defs = {definition.name: definition for definition in metric_defs}
+        return replace(run_from_json(_native.new_run()), points=tuple(points), metric_defs=defs)
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> "Run":
+        if isinstance(data, Mapping) and data.get("format_version") not in (None, 1):
+            raise ValueError(f"format_version is {data['format_version']}: upgrade tare")
+        return super().from_dict(data)
+
+    @classmethod
+    def load(cls, filepath: StrPath) -> "Run":
+        Path(filepath).stat()  # for the usual FileNotFoundError
+        return run_from_json(_native.load_run(os.fsencode(filepath)))
+
+    def save(self, filepath: StrPath) -> None:
+        """Writes JSON atomically, creating the folders above it."""
+        Path(filepath).parent.mkdir(parents=True, exist_ok=True)
+        _native.save_run(os.fsencode(filepath), run_to_json(self))
+
+    def __str__(self) -> str:
+        return _native.report_text(run_to_json(self)).rstrip("\n")
+
+
+def run_from_json(text: str) -> Run:
+    return Run.from_dict(json.loads(text))
+
+
+def run_to_json(run: Run) -> str:
+    return json.dumps(run.to_dict())

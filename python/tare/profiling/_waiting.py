@@ -1,0 +1,97 @@
+"""Waiting for the work that frameworks have only queued.
+
+Frameworks are looked up in sys.modules, never imported, and a GPU that is not in use stays so.
+"""
+
+import dataclasses
+import sys
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+Sync = Callable[[Any], object]
+
+# The extension skips results made of these. More are learnt as they are met.
+_inert_types: set[type] = {bool, bytes, complex, float, int, range, str, type(None)}
+
+
+def waiter(sync: Sync | None) -> tuple[Sync, set[type] | None]:
+    """What the extension calls after each piece of work."""
+    return (wait, _inert_types) if sync is None else (sync, None)
+
+
+def wait(result: object) -> bool:
+    """Waits for every array in `result`. Returns whether a whole device was waited for too."""
+    _wait_within(result, set())
+    return _wait_for_torch()
+
+
+def _wait_for_torch() -> bool:
+    """A training step's backward pass and update are in no result, so wait for the device."""
+    cuda = sys.modules.get("torch.cuda")
+    if cuda is None or not cuda.is_initialized():
+        return False
+    cuda.synchronize()
+    return True
+
+
+def _wait_within(result: object, seen: set[int]) -> None:
+    kind = type(result)
+    if kind in _inert_types or id(result) in seen:
+        return
+    torch, jax = sys.modules.get("torch"), sys.modules.get("jax")
+    if torch and isinstance(result, torch.Tensor):
+        if result.device.type not in ("cpu", "meta"):
+            torch.get_device_module(result.device).synchronize(result.device)
+    elif hasattr(kind, "block_until_ready"):
+        _wait_for_jax_array(result)
+    elif kind.__module__ == "numpy":
+        _inert_types.add(kind)
+    elif kind.__module__.partition(".")[0] == "cupy" and hasattr(result, "device"):
+        result.device.synchronize()
+    else:
+        seen.add(id(result))
+        for part in _parts(result, jax):
+            _wait_within(part, seen)
+
+
+def _wait_for_jax_array(array: Any) -> None:
+    # A buffer that was donated to a later computation is gone, and waiting on it raises.
+    if not (hasattr(array, "is_deleted") and array.is_deleted()):
+        array.block_until_ready()
+
+
+def _parts(container: Any, jax: Any) -> Any:
+    if isinstance(container, Mapping):
+        return container.values()
+    if isinstance(container, list | tuple):
+        return container
+    # jax.block_until_ready itself passes over a dataclass that is not a registered pytree.
+    if dataclasses.is_dataclass(container) and not isinstance(container, type):
+        return [getattr(container, each.name, None) for each in dataclasses.fields(container)]
+    return jax.tree_util.tree_leaves(container) if jax else ()
+
+
+def wait_for_everything() -> float:
+    """Waits for all work that can be found. Returns the seconds spent on JAX's."""
+    _wait_for_torch()
+    bridge = sys.modules.get("jax._src.xla_bridge")
+    # Listing JAX's arrays would start its back end, and with that take over a GPU.
+    if not (bridge and getattr(bridge, "backends_are_initialized", bool)()):
+        return 0.0
+    arrays = sys.modules["jax"].live_arrays()
+    pending = [array for array in arrays if not array.is_deleted() and not array.is_ready()]
+    began = time.perf_counter()
+    for array in pending:
+        _wait_for_jax_array(array)
+    return time.perf_counter() - began if pending else 0.0
+
+
+def missed_work_warning(waited_sec: float, usual_sec: float) -> tuple[str, ...]:
+    """Work that is still running after the last result was awaited was not in the results."""
+    if waited_sec < max(usual_sec / 4, 1e-4):
+        return ()
+    return (
+        "JAX was still computing after the last result was ready, so these times may be only the "
+        "cost of queueing. Return the arrays that the work produces.",
+    )
