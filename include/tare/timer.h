@@ -88,6 +88,16 @@ static inline tare_status tare_timer_omitted(double *elapsed_s)
 #define tare_timer_checkpoint(timer, name, stream) ((void)(name), tare_timer_start(timer, stream))
 #define tare_timer_stop(elapsed_s, timer, final_name, stream) \
     ((void)(timer), (void)(final_name), (void)(stream), tare_timer_omitted(elapsed_s))
+#else
+/* The first byte of a timer is 0 while it is off, which spares its checkpoints even the call. */
+static inline tare_status tare_timer_checkpoint_if_on(tare_timer *timer, const char *name,
+                                                      void *stream)
+{
+    if (timer && *(const unsigned char *)timer == 0)
+        return TARE_OK;
+    return tare_timer_checkpoint(timer, name, stream);
+}
+#define tare_timer_checkpoint(timer, name, stream) tare_timer_checkpoint_if_on(timer, name, stream)
 #endif
 
 TARE_END_DECLS

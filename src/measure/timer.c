@@ -37,10 +37,13 @@ bool tare_timers_enabled(void)
     return atomic_load(&timers_switch) == SWITCH_ON;
 }
 
-/* Opening the timer has read the environment, so one load settles it. */
-static bool switched_off(void)
+/* Whether this call is to do nothing, and so all until the next start. Opening the timer has read
+ * the environment. */
+static bool stays_off(tare_timer *timer)
 {
-    return atomic_load_explicit(&timers_switch, memory_order_relaxed) == SWITCH_OFF;
+    if (atomic_load_explicit(&timers_switch, memory_order_relaxed) == SWITCH_OFF)
+        timer->state = TARE_TIMER_OFF;
+    return timer->state == TARE_TIMER_OFF;
 }
 
 static tare_status open_device(tare_timer *timer)
@@ -67,6 +70,7 @@ static tare_status set_up(tare_timer *timer, const tare_timer_options *options)
         TARE_TRY(tare_clock_check_device(chosen.device));
 
     tare_format(timer->device, sizeof timer->device, "%s", chosen.device ? chosen.device : "cpu");
+    timer->state = TARE_TIMER_UNSTARTED;
     timer->stream = chosen.stream;
     timer->marks =
         (tare_marks){.clock = chosen.clock,
@@ -112,12 +116,10 @@ const char *tare_timer_device(const tare_timer *timer)
 tare_status tare_timer_start(tare_timer *timer, void *stream)
 {
     TARE_REQUIRE(timer);
-    if (switched_off()) {
-        timer->state = TARE_TIMER_OFF;
-        return TARE_OK;
-    }
-
     timer->state = TARE_TIMER_UNSTARTED;
+    if (stays_off(timer))
+        return TARE_OK;
+
     TARE_TRY(open_device(timer));
     tare_ledger_restart(&timer->ledger);
     if (timer->marks.clock == &tare_host_clock && tare_counter_is_trusted()) {
@@ -139,34 +141,24 @@ static tare_status check_running(const tare_timer *timer, const char *call)
                      timer->state == TARE_TIMER_STOPPED ? "after stop" : "before start");
 }
 
-/* Not inlined, so that a checkpoint that is switched off needs no stack frame. */
-__attribute__((noinline)) static tare_status checkpoint(tare_timer *timer, const char *name,
-                                                        void *stream)
+#undef tare_timer_checkpoint
+tare_status tare_timer_checkpoint(tare_timer *timer, const char *name, void *stream)
 {
     tare_account *account;
 
-    if (!timer || !name)
-        return tare_fail(TARE_ERR_ARGUMENT, "a checkpoint needs a timer and a name");
+    TARE_REQUIRE(timer);
+    if (stays_off(timer))
+        return TARE_OK;
+    TARE_REQUIRE(name);
     if (timer->state == TARE_TIMER_COUNTING) {
         int64_t now = tare_counter_read();
         TARE_TRY(tare_ledger_account(&account, &timer->ledger, name));
         tare_ledger_book(&timer->ledger, account, now);
         return TARE_OK;
     }
-    if (timer->state == TARE_TIMER_OFF)
-        return TARE_OK;
     TARE_TRY(check_running(timer, "checkpoint"));
     TARE_TRY(tare_ledger_account(&account, &timer->ledger, name));
     return tare_marks_add(&timer->marks, account, stream);
-}
-
-tare_status tare_timer_checkpoint(tare_timer *timer, const char *name, void *stream)
-{
-    if (__builtin_expect(switched_off() && timer, true)) {
-        timer->state = TARE_TIMER_OFF;
-        return TARE_OK;
-    }
-    return checkpoint(timer, name, stream);
 }
 
 static tare_status stop(tare_timer *timer, const char *final_name, void *stream)
@@ -199,8 +191,7 @@ tare_status tare_timer_stop(double *elapsed_s, tare_timer *timer, const char *fi
     elapsed_s = elapsed_s ? elapsed_s : &unwanted_s;
     *elapsed_s = NAN;
     TARE_REQUIRE(timer);
-    if (switched_off() || timer->state == TARE_TIMER_OFF) {
-        timer->state = TARE_TIMER_OFF;
+    if (stays_off(timer)) {
         *elapsed_s = 0;
         return TARE_OK;
     }

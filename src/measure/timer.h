@@ -4,16 +4,16 @@
 #include "device/counter.h"
 #include "measure/marks.h"
 
-typedef enum tare_timer_state {
+enum {
+    TARE_TIMER_OFF = 0, /* it was called while timers were off */
     TARE_TIMER_UNSTARTED,
     TARE_TIMER_COUNTING, /* running on the processor's counter, which needs no marks */
     TARE_TIMER_MARKING,  /* running on any other clock */
-    TARE_TIMER_STOPPED,
-    TARE_TIMER_OFF /* it was called while timers were off */
-} tare_timer_state;
+    TARE_TIMER_STOPPED
+};
 
 struct tare_timer {
-    tare_timer_state state;
+    unsigned char state; /* first, where <tare/timer.h> looks for TARE_TIMER_OFF */
     tare_ledger ledger;
     tare_marks marks; /* its clock is NULL until the device is open */
     tare_counter_anchor anchor;

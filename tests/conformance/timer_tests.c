@@ -94,7 +94,7 @@ TEST(calls_out_of_order_are_errors)
     assert_true(isnan(elapsed_s));
     assert_fails(tare_timer_checkpoint(timer, "a", NULL), TARE_ERR_ARGUMENT, "before start");
     assert_ok(tare_timer_start(timer, NULL));
-    assert_fails(tare_timer_checkpoint(timer, NULL, NULL), TARE_ERR_ARGUMENT, "a name");
+    assert_fails(tare_timer_checkpoint(timer, NULL, NULL), TARE_ERR_ARGUMENT, "name is NULL");
     assert_ok(tare_timer_stop(NULL, timer, "a", NULL));
     assert_fails(tare_timer_stop(NULL, timer, NULL, NULL), TARE_ERR_ARGUMENT, "after stop");
     total_of(timer, 0, "a", 1);
