@@ -13,3 +13,7 @@ endforeach()
 
 target_link_options(test_out_of_memory PRIVATE
                     LINKER:--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=strdup)
+
+# Once linked, the doubles are what dlopen finds, also on a machine with a real driver.
+target_link_libraries(test_cuda_timer PRIVATE fake_cuda)
+target_link_libraries(test_cuda_kernels PRIVATE fake_cuda fake_nvml)

@@ -76,6 +76,41 @@ static tare_status compare_both_kinds(void)
     return status;
 }
 
+static tare_status time_intervals(void)
+{
+    long allowed = allocations_left;
+    tare_timer_options options = TARE_TIMER_OPTIONS_INIT;
+    tare_timer *timer;
+    char *trace = NULL;
+    script play;
+
+    allocations_left = -1;
+    begin_script(&play, 1);
+    allocations_left = allowed;
+    options.clock = play.clock;
+    tare_status status = tare_timer_open(&timer, &options);
+    if (status == TARE_OK)
+        status = tare_timer_start(timer, NULL);
+    if (status == TARE_OK)
+        status = tare_timer_checkpoint(timer, "first", NULL);
+    if (status == TARE_OK)
+        status = tare_timer_stop(NULL, timer, "last", NULL);
+    if (status == TARE_OK)
+        status = tare_timer_to_trace(&trace, timer);
+    if (status == TARE_OK)
+        status = tare_timer_add_point(NULL, timer, play.run, "step");
+    tare_free(trace);
+    tare_timer_close(timer);
+    end_script(&play);
+    return status;
+}
+
+TEST(timing_intervals_survives)
+{
+    tare_timers_set_enabled(true);
+    fail_each_allocation(time_intervals);
+}
+
 TEST(reading_and_rendering_survive)
 {
     fail_each_allocation(load_and_render);
@@ -91,6 +126,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reading_and_rendering_survive),
         cmocka_unit_test(comparing_survives),
+        cmocka_unit_test(timing_intervals_survives),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
