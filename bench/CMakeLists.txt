@@ -9,3 +9,12 @@ target_link_libraries(coverage PRIVATE tare::tare m)
 
 add_executable(function_peer function_peer.cc)
 target_link_libraries(function_peer PRIVATE benchmark::benchmark)
+
+add_executable(timer_cost timer_cost.c)
+target_link_libraries(timer_cost PRIVATE tare::tare)
+
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+  add_executable(timer_opencl timer_opencl.c)
+  target_link_libraries(timer_opencl PRIVATE tare::tare OpenCL::OpenCL m)
+endif()
