@@ -19,12 +19,13 @@ typedef struct tare_function {
     /* Waits for work that the body only queued. Timed, at the end of each batch of calls; but
      * untimed on a device's clock, which needs no such help. */
     tare_callback *sync;
-    double items, bytes;  /* handled by one call; these give rates per second */
-    const char *scenario; /* default "function" */
+    double items, bytes;     /* handled by one call; these give rates per second */
+    const char *scenario;    /* default "function" */
+    size_t calls_per_sample; /* by default, enough for the clock to time well */
 } tare_function;
-#define TARE_FUNCTION_INIT(name, body, context)                                  \
-    {                                                                            \
-        sizeof(tare_function), name, body, context, NULL, NULL, NULL, 0, 0, NULL \
+#define TARE_FUNCTION_INIT(name, body, context)                                     \
+    {                                                                               \
+        sizeof(tare_function), name, body, context, NULL, NULL, NULL, 0, 0, NULL, 0 \
     }
 
 /* Adds a Point with `time` per call and `first_call_time`. */

@@ -23,7 +23,7 @@ typedef struct tare_pipeline {
     int (*count)(void *context, double *elements); /* of the batch just done; default 1 */
     size_t max_batches;    /* with the warm-up; nothing more is fetched. 0 for no limit */
     size_t warmup_batches; /* run, but left out of the times of batches */
-    tare_clock *clock;     /* read on the host; default CLOCK_MONOTONIC */
+    tare_clock *clock;     /* read on the host; default the monotonic time */
 } tare_pipeline;
 #define TARE_PIPELINE_INIT(fetch, context)                                        \
     {                                                                             \
@@ -64,8 +64,9 @@ typedef struct tare_steady_state {
     size_t batches;
     size_t warmup_batches;     /* those asked for and those detected */
     size_t prefetched_batches; /* of these, how many were quick only because a queue was full */
-    bool settled;              /* false if the times were still changing at half-way */
-    tare_interval batch_s;     /* the mean, at 95%, allowing for correlated batches */
+    size_t period;         /* batches in one cycle of workers that deliver together; otherwise 1 */
+    bool settled;          /* false if the times were still changing at the end */
+    tare_interval batch_s; /* the mean, at 95%, allowing for correlated batches */
     tare_interval elements_per_second; /* likewise; `upper` may be NaN */
     double p50_s, p90_s, p99_s, max_s;
     size_t stalls;  /* batches that took several times as long as is usual */
@@ -73,10 +74,10 @@ typedef struct tare_steady_state {
     double fetch_share;
     tare_bottleneck bottleneck;
 } tare_steady_state;
-#define TARE_STEADY_STATE_INIT                                                                 \
-    {                                                                                          \
-        sizeof(tare_steady_state), 0, 0, 0, false, {NAN, NAN, NAN, NAN}, {NAN, NAN, NAN, NAN}, \
-            NAN, NAN, NAN, NAN, 0, NAN, NAN, TARE_BOTTLENECK_UNKNOWN                           \
+#define TARE_STEADY_STATE_INIT                                                                    \
+    {                                                                                             \
+        sizeof(tare_steady_state), 0, 0, 0, 1, false, {NAN, NAN, NAN, NAN}, {NAN, NAN, NAN, NAN}, \
+            NAN, NAN, NAN, NAN, 0, NAN, NAN, TARE_BOTTLENECK_UNKNOWN                              \
     }
 
 /* `out` starts from TARE_STEADY_STATE_INIT. */

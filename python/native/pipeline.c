@@ -63,7 +63,7 @@ static int count(void *context, double *elements)
     if (!number)
         return -1;
 
-    *elements = PyFloat_AsDouble(number);
+    *elements = PyLong_CheckExact(number) ? PyLong_AsDouble(number) : PyFloat_AsDouble(number);
     Py_DECREF(number);
     return *elements == -1 && PyErr_Occurred() ? -1 : 0;
 }
@@ -146,13 +146,14 @@ static PyObject *find_steady_state(PyObject *Py_UNUSED(module), PyObject *argume
     tare_status status = tare_find_steady_state(&out, &batches);
     if (status != TARE_OK)
         return raise_status(status);
-    return Py_BuildValue(
-        "{sn sn sn sN sN sN sd sd sd sd sn sd sd sz}", "num_batches", out.batches, "warmup_batches",
-        out.warmup_batches, "prefetched_batches", out.prefetched_batches, "settled",
-        PyBool_FromLong(out.settled), "batch_time_sec", tuple_of(out.batch_s), "throughput",
-        tuple_of(out.elements_per_second), "p50_sec", out.p50_s, "p90_sec", out.p90_s, "p99_sec",
-        out.p99_s, "max_sec", out.max_s, "stalls", out.stalls, "stall_sec", out.stall_s,
-        "fetch_share", out.fetch_share, "bottleneck", bottlenecks[out.bottleneck]);
+    return Py_BuildValue("{sn sn sn sn sN sN sN sd sd sd sd sn sd sd sz}", "num_batches",
+                         out.batches, "warmup_batches", out.warmup_batches, "prefetched_batches",
+                         out.prefetched_batches, "period", out.period, "settled",
+                         PyBool_FromLong(out.settled), "batch_time_sec", tuple_of(out.batch_s),
+                         "throughput", tuple_of(out.elements_per_second), "p50_sec", out.p50_s,
+                         "p90_sec", out.p90_s, "p99_sec", out.p99_s, "max_sec", out.max_s, "stalls",
+                         out.stalls, "stall_sec", out.stall_s, "fetch_share", out.fetch_share,
+                         "bottleneck", bottlenecks[out.bottleneck]);
 }
 
 static PyObject *batches_to_run(PyObject *Py_UNUSED(module), PyObject *arguments)

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "device/clock.h"
+#include "device/counter.h"
 
 /* Enough for most passes, so that the arrays need not grow in mid-loop. Untouched pages are free.
  */
@@ -13,10 +14,28 @@ enum {
     FIRST_CAPACITY = 1 << 16
 };
 
+/* Times are in ticks until the loop is over. */
 typedef struct recording {
     tare_batches batches; /* first, so that freeing these frees the recording */
     tare_doubles batch_s, fetch_s, elements;
 } recording;
+
+/* Without a clock, the processor's counter is read. */
+static inline int64_t read_ticks(const tare_pipeline *pipeline)
+{
+    return pipeline->clock ? tare_clock_read_ns(pipeline->clock) : tare_counter_read();
+}
+
+static void convert_to_seconds(recording *log, double ticks_per_s)
+{
+    log->batches.wall_s /= ticks_per_s;
+    log->batches.first_batch_s /= ticks_per_s;
+    for (size_t i = 0; i < log->batches.count; i++) {
+        log->batch_s.values[i] /= ticks_per_s;
+        if (log->fetch_s.values)
+            log->fetch_s.values[i] /= ticks_per_s;
+    }
+}
 
 static tare_status check(int failure, const char *step, size_t batch)
 {
@@ -40,19 +59,19 @@ static tare_status grow(recording *log, const tare_pipeline *pipeline)
 }
 
 typedef struct batch_marks {
-    int64_t begin_ns, fetched_ns, end_ns;
+    int64_t begin, fetched, end;
     double elements;
 } batch_marks;
 
 static tare_status finish_batch(batch_marks *marks, const tare_pipeline *pipeline, size_t index)
 {
     if (pipeline->process) {
-        marks->fetched_ns = tare_clock_read_ns(pipeline->clock);
+        marks->fetched = read_ticks(pipeline);
         TARE_TRY(check(pipeline->process(pipeline->context), "process step", index));
     }
     if (pipeline->sync)
         TARE_TRY(check(pipeline->sync(pipeline->context), "sync", index));
-    marks->end_ns = tare_clock_read_ns(pipeline->clock);
+    marks->end = read_ticks(pipeline);
     if (!pipeline->count)
         return TARE_OK;
 
@@ -67,9 +86,9 @@ static void keep(recording *log, const batch_marks *marks)
 {
     size_t at = log->batches.count++;
 
-    log->batch_s.values[at] = (double)(marks->end_ns - marks->begin_ns) / 1e9;
+    log->batch_s.values[at] = (double)(marks->end - marks->begin);
     if (log->fetch_s.values)
-        log->fetch_s.values[at] = (double)(marks->fetched_ns - marks->begin_ns) / 1e9;
+        log->fetch_s.values[at] = (double)(marks->fetched - marks->begin);
     if (log->elements.values)
         log->elements.values[at] = marks->elements;
 }
@@ -80,17 +99,17 @@ static tare_status run_loop(recording *log, const tare_pipeline *pipeline)
     size_t limit = pipeline->max_batches ? pipeline->max_batches : SIZE_MAX, index = 0;
     TARE_TRY(grow(log, pipeline));
 
-    int64_t start_ns = tare_clock_read_ns(pipeline->clock);
-    for (batch_marks marks = {.begin_ns = start_ns, .elements = 1}; index < limit; index++) {
-        int fetched = pipeline->fetch(pipeline->context);
-        if (fetched == TARE_END_OF_DATA)
+    int64_t start = read_ticks(pipeline);
+    for (batch_marks marks = {.begin = start, .elements = 1}; index < limit; index++) {
+        int fetch_code = pipeline->fetch(pipeline->context);
+        if (fetch_code == TARE_END_OF_DATA)
             break;
-        TARE_TRY(check(fetched, "fetch", index));
+        TARE_TRY(check(fetch_code, "fetch", index));
         TARE_TRY(finish_batch(&marks, pipeline, index));
 
         totals->total_elements += marks.elements;
         if (index == 0)
-            totals->first_batch_s = (double)(marks.end_ns - start_ns) / 1e9;
+            totals->first_batch_s = (double)(marks.end - start);
         if (index < pipeline->warmup_batches)
             totals->warmup_batches++;
         else
@@ -100,12 +119,11 @@ static tare_status run_loop(recording *log, const tare_pipeline *pipeline)
         bool full = totals->count == log->batch_s.capacity;
         if (full)
             TARE_TRY(grow(log, pipeline));
-        marks.begin_ns =
-            full || pipeline->count ? tare_clock_read_ns(pipeline->clock) : marks.end_ns;
+        marks.begin = full || pipeline->count ? read_ticks(pipeline) : marks.end;
     }
     if (pipeline->drain)
         TARE_TRY(check(pipeline->drain(pipeline->context), "drain", index));
-    totals->wall_s = (double)(tare_clock_read_ns(pipeline->clock) - start_ns) / 1e9;
+    totals->wall_s = (double)(read_ticks(pipeline) - start);
     return TARE_OK;
 }
 
@@ -117,7 +135,7 @@ tare_status tare_time_pipeline(tare_batches **out, const tare_pipeline *pipeline
     TARE_TRY(tare_options_copy(&chosen, sizeof chosen, pipeline));
     if (!chosen.fetch)
         return tare_fail(TARE_ERR_ARGUMENT, "a pipeline needs a fetch callback");
-    if (!chosen.clock)
+    if (!chosen.clock && !tare_counter_is_trusted())
         chosen.clock = (tare_clock *)&tare_host_clock;
 
     recording *log = malloc(sizeof *log);
@@ -126,7 +144,9 @@ tare_status tare_time_pipeline(tare_batches **out, const tare_pipeline *pipeline
     *log = (recording){.batches = TARE_BATCHES_INIT};
     log->batches.total_elements = 0;
 
+    tare_counter_anchor anchor = tare_counter_anchor_now();
     tare_status status = run_loop(log, &chosen);
+    convert_to_seconds(log, chosen.clock ? 1e9 : 1 / tare_counter_tick_s(anchor));
     log->batches.batch_s = log->batch_s.values;
     log->batches.fetch_s = log->fetch_s.values;
     log->batches.elements = log->elements.values;

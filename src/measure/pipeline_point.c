@@ -4,17 +4,32 @@
 #include "measure/steady_state.h"
 #include "measure/subject.h"
 #include "result/point.h"
+#include "stats/warmup.h"
+
+static tare_status set_times(tare_point *point, const char *name, const double *times_s,
+                             const tare_steady_state *steady)
+{
+    tare_interval mean;
+    TARE_TRY(tare_point_set_samples(point, name, times_s, steady->batches));
+
+    tare_metric metric = *tare_point_metric(point, name);
+    TARE_TRY(tare_periodic_mean_interval(&mean, times_s, steady->batches, steady->period, 0.95));
+    metric.lower = mean.lower;
+    metric.upper = mean.upper;
+    return tare_point_set_metric(point, &metric);
+}
 
 static tare_status set_process_time(tare_point *point, const double *batch_s, const double *fetch_s,
-                                    size_t count)
+                                    const tare_steady_state *steady)
 {
+    size_t count = steady->batches;
     double *process_s = malloc(count * sizeof *process_s);
     if (!process_s)
         return tare_fail_memory();
 
     for (size_t i = 0; i < count; i++)
         process_s[i] = batch_s[i] - fetch_s[i];
-    tare_status status = tare_point_set_samples(point, "process_time", process_s, count);
+    tare_status status = set_times(point, "process_time", process_s, steady);
     free(process_s);
     return status;
 }
@@ -25,7 +40,7 @@ static tare_status set_steady_metrics(tare_point *point, const tare_batches *bat
     size_t count = steady->batches, first = batches->count - count;
     tare_metric rate = TARE_METRIC_INIT;
 
-    TARE_TRY(tare_point_set_samples(point, "time", batches->batch_s + first, count));
+    TARE_TRY(set_times(point, "time", batches->batch_s + first, steady));
     rate.name = "items_per_second";
     rate.value = steady->elements_per_second.estimate;
     rate.lower = steady->elements_per_second.lower;
@@ -38,9 +53,9 @@ static tare_status set_steady_metrics(tare_point *point, const tare_batches *bat
     else
         TARE_TRY(tare_point_set_metric(point, &rate));
     if (batches->fetch_s) {
-        TARE_TRY(tare_point_set_samples(point, "fetch_time", batches->fetch_s + first, count));
+        TARE_TRY(set_times(point, "fetch_time", batches->fetch_s + first, steady));
         TARE_TRY(
-            set_process_time(point, batches->batch_s + first, batches->fetch_s + first, count));
+            set_process_time(point, batches->batch_s + first, batches->fetch_s + first, steady));
     }
     TARE_TRY(tare_point_set_value(point, "time_p50", steady->p50_s));
     TARE_TRY(tare_point_set_value(point, "time_p90", steady->p90_s));

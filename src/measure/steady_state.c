@@ -54,7 +54,8 @@ static tare_status find_throughput(tare_steady_state *steady, const tare_batches
                        mean_s * (batches->elements ? batches->elements[first + i] / each : 1);
 
     tare_interval error;
-    tare_status status = tare_serial_mean_interval(&error, residuals, count, confidence);
+    tare_status status =
+        tare_periodic_mean_interval(&error, residuals, count, steady->period, confidence);
     free(residuals);
     TARE_TRY(status);
     steady->elements_per_second = (tare_interval){
@@ -68,7 +69,8 @@ static tare_status find_latencies(tare_steady_state *steady, const double *batch
     static const double levels[] = {0.5, 0.9, 0.99, 1};
     double at[TARE_COUNT_OF(levels)];
 
-    TARE_TRY(tare_serial_mean_interval(&steady->batch_s, batch_s, steady->batches, confidence));
+    TARE_TRY(tare_periodic_mean_interval(&steady->batch_s, batch_s, steady->batches, steady->period,
+                                         confidence));
     TARE_TRY(tare_quantiles(at, batch_s, steady->batches, levels, TARE_COUNT_OF(levels)));
     steady->p50_s = at[0];
     steady->p90_s = at[1];
@@ -87,17 +89,27 @@ static tare_status find_latencies(tare_steady_state *steady, const double *batch
     return TARE_OK;
 }
 
-/* Early batches whose fetch took a small part of what it takes later came out of a full queue.
- * One or two may be luck, or the rhythm of the workers. */
+static size_t count_below(const double *values, size_t count, double limit)
+{
+    size_t below = 0;
+
+    for (size_t i = 0; i < count; i++)
+        below += values[i] < limit;
+    return below;
+}
+
+/* Early batches whose fetch took a small part of what it takes later came out of a full queue,
+ * if there are more of them than the rhythm of the workers explains. */
 static size_t count_prefetched(const tare_batches *batches, size_t first, double batch_s)
 {
     const double *fetch_s = batches->fetch_s ? batches->fetch_s : batches->batch_s;
-    double usual_s = tare_mean(fetch_s + first, batches->count - first);
-    size_t quick = 0;
+    size_t later = batches->count - first;
+    double usual_s = tare_mean(fetch_s + first, later);
+    size_t quick = count_below(fetch_s, first, usual_s / 4);
+    double usual_share = (double)count_below(fetch_s + first, later, usual_s / 4) / (double)later;
+    bool unexplained = (double)quick > usual_share * (double)first + 1;
 
-    for (size_t i = 0; i < first; i++)
-        quick += fetch_s[i] < usual_s / 4;
-    return quick >= 2 && usual_s > 0.05 * batch_s && 2 * quick >= first ? quick : 0;
+    return unexplained && usual_s > 0.05 * batch_s && 2 * quick >= first ? quick : 0;
 }
 
 static tare_status analyze(tare_steady_state *steady, const tare_batches *batches)
@@ -108,6 +120,9 @@ static tare_status analyze(tare_steady_state *steady, const tare_batches *batche
 
     TARE_TRY(tare_find_warmup(&warmup, batches->batch_s + first, batches->count - first));
     first += warmup.length;
+    /* A part of a cycle would bias the mean. */
+    first += (batches->count - first) % warmup.period;
+    steady->period = warmup.period;
     steady->batches = batches->count - first;
     steady->warmup_batches += first;
     steady->settled = warmup.settled;

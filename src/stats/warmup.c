@@ -111,7 +111,7 @@ static bool still_changing(const double *values, size_t count, double *scratch)
 
 tare_status tare_find_warmup(tare_warmup *out, const double *values, size_t count)
 {
-    *out = (tare_warmup){0, true};
+    *out = (tare_warmup){0, true, 1};
     if (count < FEWEST_VALUES)
         return TARE_OK;
 
@@ -123,10 +123,28 @@ tare_status tare_find_warmup(tare_warmup *out, const double *values, size_t coun
 
     smooth(smoothed, values, windows, period);
     standardize(smoothed, windows, smoothed + windows);
+    out->period = period;
     out->length = best_cut(smoothed, windows);
     smooth(smoothed, values, windows, period);
     out->settled =
         !still_changing(smoothed + out->length, windows - out->length, smoothed + windows);
     free(smoothed);
     return TARE_OK;
+}
+
+tare_status tare_periodic_mean_interval(tare_interval *out, const double *values, size_t count,
+                                        size_t period, double confidence)
+{
+    size_t cycles = count / period;
+    if (period == 1 || cycles < 2)
+        return tare_serial_mean_interval(out, values, count, confidence);
+
+    double *means = malloc(cycles * sizeof *means);
+    if (!means)
+        return tare_fail_memory();
+    for (size_t i = 0; i < cycles; i++)
+        means[i] = tare_mean(values + count - (cycles - i) * period, period);
+    tare_status status = tare_serial_mean_interval(out, means, cycles, confidence);
+    free(means);
+    return status;
 }

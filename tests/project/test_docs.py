@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -27,6 +28,13 @@ def test_sessions_run(page, prefix, tmp_path):
     environment = {**os.environ, "PATH": f"{prefix}/bin:{os.environ['PATH']}"}
     for line in re.findall(r"^\$ (.*)", "".join(blocks(page, "console")), re.MULTILINE):
         subprocess.run(line, shell=True, check=True, cwd=tmp_path, env=environment)
+
+
+@pytest.mark.heavy
+@pages_with("python")
+def test_python_runs(page, tmp_path):
+    (tmp_path / "page.py").write_text("".join(blocks(page, "python")))
+    subprocess.run([sys.executable, "page.py"], check=True, cwd=tmp_path)
 
 
 @pages_with("c")

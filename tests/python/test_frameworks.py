@@ -87,7 +87,7 @@ def test_compilation_is_timed_afresh_and_runs_nothing():
 
 class SlowImages:
     def __len__(self):
-        return 160
+        return 320
 
     def __getitem__(self, index):
         time.sleep(0.02)
@@ -104,11 +104,11 @@ def test_a_dataloaders_prefetched_batches_do_not_flatter_it():
         return batch["image"] * 2
 
     loader = torch.utils.data.DataLoader(
-        SlowImages(), batch_size=4, num_workers=2, prefetch_factor=4
+        SlowImages(), batch_size=4, num_workers=2, prefetch_factor=8
     )
     result = TimingCollector().measure_iteration(loader, None, train, lambda b: b["image"].shape[0])
     steady = result.steady_state
-    assert (result.num_batches, result.num_elements) == (40, 160)
+    assert (result.num_batches, result.num_elements) == (80, 320)
     assert steady.bottleneck == "loader"
     assert steady.prefetched_batches >= 4
     # Two workers can load at most 100 images a second.

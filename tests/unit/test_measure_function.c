@@ -73,6 +73,22 @@ TEST(counts_are_kept_to)
     end_script(&play);
 }
 
+TEST(a_batch_length_that_is_given_is_kept)
+{
+    script play;
+    actor quick = {.play = &play, .cost_ns = 1000};
+    tare_function function = TARE_FUNCTION_INIT("f", act, &quick);
+    begin_script(&play, 1);
+    function.calls_per_sample = 7;
+    play.options.warmup = 3;
+    play.options.max_samples = 10;
+
+    assert_ok(tare_measure_function(play.run, &function, &play.options));
+    assert_int_equal(quick.calls, 73);
+    assert_near(metric_of(play.run, 0, "time")->value, 1e-6, 1e-15);
+    end_script(&play);
+}
+
 TEST(it_stops_at_the_precision_asked_for)
 {
     script play;
@@ -254,6 +270,7 @@ int main(void)
         cmocka_unit_test(a_coarse_clock_gets_longer_batches),
         cmocka_unit_test(warm_up_outlasts_falling_times_and_reports_the_first_call),
         cmocka_unit_test(counts_are_kept_to),
+        cmocka_unit_test(a_batch_length_that_is_given_is_kept),
         cmocka_unit_test(it_stops_at_the_precision_asked_for),
         cmocka_unit_test(it_stops_at_the_time_limit_and_says_if_that_was_too_soon),
         cmocka_unit_test(queued_work_is_timed_and_hooks_are_not),

@@ -160,8 +160,10 @@ TEST(workers_that_deliver_in_bursts_still_show_their_warm_up)
 {
     tare_steady_state steady = settle((plant){.fetch_ms = four_workers_with_a_full_queue}, 120);
 
-    assert_in_range(steady.warmup_batches, 13, 17);
-    assert_near(steady.batch_s.estimate, 0.010, 0.0005);
+    assert_in_range(steady.warmup_batches, 13, 20);
+    assert_true(steady.period == 4 && steady.batches % 4 == 0 && steady.prefetched_batches >= 16);
+    assert_true(steady.batch_s.lower < 0.0101 && steady.batch_s.upper > 0.0101);
+    assert_true(steady.batch_s.upper - steady.batch_s.lower < 0.001);
     assert_true(steady.settled);
 }
 

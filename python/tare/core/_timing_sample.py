@@ -26,6 +26,7 @@ class SteadyState(Record):
     num_batches: int
     warmup_batches: int  # those asked for and those detected
     prefetched_batches: int  # of these, how many were quick only because a queue was full
+    period: int  # batches in one cycle of workers that deliver together; otherwise 1
     settled: bool  # False if the times were still changing at the end
     batch_time_sec: Interval
     throughput: Interval  # elements per second
@@ -50,10 +51,10 @@ class TimingSample(Record, Printable):
     num_elements: int
     warmup_batches_excluded: int = 0
     compilation_time_sec: float | None = optional(None)
-    per_batch_fetch_times: tuple[float, ...] | None = field(
+    per_batch_fetch_times: Sequence[float] | None = field(
         default=None, repr=False, metadata={"absent": None}
     )
-    per_batch_elements: tuple[float, ...] | None = field(
+    per_batch_elements: Sequence[float] | None = field(
         default=None, repr=False, metadata={"absent": None}
     )
     warnings: tuple[str, ...] = optional(())

@@ -3,7 +3,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from tare import _native
-from tare._arrays import unpack
+from tare._arrays import Floats
 from tare.core._timing_sample import TimingSample
 from tare.profiling import _jax, _waiting
 
@@ -74,8 +74,8 @@ class TimingCollector:
             num_elements=round(elements),
             warmup_batches_excluded=warmup,
             compilation_time_sec=compilation.total_sec(),
-            per_batch_fetch_times=None if fetches is None else unpack(fetches),
-            per_batch_elements=None if counts is None else unpack(counts),
+            per_batch_fetch_times=None if fetches is None else Floats(fetches),
+            per_batch_elements=None if counts is None else Floats(counts),
             warnings=_waiting.missed_work_warning(missed_sec, times[-1]) if checked else (),
         )
 
