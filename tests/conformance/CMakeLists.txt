@@ -15,8 +15,8 @@ foreach(clock host custom opencl cuda)
 endforeach()
 set_tests_properties(conformance_cuda PROPERTIES
                      ENVIRONMENT LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/doubles)
-set(opencl_environment POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl
-    LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/pocl_leaks.txt:print_suppressions=0)
+# PoCL and its compiler leak. The test of bounded memory is what would catch markers that tare leaks.
+set(opencl_environment POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl LSAN_OPTIONS=detect_leaks=0)
 set_tests_properties(conformance_opencl PROPERTIES
                      SKIP_RETURN_CODE 77 ENVIRONMENT "${opencl_environment}")
 
