@@ -68,11 +68,11 @@ static tare_status add_warnings(const tare_function_subject *self)
                                tare_format_quantity(harness_s(self), "s").text);
     if (time_s * (double)self->calls < fewest_clock_steps * resolution_s)
         return tare_point_warn(point,
-                               "Calls are timed singly and are short for a clock that steps by %s. "
-                               "Do more work per call, or let tare batch them: allow warm-up, and "
-                               "use no set-up or teardown%s.",
+                               "Samples are short for a clock that steps by %s. Do more work per "
+                               "call, or let tare choose the warm-up and the number of calls in a "
+                               "sample, which takes no set-up or teardown%s.",
                                tare_format_quantity(resolution_s, "s").text,
-                               rig && rig->cold ? ", and a warm cache" : "");
+                               rig && rig->cold ? " and a warm cache" : "");
     return TARE_OK;
 }
 

@@ -3,84 +3,18 @@
 #include <string.h>
 #include <tare/report.h>
 
-#include "base/number.h"
+#include "report/ratio.h"
 #include "report/terminal.h"
-#include "stats/judge.h"
-
-/* From this factor on, "2.4×" is easier to read than "140%". */
-static const double large_factor = 1.5;
-
-typedef struct phrase {
-    char text[160];
-} phrase;
-
-typedef struct wording {
-    const char *verb, *more, *less;
-} wording;
 
 static bool is_time(const tare_comparison *comparison)
 {
     return strcmp(comparison->metric, "time") == 0;
 }
 
-static wording wording_for(const tare_comparison *comparison)
+static tare_wording wording_for(const tare_comparison *comparison)
 {
-    return is_time(comparison) ? (wording){"is", "slower", "faster"}
-                               : (wording){"has", "more", "less"};
-}
-
-/* Enough decimals to tell the bounds from the estimate. */
-static int decimals_for(double width, int least)
-{
-    return width > 0 && isfinite(width) ? (int)fmin(fmax(least, ceil(-log10(width / 4))), least + 1)
-                                        : least;
-}
-
-/* The size of `ratio` in the direction and notation of the evidence: "3.2%" or "2.41×". */
-static phrase amount(double ratio, tare_evidence evidence)
-{
-    bool rose = evidence.ratio >= 1;
-    double factor = rose ? ratio : 1 / ratio, width = evidence.upper - evidence.lower;
-    double main_factor = rose ? evidence.ratio : 1 / evidence.ratio;
-    phrase said;
-
-    if (main_factor >= 1e6)
-        tare_format(said.text, sizeof said.text, "%.3g×", factor);
-    else if (main_factor >= large_factor)
-        tare_format(said.text, sizeof said.text, "%.*f×", main_factor < 10 ? 2 : main_factor < 100,
-                    factor);
-    else
-        tare_format(said.text, sizeof said.text, "%.*f%%", decimals_for(100 * width, 1),
-                    100 * (rose ? ratio - 1 : 1 - ratio));
-    return said;
-}
-
-/* "3.2% slower" */
-static phrase change(tare_evidence evidence, wording words)
-{
-    phrase said;
-
-    tare_format(said.text, sizeof said.text, "%s %s", amount(evidence.ratio, evidence).text,
-                evidence.ratio >= 1 ? words.more : words.less);
-    return said;
-}
-
-/* "2.9% to 3.5%" on one side of no change; "1.2% faster to 3.5% slower" across it. */
-static phrase range(tare_evidence evidence, wording words)
-{
-    tare_evidence low = {evidence.lower, evidence.lower, evidence.upper};
-    tare_evidence high = {evidence.upper, evidence.lower, evidence.upper};
-    bool rose = evidence.ratio >= 1;
-    phrase said;
-
-    if (evidence.lower < 1 && evidence.upper >= 1)
-        tare_format(said.text, sizeof said.text, "%s to %s", change(low, words).text,
-                    change(high, words).text);
-    else
-        tare_format(said.text, sizeof said.text, "%s to %s",
-                    amount(rose ? evidence.lower : evidence.upper, evidence).text,
-                    amount(rose ? evidence.upper : evidence.lower, evidence).text);
-    return said;
+    return is_time(comparison) ? (tare_wording){"is", "slower", "faster"}
+                               : (tare_wording){"has", "more", "less"};
 }
 
 static tare_evidence typical_of(const tare_comparison *comparison)
@@ -124,7 +58,8 @@ static void add_support(tare_buffer *out, const tare_comparison *comparison, tar
         tare_buffer_printf(out, " (%s", approximate ? "approximate " : "");
         if (!isnan(comparison->confidence))
             tare_buffer_printf(out, "%g%% ", 100 * comparison->confidence);
-        tare_buffer_printf(out, "interval %s", range(evidence, wording_for(comparison)).text);
+        tare_buffer_printf(out, "interval %s",
+                           tare_say_range(evidence, wording_for(comparison)).text);
         opening = "; ";
     }
     if (comparison->pairs > 0)
@@ -136,12 +71,12 @@ static void add_support(tare_buffer *out, const tare_comparison *comparison, tar
 /* "`B` is 3.2% slower than `A`" */
 static void add_claim(tare_buffer *out, const tare_comparison *comparison, tare_evidence evidence)
 {
-    wording words = wording_for(comparison);
+    tare_wording words = wording_for(comparison);
     bool is_hint = comparison->verdict == TARE_VERDICT_INCONCLUSIVE;
 
     add_name(out, comparison->name);
     tare_buffer_printf(out, " %s %s ", is_hint ? "measured" : words.verb,
-                       change(evidence, words).text);
+                       tare_say_change(evidence, words).text);
     if (!is_time(comparison)) {
         add_metric(out, comparison);
         tare_buffer_add(out, " ");
@@ -153,7 +88,7 @@ static void add_claim(tare_buffer *out, const tare_comparison *comparison, tare_
 static void add_difference(tare_buffer *out, const tare_comparison *comparison)
 {
     tare_evidence typical = typical_of(comparison), mean = mean_of(comparison);
-    wording words = wording_for(comparison);
+    tare_wording words = wording_for(comparison);
 
     if (comparison->basis == TARE_BASIS_MEAN && mean.ratio > 0) {
         add_claim(out, comparison, mean);
@@ -162,7 +97,7 @@ static void add_difference(tare_buffer *out, const tare_comparison *comparison)
         if (mean.ratio < typical.lower || mean.ratio > typical.upper)
             tare_buffer_printf(out,
                                "\nOccasional slow calls make the difference: a typical one is %s.",
-                               change(typical, words).text);
+                               tare_say_change(typical, words).text);
         return;
     }
     add_claim(out, comparison, typical);
@@ -175,7 +110,7 @@ static void add_difference(tare_buffer *out, const tare_comparison *comparison)
                         fabs(mean.ratio / typical.ratio - 1) > TARE_DEFAULT_MARGIN;
     if (has_bounds(mean) && mean.ratio > 0 && (points_away || stands_apart))
         tare_buffer_printf(out, "\nThat is the typical pair; on average it is %s (roughly %s).",
-                           change(mean, words).text, range(mean, words).text);
+                           tare_say_change(mean, words).text, tare_say_range(mean, words).text);
 }
 
 static void add_sameness(tare_buffer *out, const tare_comparison *comparison)
@@ -212,7 +147,7 @@ static void add_reason_for_doubt(tare_buffer *out, const tare_comparison *compar
                            : comparison->upper < 1 && comparison->mean_ratio > 1)
         tare_buffer_printf(out,
                            "\nBut on average it was %s, from noise or from occasional slow calls.",
-                           change(mean_of(comparison), wording_for(comparison)).text);
+                           tare_say_change(mean_of(comparison), wording_for(comparison)).text);
     else if (!isnan(comparison->margin))
         tare_buffer_printf(out, "\nThat shows neither a difference nor a match within %g%%.",
                            100 * comparison->margin);
@@ -262,14 +197,14 @@ void tare_add_verdict(tare_buffer *out, const tare_comparison *comparison)
 void tare_add_side_note(tare_buffer *out, const tare_comparison *comparison)
 {
     tare_evidence evidence = tare_comparison_evidence(comparison);
-    wording words = wording_for(comparison);
+    tare_wording words = wording_for(comparison);
     if (!has_bounds(evidence))
         return;
 
     tare_buffer_add(out, "\n");
     add_metric(out, comparison);
     tare_buffer_printf(out, ": %s, %s (%s).", tare_verdict_name(comparison->verdict),
-                       change(evidence, words).text, range(evidence, words).text);
+                       tare_say_change(evidence, words).text, tare_say_range(evidence, words).text);
 }
 
 tare_status tare_report_verdict(char **out, const tare_run *run, size_t index)

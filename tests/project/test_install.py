@@ -51,6 +51,10 @@ def test_a_program_that_only_times_links_statically_without_json_c(root, prefix,
     assert "at its peak" in output_of(tmp_path / "x", cwd=tmp_path)
 
 
+def test_the_pipeline_example_runs(build):
+    assert "blocks a second" in output_of(build / "examples/time_pipeline")
+
+
 @pytest.mark.parametrize("target", ["tare::tare", "tare::tare_static"])
 def test_a_cxx_project_finds_the_cmake_package(prefix, tmp_path, target):
     (tmp_path / "main.cc").write_text(

@@ -127,3 +127,10 @@ def test_anything_that_can_block_until_ready_is_awaited_wherever_it_sits():
     batches = [1, {"a": [np.ones(1), (2, Pending())]}, "text", loop, Pending()]
     TimingCollector().measure_iteration(batches)
     assert Pending.waits == 2
+
+
+def test_a_lazy_mapping_is_not_read_in_search_of_arrays(tmp_path):
+    np.savez(tmp_path / "batch.npz", image=np.ones(3))
+    batch = np.load(tmp_path / "batch.npz")
+    batch.close()  # reading it now would raise
+    assert TimingCollector().measure_iteration([batch]).num_batches == 1

@@ -11,6 +11,7 @@ from tare.core._run import (
     Run,
     is_higher_better,
 )
+from tare.statistics import SignificanceResult
 
 __all__ = [
     "BenchmarkResult",
@@ -24,5 +25,6 @@ __all__ = [
     "Point",
     "Run",
     "Series",
+    "SignificanceResult",
     "is_higher_better",
 ]

@@ -6,7 +6,8 @@ Frameworks are looked up in sys.modules, never imported, and a GPU that is not i
 import dataclasses
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections import UserDict
+from collections.abc import Callable
 from typing import Any
 
 Sync = Callable[[Any], object]
@@ -62,8 +63,11 @@ def _wait_for_jax_array(array: Any) -> None:
 
 
 def _parts(container: Any, jax: Any) -> Any:
-    if isinstance(container, Mapping):
+    # Other mappings may load or decode a value when it is read, which must not be added to a time.
+    if isinstance(container, dict):
         return container.values()
+    if isinstance(container, UserDict):
+        return container.data.values()
     if isinstance(container, list | tuple):
         return container
     # jax.block_until_ready itself passes over a dataclass that is not a registered pytree.
