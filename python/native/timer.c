@@ -55,6 +55,23 @@ static PyObject *open_timer(PyObject *Py_UNUSED(module), PyObject *arguments)
     return capsule;
 }
 
+static PyObject *best_device(PyObject *Py_UNUSED(module), PyObject *address)
+{
+    tare_clock *clock;
+    void *stream;
+    if (!read_address(address, &stream))
+        return NULL;
+
+    PyThreadState *thread = PyEval_SaveThread();
+    tare_status status = tare_clock_open(&clock, "auto", stream);
+    PyEval_RestoreThread(thread);
+
+    PyObject *name =
+        status == TARE_OK ? PyUnicode_FromString(tare_clock_device(clock)) : raise_status(status);
+    tare_clock_close(clock);
+    return name;
+}
+
 static PyObject *timer_device(PyObject *Py_UNUSED(module), PyObject *capsule)
 {
     guarded_timer *self;
@@ -153,6 +170,7 @@ static PyObject *set_timers_enabled(PyObject *Py_UNUSED(module), PyObject *enabl
 
 PyMethodDef timer_methods[] = {
     {"open_timer", open_timer, METH_VARARGS, NULL},
+    {"best_device", best_device, METH_O, NULL},
     {"timer_device", timer_device, METH_O, NULL},
     {"start_timer", start_timer, METH_VARARGS, NULL},
     {"checkpoint_timer", checkpoint_timer, METH_VARARGS, NULL},

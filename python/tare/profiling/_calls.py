@@ -154,10 +154,11 @@ def compare_calls(
     """
     _require_at_least(2, rounds=rounds)
     _require_at_least(1, calls_per_arm=calls_per_arm)
+    clock = _clock_options(device, stream, cache, launch_gate)
     if rounds is not None:
         if rounds % 2:
             raise ValueError(f"rounds is {rounds}: it must be even")
-        calls_per_arm = calls_per_arm or (None if device else _FIXED_CALLS_PER_ARM)
+        calls_per_arm = calls_per_arm or (None if "device" in clock else _FIXED_CALLS_PER_ARM)
         warmup = _FIXED_WARMUP if warmup is None else warmup
     if names is None:
         names = _name_of(baseline, "baseline"), _name_of(candidate, "candidate")
@@ -167,7 +168,7 @@ def compare_calls(
         list(zip(names, (baseline, candidate), strict=True)),
         sync,
         warmup,
-        _clock_options(device, stream, cache, launch_gate),
+        clock,
         samples=rounds,
         calls_per_sample=calls_per_arm,
         max_time=max_time,
@@ -232,7 +233,11 @@ def _clock_options(
     if cache not in _CACHE_MODES:
         raise ValueError(f"cache is {cache!r}: it must be 'cold' or 'warm'")
     options: dict[str, object] = {"cache": _CACHE_MODES[cache], "launch_gate": launch_gate}
+    if device is None and stream is not None:
+        raise ValueError("a stream needs its device too, such as device='cuda'")
     name = "cpu" if device is None else _streams.device_name(device, stream)
+    if name == "auto":  # settled here, since on the host results must be awaited
+        name = _native.best_device(_streams.handle_of(stream))
     if name == "cpu":
         return options
     handle = _streams.current_stream(name) if stream is None else _streams.handle_of(stream)

@@ -10,12 +10,34 @@ def _active_torch_cuda() -> Any:
 
 
 def device_name(device: object, stream: object) -> str:
-    """A plain "cuda" means PyTorch's current device, unless a stream says which."""
-    name = f"cuda:{device}" if isinstance(device, int) else str(device)
+    """A plain "cuda" means the stream's device, or without a stream PyTorch's current one."""
+    index = getattr(device, "id", device)  # of a cupy.cuda.Device
+    name = f"cuda:{index}" if isinstance(index, int) else str(device)
+    if getattr(device, "type", None) == "cpu":  # torch.device("cpu", 0)
+        return "cpu"
+    if name == "auto" and hasattr(stream, "int_ptr"):
+        return "opencl"
+    if name not in ("cuda", "auto"):
+        check_owner(stream, name)
+        return name
     cuda = _active_torch_cuda()
-    if name in ("cuda", "auto") and stream is None and cuda:
-        return f"cuda:{cuda.current_device()}"
-    return name
+    return f"cuda:{cuda.current_device()}" if cuda and stream is None else _owner(stream) or name
+
+
+def _owner(stream: object) -> str | None:
+    """The device that a PyTorch or CuPy stream names. CuPy's default streams give -1."""
+    index = getattr(stream, "device_index", getattr(stream, "device_id", None))
+    return f"cuda:{index}" if isinstance(index, int) and index >= 0 else None
+
+
+def check_owner(stream: object, device: str) -> None:
+    """Every device's default stream has the handle 0, so the driver cannot tell them apart."""
+    owner = _owner(stream)
+    if owner and device.startswith("cuda:") and owner != device:
+        raise ValueError(
+            f"the stream belongs to another device, {owner}, and this clock is on {device}: "
+            "open one for each device"
+        )
 
 
 def handle_of(stream: Any) -> int | None:

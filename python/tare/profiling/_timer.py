@@ -46,9 +46,11 @@ class Timer(Printable):
 
     def start(self: _Self, stream: object = None) -> _Self:
         """Forgets any earlier intervals."""
-        _native.start_timer(self._timer, self._handle(stream))
+        handle = self._handle(stream)
+        self._running, self.elapsed = False, None  # a start that fails forgets them too
+        _native.start_timer(self._timer, handle)
         self._device = _native.timer_device(self._timer)
-        self._running, self.elapsed = True, None
+        self._running = True
         return self
 
     def checkpoint(self: _Self, name: str, stream: object = None) -> _Self:
@@ -71,9 +73,12 @@ class Timer(Printable):
 
     def export_trace(self, filepath: StrPath) -> None:
         """Writes the latest intervals as a trace that Perfetto opens."""
+        self._require_stopped("export_trace")
         write_atomically(filepath, _native.timer_to_trace(self._timer))
 
     def to_run(self, name: str = "timer") -> Run:
+        """One Point, with the total as `time` and each name's as `time/NAME`."""
+        self._require_stopped("to_run")
         return run_from_json(_native.timer_to_run(self._timer, name))
 
     def __enter__(self: _Self) -> _Self:
@@ -90,6 +95,7 @@ class Timer(Printable):
     def __str__(self) -> str:
         if not self.elapsed:
             state = "running" if self._running else "no results"
+            state = "switched off" if self.elapsed == 0 or not _native.timers_enabled() else state
             return f"{type(self).__name__} on {self.device}: {state}"
         rows = [
             (name, quantity(seconds, "s"), f"{seconds / self.elapsed:.1%}", str(count))
@@ -100,13 +106,19 @@ class Timer(Printable):
 
     def _require_running(self, call: str) -> None:
         if not self._running and _native.timers_enabled():
-            raise RuntimeError(f"{call}() was called before start()")
+            when = "before start()" if self.elapsed is None else "after stop(): start() it again"
+            raise RuntimeError(f"{call}() was called {when}")
+
+    def _require_stopped(self, call: str) -> None:
+        if self._running and _native.timers_enabled():
+            raise RuntimeError(f"{call}() was called while the timer is running: stop() it first")
 
     def _handle(self, stream: object) -> int | None:
         if not _native.timers_enabled():
             return None
         if stream is None and self._own_stream is None:
             return _streams.current_stream(self._device)
+        _streams.check_owner(stream, self._device)
         handle = _streams.handle_of(stream)
         # To libtare 0 means the timer's own stream, so CUDA's default goes by its other handle.
         return 1 if handle == 0 and self._device.startswith("cuda") else handle
