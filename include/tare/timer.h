@@ -19,10 +19,14 @@ typedef struct tare_timer_options {
     tare_clock *clock;   /* instead of those two; must outlive the timer */
     size_t max_pending;  /* checkpoints that the device may be behind by; default 16384 */
     size_t trace_length; /* how many of the latest intervals to keep; default 4096 */
+    /* If given, called ten times a second while stop waits. Returning false ends the wait with
+     * TARE_ERR_INTERRUPTED, and without results. */
+    bool (*keep_waiting)(void *context);
+    void *context;
 } tare_timer_options;
-#define TARE_TIMER_OPTIONS_INIT                            \
-    {                                                      \
-        sizeof(tare_timer_options), NULL, NULL, NULL, 0, 0 \
+#define TARE_TIMER_OPTIONS_INIT                                        \
+    {                                                                  \
+        sizeof(tare_timer_options), NULL, NULL, NULL, 0, 0, NULL, NULL \
     }
 
 /* While timers are off this touches no device: the first start after they are on opens it. */

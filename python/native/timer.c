@@ -32,9 +32,19 @@ static PyObject *none_or_raise(tare_status status)
     return status == TARE_OK ? Py_NewRef(Py_None) : raise_status(status);
 }
 
+/* Called without the GIL. An exception from a signal's handler stays set, for stop to raise. */
+static bool no_signal_raised(void *Py_UNUSED(context))
+{
+    PyGILState_STATE state = PyGILState_Ensure();
+    bool go_on = PyErr_CheckSignals() == 0;
+
+    PyGILState_Release(state);
+    return go_on;
+}
+
 static PyObject *open_timer(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-    tare_timer_options options = TARE_TIMER_OPTIONS_INIT;
+    tare_timer_options options = {.size = sizeof options, .keep_waiting = no_signal_raised};
     if (!PyArg_ParseTuple(arguments, "sO&nn", &options.device, read_address, &options.stream,
                           &options.max_pending, &options.trace_length))
         return NULL;

@@ -1,6 +1,7 @@
 #include "measure/marks.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 #include "base/error.h"
 
@@ -92,6 +93,32 @@ tare_status tare_marks_start(tare_marks *marks, void *stream)
     return tare_marks_add(marks, NULL, stream);
 }
 
+/* A driver's own wait cannot be interrupted, so this polls: without a pause at first, and then with
+ * pauses that stay small beside the time already waited. The stamps do not depend on it. */
+static tare_status poll_until_reached(tare_marks *marks, tare_stamp stamp)
+{
+    const int64_t spin_ns = 1000000, longest_pause_ns = 1000000, asking_period_ns = 100000000;
+    int64_t begin_ns = tare_read_monotonic_ns(NULL), asked_ns = begin_ns;
+
+    for (;;) {
+        bool reached;
+        TARE_TRY(marks->clock->ops->reached(&reached, marks->clock, stamp));
+        if (reached)
+            return TARE_OK;
+
+        int64_t now_ns = tare_read_monotonic_ns(NULL), pause_ns = (now_ns - begin_ns) / 100;
+        if (now_ns - asked_ns >= asking_period_ns) {
+            if (!marks->keep_waiting(marks->context))
+                return tare_fail(TARE_ERR_INTERRUPTED, "interrupted");
+            asked_ns = now_ns;
+        }
+        if (now_ns - begin_ns > spin_ns)
+            nanosleep(
+                &(struct timespec){0, pause_ns < longest_pause_ns ? pause_ns : longest_pause_ns},
+                NULL);
+    }
+}
+
 tare_status tare_marks_finish(tare_marks *marks)
 {
     tare_clock *clock = marks->clock;
@@ -100,7 +127,9 @@ tare_status tare_marks_finish(tare_marks *marks)
     for (size_t i = marks->count; i-- > 0;) {
         bool reached;
         TARE_TRY(clock->ops->reached(&reached, clock, mark_at(marks, i)->stamp));
-        if (!reached)
+        if (!reached && marks->keep_waiting)
+            TARE_TRY(poll_until_reached(marks, mark_at(marks, i)->stamp));
+        else if (!reached)
             TARE_TRY(clock->ops->wait(clock, mark_at(marks, i)->stamp));
     }
     while (marks->count > 1)

@@ -10,11 +10,13 @@ typedef struct tare_mark {
     tare_account *account; /* of the interval that ends here, or NULL */
 } tare_mark;
 
-/* Zero it, and set the first three fields. */
+/* Zero it, and set the first five fields. */
 typedef struct tare_marks {
     tare_clock *clock;
     tare_ledger *ledger;
     size_t max_pending;
+    bool (*keep_waiting)(void *context); /* or NULL */
+    void *context;
     tare_mark *ring; /* the oldest is booked already, and stays as the next interval's beginning */
     size_t oldest, count, capacity;
     int64_t oldest_ns; /* since the start */

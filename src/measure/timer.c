@@ -75,6 +75,8 @@ static tare_status set_up(tare_timer *timer, const tare_timer_options *options)
     timer->marks =
         (tare_marks){.clock = chosen.clock,
                      .ledger = &timer->ledger,
+                     .keep_waiting = chosen.keep_waiting,
+                     .context = chosen.context,
                      .max_pending = chosen.max_pending ? chosen.max_pending : DEFAULT_MAX_PENDING};
     TARE_TRY(tare_ledger_open(&timer->ledger,
                               chosen.trace_length ? chosen.trace_length : DEFAULT_TRACE_LENGTH));

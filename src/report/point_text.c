@@ -7,7 +7,7 @@
 #include "report/label.h"
 
 enum {
-    NAME_WIDTH = 16,
+    WIDEST_NAME = 40,
     VALUE_WIDTH = 22,
     LINE_WIDTH = 96
 };
@@ -26,11 +26,11 @@ static void pad(tare_buffer *out, const char *text, size_t width)
     tare_buffer_repeat(out, " ", used < width ? width - used : 1);
 }
 
-static void begin_line(tare_screen *screen, const char *name)
+static void begin_line(tare_screen *screen, const char *name, size_t width)
 {
     tare_buffer_add(&screen->out, "  ");
     tare_add_escaped(&screen->out, name);
-    pad(&screen->out, name, NAME_WIDTH + 1);
+    pad(&screen->out, name, width + 2);
 }
 
 /* "± 0.4%" where that is faithful, and the bounds themselves where not. */
@@ -48,13 +48,14 @@ static void add_uncertainty(tare_buffer *out, const tare_metric *metric, const c
                            tare_format_quantity(metric->upper, unit).text);
 }
 
-static void write_metric(tare_screen *screen, const tare_metric *metric, const char *unit)
+static void write_metric(tare_screen *screen, const tare_metric *metric, const char *unit,
+                         size_t name_width)
 {
     const tare_quantity value = tare_format_quantity(metric->value, unit);
     tare_buffer text = {0};
     tare_summary summary;
 
-    begin_line(screen, metric->name);
+    begin_line(screen, metric->name, name_width);
     tare_screen_add(screen, TARE_BOLD, value.text);
     add_uncertainty(&text, metric, unit);
     if (metric->sample_count > 1 &&
@@ -123,12 +124,33 @@ static void write_timeline_counts(tare_screen *screen, const tare_point *point)
     end_dim_line(screen, &line);
 }
 
+static size_t widen(size_t width, const char *name)
+{
+    size_t needed = tare_text_width(name);
+
+    return needed > width && needed <= WIDEST_NAME ? needed : width;
+}
+
+static size_t name_column_width(const tare_run *run, const tare_point *point)
+{
+    const tare_metric *metric;
+    const char *name;
+    size_t width = 0;
+
+    for (size_t i = 0; (metric = tare_point_metric_at(point, i)); i++)
+        width = is_minor(run, metric) ? width : widen(width, metric->name);
+    for (size_t i = 0; (name = tare_map_key_at(tare_point_unavailable(point), i)); i++)
+        width = widen(width, name);
+    return width;
+}
+
 void tare_write_point(tare_screen *screen, const tare_run *run, const tare_point *point)
 {
     const tare_point_info *info = tare_point_get_info(point);
     const tare_map *unavailable = tare_point_unavailable(point);
     const tare_metric *metric;
     const char *name;
+    size_t width = name_column_width(run, point);
     tare_buffer label = {0};
 
     tare_add_label(&label, point);
@@ -143,10 +165,10 @@ void tare_write_point(tare_screen *screen, const tare_run *run, const tare_point
 
     for (size_t i = 0; (metric = tare_point_metric_at(point, i)); i++) {
         if (!is_minor(run, metric))
-            write_metric(screen, metric, unit_of(run, metric));
+            write_metric(screen, metric, unit_of(run, metric), width);
     }
     for (size_t i = 0; (name = tare_map_key_at(unavailable, i)); i++) {
-        begin_line(screen, name);
+        begin_line(screen, name, width);
         tare_screen_add(screen, TARE_YELLOW, "unavailable: ");
         tare_screen_add_lines(screen, tare_map_get(unavailable, name), 4);
     }

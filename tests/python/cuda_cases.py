@@ -4,6 +4,7 @@ Work queued in a paused stream runs back to back once it is resumed, which makes
 """
 
 import ctypes
+import signal
 import sys
 import threading
 import time
@@ -129,6 +130,22 @@ def test_stop_releases_the_gil_and_keeps_other_threads_out():
             read_until_refused()
     stopper.join()
     assert timer.elapsed > 0
+
+
+def test_ctrl_c_ends_a_wait_for_a_device_that_never_answers():
+    stream = new_stream()
+    timer = CudaEventTimer(stream=stream).start()
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+
+    def stop_soon_interrupted():
+        signal.setitimer(signal.ITIMER_REAL, 0.3)
+        timer.stop()
+
+    with paused(stream), pytest.raises(KeyboardInterrupt):
+        stop_soon_interrupted()
+    signal.signal(signal.SIGALRM, previous)
+    assert timer.intervals == {}
+    assert time_work(timer, stream) == pytest.approx(0.003)
 
 
 @pytest.mark.parametrize("wrap", [int, ctypes.c_void_p, torch_stream, cupy_stream, protocol_stream])
