@@ -1,6 +1,7 @@
 /* What only a C caller can see. tests/command covers the rest through the command. */
 #include <errno.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 
 #include "support.h"
@@ -10,7 +11,7 @@ static const tare_measure_options twice = {.size = sizeof twice, .max_samples = 
 TEST(a_large_caller_is_not_charged_to_the_command)
 {
     const size_t size = 400 << 20;
-    char *ballast = malloc(size);
+    char *ballast = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     tare_command command = TARE_COMMAND_INIT("true");
     tare_run *run = new_run();
 
@@ -19,7 +20,7 @@ TEST(a_large_caller_is_not_charged_to_the_command)
     assert_ok(tare_measure_command(run, &command, &twice));
     assert_near(metric_of(run, 0, "peak_rss_bytes")->value, 5e6, 4.9e6);
     tare_run_free(run);
-    free(ballast);
+    munmap(ballast, size);
 }
 
 TEST(a_host_that_ignores_signals_does_not_pass_that_on)

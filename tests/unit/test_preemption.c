@@ -38,8 +38,11 @@ static double measure_beside_a_hog(tare_run *run, useconds_t nap_us)
     assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
     pid_t hog = fork();
     assert_true(hog >= 0);
-    while (hog == 0)
+    if (hog == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
+        for (;;)
+            compute(&(useconds_t){0});
+    }
 
     double begin_s = read_s(CLOCK_MONOTONIC);
     tare_status status = tare_measure_function(run, &function, &options);
