@@ -78,7 +78,12 @@ TEST(doubles_round_trip_under_a_decimal_comma)
 {
     char shown[8];
 
-    if (!setlocale(LC_NUMERIC, "de_DE.UTF-8")) {
+    /* Only for this call: while LOCPATH is set, glibc's newlocale leaks. */
+    const char *folder = getenv("TARE_LOCALES");
+    setenv("LOCPATH", folder ? folder : "", 1);
+    bool found = setlocale(LC_NUMERIC, "de_DE.UTF-8") != NULL;
+    unsetenv("LOCPATH");
+    if (!found) {
         print_message("skipped: there is no de_DE.UTF-8 locale; scripts/test makes one\n");
         skip();
     }
