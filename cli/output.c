@@ -53,13 +53,20 @@ int print_error(const char *message)
     return EXIT_ERROR;
 }
 
-static void print_warnings(const tare_run *run)
+void print_warning(const char *message)
 {
+    print_notice("warning", "33", message);
+}
+
+void print_warnings(const tare_run *run)
+{
+    for (size_t i = 0; tare_run_warning_at(run, i); i++)
+        print_warning(tare_run_warning_at(run, i));
     for (size_t i = 0; i < tare_run_point_count(run); i++) {
         const tare_point *point = tare_run_point_at(run, i);
         const char *name = tare_point_get_info(point)->name, *warning;
         for (size_t k = 0; (warning = tare_point_warning_at(point, k)); k++)
-            print_notice("warning", "33", arena_printf("%.200s: %s", name, warning));
+            print_warning(arena_printf("%.200s: %s", name, warning));
     }
 }
 

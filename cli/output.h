@@ -18,6 +18,9 @@ bool wants_color(FILE *stream);
 
 /* Returns EXIT_ERROR. */
 int print_error(const char *message);
+void print_warning(const char *message);
+/* Those of the Run and of its Points. */
+void print_warnings(const tare_run *run);
 
 /* Fails before a long measurement does, if the export could not be written. */
 int check_export(const output_settings *settings);

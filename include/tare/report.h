@@ -11,10 +11,11 @@ typedef struct tare_report_options {
     bool color;         /* use ANSI colours */
     bool environment;   /* begin with when, where and on which commit */
     bool omit_warnings; /* for a caller that shows them elsewhere */
+    bool markdown;      /* for a pull request or a page, instead of a terminal */
 } tare_report_options;
-#define TARE_REPORT_OPTIONS_INIT                         \
-    {                                                    \
-        sizeof(tare_report_options), false, false, false \
+#define TARE_REPORT_OPTIONS_INIT                                \
+    {                                                           \
+        sizeof(tare_report_options), false, false, false, false \
     }
 
 /* The Points, their distributions and the verdicts. Safe to print to a terminal. */

@@ -26,20 +26,6 @@ static PyObject *load_run(PyObject *Py_UNUSED(module), PyObject *arguments)
     return take_run(status, run);
 }
 
-/* A converter for "O&". It must be the last argument, or a later failure would leak the Run. */
-static int read_run(PyObject *object, void *out)
-{
-    Py_ssize_t length;
-    const char *json = PyUnicode_AsUTF8AndSize(object, &length);
-    if (!json)
-        return 0;
-
-    tare_status status = tare_run_from_json(out, json, (size_t)length, "Run");
-    if (status != TARE_OK)
-        raise_status(status);
-    return status == TARE_OK;
-}
-
 static PyObject *save_run(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     const char *path;

@@ -84,3 +84,16 @@ PyObject *tuple_of(tare_interval interval)
     return Py_BuildValue("dddd", interval.estimate, interval.lower, interval.upper,
                          interval.confidence);
 }
+
+int read_run(PyObject *object, void *out)
+{
+    Py_ssize_t length;
+    const char *json = PyUnicode_AsUTF8AndSize(object, &length);
+    if (!json)
+        return 0;
+
+    tare_status status = tare_run_from_json(out, json, (size_t)length, "Run");
+    if (status != TARE_OK)
+        raise_status(status);
+    return status == TARE_OK;
+}

@@ -9,7 +9,8 @@
 
 extern PyObject *unavailable_error, *device_error;
 extern PyMethodDef statistics_methods[], run_methods[], call_methods[], pipeline_methods[],
-    timer_methods[];
+    timer_methods[], read_methods[], store_methods[], change_methods[], rank_methods[],
+    check_methods[];
 
 /* Raises what `status` stands for, unless a callback has raised already. Returns NULL. */
 PyObject *raise_status(tare_status status);
@@ -17,6 +18,10 @@ PyObject *raise_status(tare_status status);
 /* Each releases its argument, and raises if `status` is a failure. A Run becomes its JSON. */
 PyObject *take_text(tare_status status, char *text);
 PyObject *take_run(tare_status status, tare_run *run);
+
+/* A converter for "O&", from JSON. It must be the last argument, or a later failure would leak
+ * the Run. */
+int read_run(PyObject *object, void *out);
 
 /* Arrays cross as bytes, since the stable ABI of Python 3.10 has no buffer protocol. */
 typedef struct doubles {

@@ -63,7 +63,8 @@ static tare_status store_event(void *point, tare_any_record *record, const tare_
     return tare_place_blame(place, tare_point_add_event(point, &record->event));
 }
 
-static tare_status read_warnings(tare_point *point, const tare_place *place)
+/* Those of the Point, or without one, of the Run. */
+static tare_status read_warnings(tare_run *run, tare_point *point, const tare_place *place)
 {
     tare_place warnings;
 
@@ -71,7 +72,8 @@ static tare_status read_warnings(tare_point *point, const tare_place *place)
     for (size_t i = 0; i < tare_json_length(warnings.value); i++) {
         tare_place item = tare_place_item(&warnings, i);
         TARE_TRY(tare_place_expect(&item, TARE_JSON_TEXT));
-        TARE_TRY(tare_point_add_warning(point, tare_json_as_text(item.value)));
+        const char *text = tare_json_as_text(item.value);
+        TARE_TRY(point ? tare_point_add_warning(point, text) : tare_run_add_warning(run, text));
     }
     return TARE_OK;
 }
@@ -85,7 +87,7 @@ static tare_status store_point(void *run, tare_any_record *record, const tare_pl
     TARE_TRY(tare_point_set_info(point, info));
     TARE_TRY(tare_place_read_map(tare_point_tags(point), place, "tags"));
     TARE_TRY(tare_place_read_map(tare_point_conditions(point), place, "conditions"));
-    TARE_TRY(read_warnings(point, place));
+    TARE_TRY(read_warnings(run, point, place));
     TARE_TRY(read_object_of(point, place, "metrics", &tare_metric_schema, store_metric));
     TARE_TRY(tare_place_read_map(tare_point_unavailable(point), place, "unavailable"));
     TARE_TRY(read_object_of(point, place, "series", &tare_series_schema, store_series));
@@ -147,6 +149,7 @@ static tare_status read_run(tare_run *run, const tare_json *document)
     TARE_TRY(tare_place_read_map(tare_run_metadata(run), &root, "metadata"));
     TARE_TRY(read_object_of(run, &root, "metric_defs", &tare_metric_def_schema, store_metric_def));
     TARE_TRY(read_array_of(run, &root, "points", &tare_point_info_schema, store_point));
+    TARE_TRY(read_warnings(run, NULL, &root));
     return read_array_of(run, &root, "comparisons", &tare_comparison_schema, store_comparison);
 }
 

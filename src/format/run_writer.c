@@ -174,6 +174,12 @@ static void write_run(tare_json_writer *json, const tare_run *run)
             write_record(json, NULL, &tare_comparison_schema, comparison);
         tare_json_close(json, ']');
     }
+    if (tare_run_warning_at(run, 0)) {
+        open_member(json, "warnings", '[');
+        for (size_t i = 0; tare_run_warning_at(run, i); i++)
+            tare_json_text(json, tare_run_warning_at(run, i));
+        tare_json_close(json, ']');
+    }
     tare_json_close(json, '}');
 }
 

@@ -21,18 +21,23 @@ static bool name_shows_tags(const char *name, const tare_map *tags)
     return shown;
 }
 
+void tare_add_label_of(tare_buffer *out, const char *name, const char *scenario,
+                       const tare_map *tags)
+{
+    tare_buffer_add(out, name);
+    if (strcmp(scenario, "command") != 0 && strcmp(scenario, "function") != 0 &&
+        !strstr(name, scenario))
+        tare_buffer_printf(out, " (%s)", scenario);
+    if (!name_shows_tags(name, tags)) {
+        tare_buffer_add(out, " [");
+        tare_add_pairs(out, tags);
+        tare_buffer_add(out, "]");
+    }
+}
+
 void tare_add_label(tare_buffer *out, const tare_point *point)
 {
     const tare_point_info *info = tare_point_get_info(point);
-    const char *scenario = info->scenario;
 
-    tare_buffer_add(out, info->name);
-    if (strcmp(scenario, "command") != 0 && strcmp(scenario, "function") != 0 &&
-        !strstr(info->name, scenario))
-        tare_buffer_printf(out, " (%s)", scenario);
-    if (!name_shows_tags(info->name, tare_point_tags(point))) {
-        tare_buffer_add(out, " [");
-        tare_add_pairs(out, tare_point_tags(point));
-        tare_buffer_add(out, "]");
-    }
+    tare_add_label_of(out, info->name, info->scenario, tare_point_tags(point));
 }

@@ -10,5 +10,7 @@ void tare_add_pairs(tare_buffer *out, const tare_map *map);
 
 /* A Point's name, with whatever else of its identity the name does not already show. Unescaped. */
 void tare_add_label(tare_buffer *out, const tare_point *point);
+void tare_add_label_of(tare_buffer *out, const char *name, const char *scenario,
+                       const tare_map *tags);
 
 #endif

@@ -77,10 +77,38 @@ tare_status tare_escape_for_terminal(char **out, const char *text)
     return tare_buffer_finish(out, &escaped);
 }
 
+static bool is_alphanumeric(char character)
+{
+    return (character >= '0' && character <= '9') ||
+           ((character | 0x20) >= 'a' && (character | 0x20) <= 'z');
+}
+
+/* A zero-width space after @ and # keeps a name from notifying people or linking to issues. */
+static void add_markdown(tare_buffer *out, const char *text)
+{
+    for (glyph next; *text; text += next.consumed) {
+        next = next_glyph(text);
+        bool inside_word = *text == '_' && out->length > 0 && is_alphanumeric(text[1]) &&
+                           is_alphanumeric(out->text[out->length - 1]);
+        if (strchr("\\`*_[]<>|&~$#", *next.text) && !inside_word)
+            tare_buffer_add(out, "\\");
+        tare_buffer_add(out, next.text);
+        if (*text == '@' || *text == '#')
+            tare_buffer_add(out, "&#8203;");
+    }
+}
+
 void tare_screen_add(tare_screen *screen, const char *style, const char *text)
 {
     bool styled = screen->color && *style;
 
+    if (screen->markdown) {
+        const char *bold = *style == *TARE_BOLD && *text ? "**" : "";
+        tare_buffer_add(&screen->out, bold);
+        add_markdown(&screen->out, text);
+        tare_buffer_add(&screen->out, bold);
+        return;
+    }
     if (styled)
         tare_buffer_printf(&screen->out, "\033[%sm", style);
     tare_add_escaped(&screen->out, text);

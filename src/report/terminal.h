@@ -16,6 +16,7 @@
 typedef struct tare_screen {
     tare_buffer out;
     bool color;
+    bool markdown; /* text is escaped for Markdown too, and styles that stand out are bold */
 } tare_screen;
 
 /* Adds text as part of one line, with control characters spelled out. */

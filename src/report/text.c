@@ -135,5 +135,9 @@ tare_status tare_report_text(char **out, const tare_run *run, const tare_report_
     }
     tare_draw_distributions(&screen, run);
     write_comparisons(&screen, run);
+    for (size_t i = 0; !chosen.omit_warnings && tare_run_warning_at(run, i); i++) {
+        tare_screen_add(&screen, TARE_YELLOW, "warning: ");
+        tare_screen_add_lines(&screen, tare_run_warning_at(run, i), 2);
+    }
     return tare_buffer_finish(out, &screen.out);
 }

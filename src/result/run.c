@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/number.h"
@@ -16,7 +17,7 @@ struct tare_run {
     tare_job *job;
     tare_map environment, metadata;
     tare_table metric_defs;
-    tare_list points, comparisons;
+    tare_list points, comparisons, warnings;
 };
 
 tare_status tare_run_new(tare_run **out)
@@ -59,6 +60,7 @@ void tare_run_free(tare_run *run)
     tare_table_clear(&run->metric_defs, free);
     tare_list_clear(&run->points, tare_point_free);
     tare_list_clear(&run->comparisons, free_comparison);
+    tare_list_clear(&run->warnings, free);
     free(run);
 }
 
@@ -157,6 +159,18 @@ size_t tare_run_point_count(const tare_run *run)
 tare_point *tare_run_point_at(const tare_run *run, size_t index)
 {
     return run ? tare_list_at(&run->points, index) : NULL;
+}
+
+tare_status tare_run_add_warning(tare_run *run, const char *text)
+{
+    TARE_REQUIRE(run);
+    TARE_REQUIRE(text);
+    return tare_list_push(&run->warnings, strdup(text), free);
+}
+
+const char *tare_run_warning_at(const tare_run *run, size_t index)
+{
+    return run ? tare_list_at(&run->warnings, index) : NULL;
 }
 
 tare_status tare_run_add_comparison(tare_run *run, const tare_comparison *comparison)

@@ -96,6 +96,7 @@ class Run(Record, Printable):
     points: tuple[Point, ...] = ()
     comparisons: tuple[Comparison, ...] = optional(())
     job: Job | None = optional(None)
+    warnings: tuple[str, ...] = optional(())
 
     @classmethod
     def here(cls, points: Iterable[Point], metric_defs: Iterable[MetricDef] = ()) -> "Run":

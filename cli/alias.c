@@ -1,0 +1,4 @@
+#include "verb.h"
+
+const verb alias_verb = {
+    .name = "alias", .operands = "", .summary = "", .description = "", .example = ""};

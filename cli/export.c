@@ -1,0 +1,4 @@
+#include "verb.h"
+
+const verb export_verb = {
+    .name = "export", .operands = "", .summary = "", .description = "", .example = ""};

@@ -1,0 +1,4 @@
+#include "verb.h"
+
+const verb history_verb = {
+    .name = "history", .operands = "", .summary = "", .description = "", .example = ""};

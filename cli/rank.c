@@ -1,0 +1,4 @@
+#include "verb.h"
+
+const verb rank_verb = {
+    .name = "rank", .operands = "", .summary = "", .description = "", .example = ""};

@@ -1,0 +1,3 @@
+#include "support.h"
+
+PyMethodDef change_methods[] = {{0}};

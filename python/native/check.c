@@ -1,0 +1,3 @@
+#include "support.h"
+
+PyMethodDef check_methods[] = {{0}};

@@ -1,0 +1,3 @@
+#include "support.h"
+
+PyMethodDef rank_methods[] = {{0}};

@@ -1,0 +1,3 @@
+#include "support.h"
+
+PyMethodDef read_methods[] = {{0}};

@@ -1,0 +1,3 @@
+#include "support.h"
+
+PyMethodDef store_methods[] = {{0}};
