@@ -16,7 +16,6 @@ TARE_API tare_status tare_run_save(const tare_run *run, const char *path);
 /* `source` names the text in error messages, and may be NULL. */
 TARE_API tare_status tare_run_from_json(tare_run **out, const char *text, size_t length,
                                         const char *source);
-TARE_API tare_status tare_run_load(tare_run **out, const char *path);
 
 /* Stores any JSON value in a Run's environment or metadata. */
 TARE_API tare_status tare_map_set_json(tare_map *map, const char *key, const char *json);

@@ -1,5 +1,6 @@
 /* A Run from JSON: tare's own files, and calibrax's, which are a subset of them. */
 #include <tare/json.h>
+#include <tare/read.h>
 
 #include "base/file.h"
 #include "format/record_reader.h"
@@ -184,5 +185,22 @@ tare_status tare_run_load(tare_run **out, const char *path)
     if (status == TARE_OK)
         status = tare_run_from_json(out, content.text, content.length, path);
     tare_buffer_clear(&content);
+    return status;
+}
+
+tare_status tare_run_load_with(tare_run **out, const char *path, const tare_read_options *options)
+{
+    (void)options;
+    return tare_run_load(out, path);
+}
+
+tare_status tare_runs_load(const char *path, const tare_read_options *options,
+                           tare_run_callback *callback, void *context)
+{
+    tare_run *run;
+    TARE_TRY(tare_run_load_with(&run, path, options));
+
+    tare_status status = callback(context, &(tare_found_run){.run = run, .path = path});
+    tare_run_free(run);
     return status;
 }
