@@ -42,10 +42,11 @@ typedef struct tare_batches {
     const double *batch_s; /* fetch, process and sync together */
     const double *fetch_s; /* NULL without a process step */
     const double *elements;
+    double drain_s, counting_s; /* parts of `wall_s` that are in no batch; NaN if unknown */
 } tare_batches;
-#define TARE_BATCHES_INIT                                           \
-    {                                                               \
-        sizeof(tare_batches), NAN, NAN, NAN, 0, 0, NULL, NULL, NULL \
+#define TARE_BATCHES_INIT                                                     \
+    {                                                                         \
+        sizeof(tare_batches), NAN, NAN, NAN, 0, 0, NULL, NULL, NULL, NAN, NAN \
     }
 
 /* Runs the loop, keeping up to 24 bytes for each batch. */
@@ -73,11 +74,14 @@ typedef struct tare_steady_state {
     double stall_s; /* the time that they added */
     double fetch_share;
     tare_bottleneck bottleneck;
+    /* If the host ran ever further ahead of a device: each batch's share of the drain. The mean
+     * and the throughput then include it, and have no bounds. Otherwise 0. */
+    double backlog_s;
 } tare_steady_state;
 #define TARE_STEADY_STATE_INIT                                                                    \
     {                                                                                             \
         sizeof(tare_steady_state), 0, 0, 0, 1, false, {NAN, NAN, NAN, NAN}, {NAN, NAN, NAN, NAN}, \
-            NAN, NAN, NAN, NAN, 0, NAN, NAN, TARE_BOTTLENECK_UNKNOWN                              \
+            NAN, NAN, NAN, NAN, 0, NAN, NAN, TARE_BOTTLENECK_UNKNOWN, 0                           \
     }
 
 /* `out` starts from TARE_STEADY_STATE_INIT. */

@@ -11,6 +11,8 @@ typedef struct callee {
     session *owner;
     PyObject *call; /* borrowed */
     waiter result;
+    PyObject *latest; /* borrowed: a list to hold the latest result at `index`, or NULL */
+    Py_ssize_t index;
 } callee;
 
 static void enter_python(const session *self)
@@ -30,9 +32,14 @@ static int body(void *context)
     callee *self = context;
 
     enter_python(self->owner);
+    if (self->latest)
+        PyList_SetItem(self->latest, self->index, Py_NewRef(Py_None));
     PyObject *result = PyObject_CallNoArgs(self->call);
     int failure = result ? wait_for(&self->result, result) : -1;
-    Py_XDECREF(result);
+    if (result && self->latest)
+        PyList_SetItem(self->latest, self->index, result);
+    else
+        Py_XDECREF(result);
     leave_python(self->owner);
     return failure;
 }
@@ -59,6 +66,7 @@ typedef struct request {
     int keep_preemption, launch_gate;
     waiter result;
     PyObject *named_calls; /* a tuple of (name, callable) */
+    PyObject *latest;      /* a list as long as that, or NULL */
 } request;
 
 static bool read_request(request *out, PyObject *arguments, PyObject *keywords)
@@ -66,17 +74,18 @@ static bool read_request(request *out, PyObject *arguments, PyObject *keywords)
     static char *names[] = {
         "calls",     "waiter",          "warmup", "samples", "calls_per_sample", "max_time",
         "precision", "keep_preemption", "items",  "bytes",   "confidence",       "margin",
-        "seed",      "device",          "stream", "cache",   "launch_gate",      NULL};
+        "seed",      "device",          "stream", "cache",   "launch_gate",      "latest",
+        NULL};
     tare_measure_options *options = &out->options;
 
     *out = (request){.options = TARE_MEASURE_OPTIONS_INIT};
     if (!PyArg_ParseTupleAndKeywords(
-            arguments, keywords, "O!O&|$innddpddddKzO&ip", names, &PyTuple_Type, &out->named_calls,
-            read_waiter, &out->result, &options->warmup, &options->max_samples,
+            arguments, keywords, "O!O&|$innddpddddKzO&ipO!", names, &PyTuple_Type,
+            &out->named_calls, read_waiter, &out->result, &options->warmup, &options->max_samples,
             &out->calls_per_sample, &options->max_time_s, &options->precision,
             &out->keep_preemption, &out->items, &out->bytes, &options->confidence, &options->margin,
             &options->seed, &out->device, read_address, &options->stream, &options->cache,
-            &out->launch_gate))
+            &out->launch_gate, &PyList_Type, &out->latest))
         return false;
     options->min_samples = options->max_samples;
     options->launch_gate = out->launch_gate;
@@ -93,7 +102,10 @@ static bool read_functions(tare_function *functions, callee *callees, const requ
         function->calls_per_sample = asked->calls_per_sample;
         function->items = asked->items;
         function->bytes = asked->bytes;
-        callees[i] = (callee){.owner = asked->options.progress_context, .result = asked->result};
+        callees[i] = (callee){.owner = asked->options.progress_context,
+                              .result = asked->result,
+                              .latest = asked->latest,
+                              .index = i};
         if (!PyArg_ParseTuple(PyTuple_GetItem(asked->named_calls, i), "sO", &function->name,
                               &callees[i].call))
             return false;

@@ -1,4 +1,4 @@
-#include "support.h"
+#include "waiter.h"
 
 static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "tare._native",
                                         .m_size = -1};
@@ -22,7 +22,8 @@ static int fill(PyObject *module)
     if (add_error(&unavailable_error, module, "tare.UnavailableError",
                   "This machine has no such driver or device.") < 0 ||
         add_error(&device_error, module, "tare.DeviceError",
-                  "A device's driver reported an error.") < 0)
+                  "A device's driver reported an error.") < 0 ||
+        PyModule_AddIntConstant(module, "most_idle_parts", MOST_IDLE_PARTS) < 0)
         return -1;
     return PyModule_AddStringConstant(module, "version", tare_version());
 }

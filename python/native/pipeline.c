@@ -105,8 +105,8 @@ static PyObject *time_pipeline(PyObject *Py_UNUSED(module), PyObject *arguments)
         return raise_status(status);
 
     PyObject *result =
-        Py_BuildValue("dddnNNN", out->wall_s, out->first_batch_s, out->total_elements,
-                      out->warmup_batches, floats_of(out->batch_s, out->count),
+        Py_BuildValue("(ddd)ddnNNN", out->wall_s, out->drain_s, out->counting_s, out->first_batch_s,
+                      out->total_elements, out->warmup_batches, floats_of(out->batch_s, out->count),
                       bytes_of(out->fetch_s, out->count), bytes_of(out->elements, out->count));
     tare_batches_free(out);
     return result;
@@ -119,9 +119,10 @@ static int read_batches(PyObject *tuple, void *out)
     doubles times, fetches, elements;
 
     *batches = (tare_batches)TARE_BATCHES_INIT;
-    if (!PyArg_ParseTuple(tuple, "dddnO&O&O&", &batches->wall_s, &batches->first_batch_s,
-                          &batches->total_elements, &batches->warmup_batches, read_doubles, &times,
-                          read_doubles, &fetches, read_doubles, &elements))
+    if (!PyArg_ParseTuple(tuple, "(ddd)ddnO&O&O&", &batches->wall_s, &batches->drain_s,
+                          &batches->counting_s, &batches->first_batch_s, &batches->total_elements,
+                          &batches->warmup_batches, read_doubles, &times, read_doubles, &fetches,
+                          read_doubles, &elements))
         return 0;
     if ((fetches.values && fetches.count != times.count) ||
         (elements.values && elements.count != times.count)) {
@@ -146,14 +147,14 @@ static PyObject *find_steady_state(PyObject *Py_UNUSED(module), PyObject *argume
     tare_status status = tare_find_steady_state(&out, &batches);
     if (status != TARE_OK)
         return raise_status(status);
-    return Py_BuildValue("{sn sn sn sn sN sN sN sd sd sd sd sn sd sd sz}", "num_batches",
+    return Py_BuildValue("{sn sn sn sn sN sN sN sd sd sd sd sn sd sd sz sd}", "num_batches",
                          out.batches, "warmup_batches", out.warmup_batches, "prefetched_batches",
                          out.prefetched_batches, "period", out.period, "settled",
                          PyBool_FromLong(out.settled), "batch_time_sec", tuple_of(out.batch_s),
                          "throughput", tuple_of(out.elements_per_second), "p50_sec", out.p50_s,
                          "p90_sec", out.p90_s, "p99_sec", out.p99_s, "max_sec", out.max_s, "stalls",
                          out.stalls, "stall_sec", out.stall_s, "fetch_share", out.fetch_share,
-                         "bottleneck", bottlenecks[out.bottleneck]);
+                         "bottleneck", bottlenecks[out.bottleneck], "backlog_sec", out.backlog_s);
 }
 
 static PyObject *batches_to_run(PyObject *Py_UNUSED(module), PyObject *arguments)

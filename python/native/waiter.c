@@ -25,13 +25,14 @@ static bool is_inert(const waiter *self, PyObject *object, int depth)
 
     bool inert = true, is_list = PyList_CheckExact(object);
     if (is_list || PyTuple_CheckExact(object)) {
-        Py_ssize_t count = Py_SIZE(object);
+        Py_ssize_t count = Py_MIN(Py_SIZE(object), MOST_IDLE_PARTS);
         for (Py_ssize_t i = 0; inert && i < count; i++)
             inert =
                 is_inert(self, (is_list ? PyList_GetItem : PyTuple_GetItem)(object, i), depth + 1);
     } else if (PyDict_CheckExact(object)) {
         PyObject *value;
-        for (Py_ssize_t at = 0; inert && PyDict_Next(object, &at, NULL, &value);)
+        for (Py_ssize_t at = 0, i = 0;
+             inert && i < MOST_IDLE_PARTS && PyDict_Next(object, &at, NULL, &value); i++)
             inert = is_inert(self, value, depth + 1);
     } else {
         /* Only a plain type is sure to hash without running code. */

@@ -4,6 +4,12 @@
 
 #include "support.h"
 
+/* The search for arrays is timed with the call, so it gives up on a container that begins with
+ * this many parts that hold none. */
+enum {
+    MOST_IDLE_PARTS = 32
+};
+
 /* The objects are borrowed. */
 typedef struct waiter {
     PyObject *wait; /* called with a result; or None */

@@ -5,10 +5,12 @@ from typing import Any, Literal, NewType, TypeAlias
 
 _Interval: TypeAlias = tuple[float, float, float, float]
 _Waiter: TypeAlias = tuple[Callable[[Any], object] | None, set[type] | None]
-_Batches: TypeAlias = tuple[float, float, float, int, bytes, bytes | None, bytes | None]
+_Spans = tuple[float, float, float]  # the whole pass, the drain and the counting
+_Batches: TypeAlias = tuple[_Spans, float, float, int, bytes, bytes | None, bytes | None]
 _Timer = NewType("_Timer", object)
 
 version: str
+most_idle_parts: int
 
 class UnavailableError(RuntimeError): ...
 class DeviceError(RuntimeError): ...
@@ -52,7 +54,7 @@ def time_pipeline(
     max_batches: int,
     warmup_batches: int,
     /,
-) -> tuple[float, float, float, int, tuple[float, ...], bytes | None, bytes | None]: ...
+) -> tuple[_Spans, float, float, int, tuple[float, ...], bytes | None, bytes | None]: ...
 def find_steady_state(batches: _Batches, /) -> dict[str, Any]: ...
 def batches_to_run(batches: _Batches, name: str, /) -> str: ...
 def open_timer(

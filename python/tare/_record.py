@@ -92,7 +92,11 @@ def _read(hint: Any, value: Any, place: str) -> Any:
         return None if value is None else _read(wanted, value, place)
     if origin is dict:
         _expect(value, Mapping, "an object", place)
-        return {key: _read(arguments[1], item, f"{place}.{key}") for key, item in value.items()}
+        read_key = float if arguments[0] is float else str
+        return {
+            read_key(key): _read(arguments[1], item, f"{place}.{key}")
+            for key, item in value.items()
+        }
     if origin in (tuple, Sequence):
         _expect(value, list | tuple, "an array", place)
         if arguments[0] is float and all(type(item) is float for item in value):
@@ -104,11 +108,15 @@ def _read(hint: Any, value: Any, place: str) -> Any:
 def _read_single(hint: Any, value: Any, place: str) -> Any:
     if issubclass(hint, Record):
         return _read_record(hint, value, place)
+    if issubclass(hint, tuple):  # a named one, of floats
+        return hint(*_read(tuple[float, ...], value, place))
     if hint is float and value is None:
         return math.nan
     if hint in (int, float):
         _expect(value, Real, "a number", place)
-        return float(value) if hint is float else value
+        if hint is int and value % 1 != 0:
+            raise ValueError(f"{place}: expected a whole number, found {value}")
+        return hint(value)
     if hint is bool:
         _expect(value, bool, "true or false", place)
         return value

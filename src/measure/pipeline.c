@@ -30,6 +30,8 @@ static void convert_to_seconds(recording *log, double ticks_per_s)
 {
     log->batches.wall_s /= ticks_per_s;
     log->batches.first_batch_s /= ticks_per_s;
+    log->batches.drain_s /= ticks_per_s;
+    log->batches.counting_s /= ticks_per_s;
     for (size_t i = 0; i < log->batches.count; i++) {
         log->batch_s.values[i] /= ticks_per_s;
         if (log->fetch_s.values)
@@ -120,10 +122,15 @@ static tare_status run_loop(recording *log, const tare_pipeline *pipeline)
         if (full)
             TARE_TRY(grow(log, pipeline));
         marks.begin = full || pipeline->count ? read_ticks(pipeline) : marks.end;
+        totals->counting_s += (double)(marks.begin - marks.end);
     }
+
+    int64_t queued = read_ticks(pipeline);
     if (pipeline->drain)
         TARE_TRY(check(pipeline->drain(pipeline->context), "drain", index));
-    totals->wall_s = (double)(read_ticks(pipeline) - start);
+    int64_t end = read_ticks(pipeline);
+    totals->drain_s = (double)(end - queued);
+    totals->wall_s = (double)(end - start);
     return TARE_OK;
 }
 
@@ -142,7 +149,7 @@ tare_status tare_time_pipeline(tare_batches **out, const tare_pipeline *pipeline
     if (!log)
         return tare_fail_memory();
     *log = (recording){.batches = TARE_BATCHES_INIT};
-    log->batches.total_elements = 0;
+    log->batches.total_elements = log->batches.counting_s = 0;
 
     tare_counter_anchor anchor = tare_counter_anchor_now();
     tare_status status = run_loop(log, &chosen);

@@ -40,7 +40,8 @@ static tare_status set_steady_metrics(tare_point *point, const tare_batches *bat
     size_t count = steady->batches, first = batches->count - count;
     tare_metric rate = TARE_METRIC_INIT;
 
-    TARE_TRY(set_times(point, "time", batches->batch_s + first, steady));
+    TARE_TRY(steady->backlog_s > 0 ? tare_point_set_value(point, "time", steady->batch_s.estimate)
+                                   : set_times(point, "time", batches->batch_s + first, steady));
     rate.name = "items_per_second";
     rate.value = steady->elements_per_second.estimate;
     rate.lower = steady->elements_per_second.lower;
@@ -72,6 +73,11 @@ static tare_status add_warnings(tare_point *point, const tare_steady_state *stea
                                  "The loader is the bottleneck: %.0f%% of the time goes to waiting "
                                  "for data. Add workers, or make each sample cheaper to load.",
                                  100 * steady->fetch_share));
+    else if (steady->fetch_share > 0.1)
+        TARE_TRY(tare_point_warn(point,
+                                 "%.0f%% of the time goes to waiting for data. More workers in the "
+                                 "loader would win that back.",
+                                 100 * steady->fetch_share));
     if (steady->prefetched_batches > 0)
         TARE_TRY(tare_point_warn(point,
                                  "%zu early batches came from a full queue and looked fast. They "
@@ -82,10 +88,24 @@ static tare_status add_warnings(tare_point *point, const tare_steady_state *stea
                                  "%zu of %zu batches stalled, which took %.0f%% of the time. Look "
                                  "for periodic work such as shuffling, saving or recompiling.",
                                  steady->stalls, steady->batches, 100 * stall_share));
+    if (steady->backlog_s > 0)
+        return tare_point_add_warning(
+            point, "The loop only queued its work, and much was left at the end. The mean and the "
+                   "throughput include that wait; the other times are the host's alone.");
     if (!steady->settled)
         return tare_point_add_warning(point, "The times were still changing at the end, so this is "
                                              "not a steady state. Run more batches.");
     return TARE_OK;
+}
+
+static tare_status warn_of_counting(tare_point *point, const tare_batches *batches)
+{
+    if (!(batches->counting_s > 0.05 * batches->wall_s && batches->counting_s > 1e-3))
+        return TARE_OK;
+    return tare_point_warn(point,
+                           "Counting took %.0f%% of the time. That is in no batch, yet workers and "
+                           "devices ran on, so the throughput may be too high. Count more cheaply.",
+                           100 * batches->counting_s / batches->wall_s);
 }
 
 static tare_status describe(tare_point *point, const tare_batches *batches,
@@ -94,6 +114,7 @@ static tare_status describe(tare_point *point, const tare_batches *batches,
     if (steady->batches > 0) {
         TARE_TRY(set_steady_metrics(point, batches, steady));
         TARE_TRY(add_warnings(point, steady));
+        TARE_TRY(warn_of_counting(point, batches));
     } else {
         TARE_TRY(tare_map_set(tare_point_unavailable(point), "time", "no batch was timed"));
         TARE_TRY(

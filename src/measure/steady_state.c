@@ -112,6 +112,41 @@ static size_t count_prefetched(const tare_batches *batches, size_t first, double
     return unexplained && usual_s > 0.05 * batch_s && 2 * quick >= first ? quick : 0;
 }
 
+/* A device with a short queue holds the host to its pace, and the drain only makes up for the
+ * early batches that filled the queue. A longer drain is work that no batch was charged for. */
+static void add_backlog(tare_steady_state *steady, const tare_batches *batches, size_t first)
+{
+    double mean_s = steady->batch_s.estimate;
+    double owed_s = batches->drain_s - mean_s * (double)(batches->warmup_batches + 1);
+
+    for (size_t i = 0; i < first; i++)
+        owed_s -= fmax(0, mean_s - batches->batch_s[i]);
+    double each_s = owed_s / (double)(batches->count + batches->warmup_batches);
+    if (!(owed_s > least_stall_s && each_s > 0.05 * mean_s))
+        return;
+
+    double rate = steady->elements_per_second.estimate * mean_s / (mean_s + each_s);
+    steady->backlog_s = each_s;
+    steady->batch_s = (tare_interval){mean_s + each_s, NAN, NAN, NAN};
+    steady->elements_per_second = (tare_interval){rate, NAN, NAN, NAN};
+    steady->settled = false;
+}
+
+/* A loader that works ahead and still keeps the loop waiting sets the pace, however short the
+ * wait. Fetches that cost almost nothing show that it works ahead. */
+static void find_bottleneck(tare_steady_state *steady, const double *fetch_s)
+{
+    double mean_s = tare_mean(fetch_s, steady->batches);
+    bool delivers_in_bursts =
+        4 * count_below(fetch_s, steady->batches, mean_s / 4) >= steady->batches;
+
+    steady->fetch_share = mean_s / steady->batch_s.estimate;
+    bool starved = steady->fetch_share > 0.5 || steady->prefetched_batches > 0 ||
+                   (delivers_in_bursts && steady->fetch_share > 0.1);
+    steady->bottleneck =
+        starved && steady->backlog_s == 0 ? TARE_BOTTLENECK_LOADER : TARE_BOTTLENECK_MODEL;
+}
+
 static tare_status analyze(tare_steady_state *steady, const tare_batches *batches)
 {
     /* The first batch pays for starting workers and compiling, so it is never steady. */
@@ -129,15 +164,9 @@ static tare_status analyze(tare_steady_state *steady, const tare_batches *batche
     TARE_TRY(find_latencies(steady, batches->batch_s + first));
     TARE_TRY(find_throughput(steady, batches, first));
     steady->prefetched_batches = count_prefetched(batches, first, steady->batch_s.estimate);
-    if (!batches->fetch_s || steady->batch_s.estimate == 0)
-        return TARE_OK;
-
-    /* A loader that works ahead and has still run dry sets the pace, however short the wait. */
-    steady->fetch_share =
-        tare_mean(batches->fetch_s + first, steady->batches) / steady->batch_s.estimate;
-    steady->bottleneck = steady->fetch_share > 0.5 || steady->prefetched_batches > 0
-                             ? TARE_BOTTLENECK_LOADER
-                             : TARE_BOTTLENECK_MODEL;
+    add_backlog(steady, batches, first);
+    if (batches->fetch_s && steady->batch_s.estimate > 0)
+        find_bottleneck(steady, batches->fetch_s + first);
     return TARE_OK;
 }
 

@@ -1,3 +1,4 @@
+import json
 import signal
 import time
 import traceback
@@ -89,3 +90,8 @@ def test_ctrl_c_reaches_a_call_that_runs_no_python():
 def test_bad_arguments_are_refused(attempt, complaint):
     with pytest.raises(ValueError, match=complaint):
         attempt()
+
+
+def test_results_survive_their_dict_form():
+    for result in (time_calls(list), compare_calls(list, dict, rounds=8)):
+        assert type(result).from_dict(json.loads(json.dumps(result.to_dict()))) == result

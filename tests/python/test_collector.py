@@ -4,6 +4,8 @@ import itertools
 import signal
 import time
 import traceback
+from collections import deque
+from types import MappingProxyType, SimpleNamespace
 
 import numpy as np
 import pytest
@@ -134,3 +136,30 @@ def test_a_lazy_mapping_is_not_read_in_search_of_arrays(tmp_path):
     batch = np.load(tmp_path / "batch.npz")
     batch.close()  # reading it now would raise
     assert TimingCollector().measure_iteration([batch]).num_batches == 1
+
+
+def test_work_that_was_only_queued_is_charged_to_the_batches():
+    collector = TimingCollector(lambda _: time.sleep(0.2), sync_each_batch=False)
+    result = collector.measure_iteration(range(1, 21))
+    assert result.drain_sec >= 0.2
+    assert result.steady_state.throughput.estimate < 1.5 * 20 / 0.2
+    assert "only queued its work" in str(result)
+    again = type(result.steady_state).from_dict(result.steady_state.to_dict())
+    assert again.to_dict() == result.steady_state.to_dict()
+
+
+def test_the_search_for_arrays_is_bounded_but_follows_those_that_it_finds():
+    class Pending:
+        waits = 0
+
+        def block_until_ready(self):
+            Pending.waits += 1
+
+    deep = Pending()
+    for _ in range(5000):
+        deep = [deep]
+    TimingCollector().measure_iteration([[*range(10_000), Pending()], deep])
+    assert Pending.waits == 0
+    held = [deque([Pending()]), SimpleNamespace(a=Pending()), MappingProxyType({1: Pending()})]
+    TimingCollector().measure_iteration([[Pending() for _ in range(100)], *held])
+    assert Pending.waits == 103

@@ -56,6 +56,16 @@ def test_jax_work_that_is_not_returned_is_drained_and_pointed_out(work):
     assert "Return the arrays" in str(time_calls(lambda: work() is None))
 
 
+def test_jax_work_hidden_in_an_unknown_object_is_pointed_out(work):
+    class Hidden:
+        def __init__(self):
+            self.array = work()
+            work.outputs.clear()
+
+    work().block_until_ready()
+    assert "Return the arrays" in str(time_calls(Hidden))
+
+
 def test_a_donated_input_does_not_break_the_wait():
     import jax
 

@@ -106,6 +106,8 @@ TEST(every_part_of_the_loop_is_billed_where_it_belongs)
     assert_ok(tare_run_add_batches(self.play.run, "loop", batches));
     assert_near(metric_of(self.play.run, 0, "items_per_second")->value, 32 / 0.007, 1e-9);
     assert_near(metric_of(self.play.run, 0, "process_time")->value, 0.005, 1e-15);
+    assert_near(batches->counting_s, 0.010, 0);
+    assert_contains(tare_point_warning_at(tare_run_point_at(self.play.run, 0), 1), "Counting took");
     assert_string_equal(tare_run_metric_def(self.play.run, "time_p99")->unit, "s");
     tare_batches_free(batches);
     end_script(&self.play);
@@ -126,6 +128,27 @@ TEST(a_device_queue_does_not_make_batches_look_fast)
     assert_near(batches->wall_s, 0.8, 0);
     tare_batches_free(batches);
     end_script(&self.play);
+}
+
+TEST(a_backlog_on_the_device_is_charged_to_the_batches)
+{
+    tare_steady_state steady = settle((plant){.process_ms = 10, .queue_depth = 1000}, 100);
+
+    assert_near(steady.batch_s.estimate, 0.010, 1e-12);
+    assert_true(!steady.settled && isnan(steady.batch_s.upper));
+    assert_near(settle((plant){.process_ms = 10, .queue_depth = 3}, 20).backlog_s, 0, 0);
+}
+
+static double two_workers_behind_the_model(plant *self)
+{
+    return self->fetched % 2 ? 0.1 : 6;
+}
+
+TEST(workers_that_keep_the_loop_waiting_are_the_bottleneck)
+{
+    plant self = {.fetch_ms = two_workers_behind_the_model, .process_ms = 7};
+
+    assert_int_equal(settle(self, 100).bottleneck, TARE_BOTTLENECK_LOADER);
 }
 
 static double noise(plant *self)
@@ -241,6 +264,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_part_of_the_loop_is_billed_where_it_belongs),
         cmocka_unit_test(a_device_queue_does_not_make_batches_look_fast),
+        cmocka_unit_test(a_backlog_on_the_device_is_charged_to_the_batches),
+        cmocka_unit_test(workers_that_keep_the_loop_waiting_are_the_bottleneck),
         cmocka_unit_test(a_loader_whose_queue_runs_dry_is_the_bottleneck),
         cmocka_unit_test(workers_that_deliver_in_bursts_still_show_their_warm_up),
         cmocka_unit_test(stalls_are_counted_and_not_mistaken_for_warm_up),

@@ -14,6 +14,8 @@ from tare.core._resource_summary import ResourceSummary
 from tare.core._run import Run
 from tare.core._timing_sample import TimingSample
 
+_YEAR_5000 = 9.6e10
+
 
 @dataclass(frozen=True, kw_only=True)
 class BenchmarkResult(Record, Printable):
@@ -32,6 +34,8 @@ class BenchmarkResult(Record, Printable):
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "BenchmarkResult":
         result = super().from_dict(data)
+        if not abs(result.timestamp) < _YEAR_5000:
+            raise ValueError(f"timestamp is {result.timestamp}: it must be in Unix seconds")
         # A file without a time was not measured now.
         return result if data.get("timestamp") is not None else replace(result, timestamp=0.0)
 

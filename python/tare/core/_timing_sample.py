@@ -38,6 +38,7 @@ class SteadyState(Record):
     stall_sec: float  # the time that they added
     fetch_share: float | None  # None without a process step, like the next
     bottleneck: str | None  # "loader" or "model"
+    backlog_sec: float  # each batch's share of work that was still queued at the end
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +58,8 @@ class TimingSample(Record, Printable):
     per_batch_elements: Sequence[float] | None = field(
         default=None, repr=False, metadata={"absent": None}
     )
+    drain_sec: float | None = optional(None)  # the wait for queued work after the last batch
+    counting_sec: float | None = optional(None)
     warnings: tuple[str, ...] = optional(())
 
     @cached_property
@@ -97,12 +100,12 @@ class TimingSample(Record, Printable):
         share = f"{steady.fetch_share:.0%} of a steady batch is spent waiting for data"
         return f"{self.to_run()}\n\nbottleneck: the {steady.bottleneck}; {share}."
 
-    def _batches(self) -> tuple[float, float, float, int, bytes, bytes | None, bytes | None]:
+    def _batches(self) -> "_native._Batches":
         def column(values: Sequence[float] | None) -> bytes | None:
             return None if values is None else pack(values)
 
         return (
-            self.wall_clock_sec,
+            (self.wall_clock_sec, self.drain_sec or 0.0, self.counting_sec or 0.0),
             self.first_batch_time if self.num_batches > 0 else math.nan,
             self.num_elements,
             max(0, self.num_batches - len(self.per_batch_times)),

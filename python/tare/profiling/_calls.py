@@ -1,9 +1,10 @@
 """Timing and comparing callables that take no arguments."""
 
 import math
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Literal
 
 from tare import _native
 from tare._arrays import pack
@@ -27,9 +28,6 @@ class _Measured(Record, Printable):
 
     def to_run(self) -> Run:
         return self.run
-
-    def to_dict(self) -> dict[str, Any]:
-        return {key: value for key, value in super().to_dict().items() if key != "run"}
 
     def __str__(self) -> str:
         return str(self.run)
@@ -261,6 +259,9 @@ def _measure(
         given["warmup"] = warmup or -1
     if waits_itself:
         _waiting.wait_for_everything()  # earlier work is not these calls'
+    if waits_itself and "jax" in sys.modules:
+        # JAX lists only living arrays, so the last results are held for the check below.
+        given["latest"] = [None] * len(calls)
 
     waiter = _waiting.waiter(sync) if on_host else (None, None)
     run = run_from_json(_native.measure_calls(tuple(calls), waiter, **clock, **given))

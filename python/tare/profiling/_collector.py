@@ -56,7 +56,7 @@ class TimingCollector:
         if self._sync_fn is None:
             _waiting.wait_for_everything()  # earlier work is not this pipeline's
         with _jax.watch_compilation() as compilation:
-            wall, first, elements, warmup, times, fetches, counts = _native.time_pipeline(
+            spans, first, elements, warmup, times, fetches, counts = _native.time_pipeline(
                 batches,
                 process_fn,
                 count_fn,
@@ -65,6 +65,7 @@ class TimingCollector:
                 num_batches or 0,
                 self._warmup_iterations,
             )
+        wall, drained, counting = spans
         checked = bool(times) and self._sync_each_batch and process_fn is not None
         return TimingSample(
             wall_clock_sec=wall,
@@ -76,6 +77,8 @@ class TimingCollector:
             compilation_time_sec=compilation.total_sec(),
             per_batch_fetch_times=None if fetches is None else Floats(fetches),
             per_batch_elements=None if counts is None else Floats(counts),
+            drain_sec=drained,
+            counting_sec=counting,
             warnings=_waiting.missed_work_warning(missed_sec, times[-1]) if checked else (),
         )
 

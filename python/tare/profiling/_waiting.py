@@ -6,11 +6,16 @@ Frameworks are looked up in sys.modules, never imported, and a GPU that is not i
 import dataclasses
 import sys
 import time
-from collections import UserDict
-from collections.abc import Callable
+from collections import UserDict, deque
+from collections.abc import Callable, Iterable
+from types import MappingProxyType, SimpleNamespace
 from typing import Any
 
+from tare import _native
+
 Sync = Callable[[Any], object]
+
+_DEEPEST = 50
 
 # The extension skips results made of these. More are learnt as they are met.
 _inert_types: set[type] = {bool, bytes, complex, float, int, range, str, type(None)}
@@ -23,7 +28,7 @@ def waiter(sync: Sync | None) -> tuple[Sync, set[type] | None]:
 
 def wait(result: object) -> bool:
     """Waits for every array in `result`. Returns whether a whole device was waited for too."""
-    _wait_within(result, set())
+    _wait_within(result, set(), 0)
     return _wait_for_torch()
 
 
@@ -36,24 +41,35 @@ def _wait_for_torch() -> bool:
     return True
 
 
-def _wait_within(result: object, seen: set[int]) -> None:
+def _wait_within(result: object, seen: set[int], depth: int) -> bool:
+    """Returns whether there was anything to wait for."""
     kind = type(result)
-    if kind in _inert_types or id(result) in seen:
-        return
-    torch, jax = sys.modules.get("torch"), sys.modules.get("jax")
+    if kind in _inert_types or id(result) in seen or depth > _DEEPEST:
+        return False
+    torch = sys.modules.get("torch")
     if torch and isinstance(result, torch.Tensor):
-        if result.device.type not in ("cpu", "meta"):
-            torch.get_device_module(result.device).synchronize(result.device)
+        if result.device.type in ("cpu", "meta"):
+            return False
+        torch.get_device_module(result.device).synchronize(result.device)
     elif hasattr(kind, "block_until_ready"):
         _wait_for_jax_array(result)
-    elif kind.__module__ == "numpy":
-        _inert_types.add(kind)
     elif kind.__module__.partition(".")[0] == "cupy" and hasattr(result, "device"):
         result.device.synchronize()
     else:
         seen.add(id(result))
-        for part in _parts(result, jax):
-            _wait_within(part, seen)
+        return _wait_for_parts(result, seen, depth + 1)
+    return True
+
+
+def _wait_for_parts(container: object, seen: set[int], depth: int) -> bool:
+    parts, found = _parts(container), False
+    if parts is None:
+        _inert_types.add(type(container))
+    for index, part in enumerate(parts or ()):
+        if index == _native.most_idle_parts and not found:
+            break
+        found |= _wait_within(part, seen, depth)
+    return found
 
 
 def _wait_for_jax_array(array: Any) -> None:
@@ -62,18 +78,23 @@ def _wait_for_jax_array(array: Any) -> None:
         array.block_until_ready()
 
 
-def _parts(container: Any, jax: Any) -> Any:
+def _parts(container: Any) -> Iterable[object] | None:
+    """None if its type is no container."""
     # Other mappings may load or decode a value when it is read, which must not be added to a time.
-    if isinstance(container, dict):
+    if isinstance(container, dict | MappingProxyType):
         return container.values()
     if isinstance(container, UserDict):
         return container.data.values()
-    if isinstance(container, list | tuple):
-        return container
+    if isinstance(container, SimpleNamespace):
+        return vars(container).values()
+    if isinstance(container, list | tuple | deque):
+        return iter(container)
     # jax.block_until_ready itself passes over a dataclass that is not a registered pytree.
     if dataclasses.is_dataclass(container) and not isinstance(container, type):
         return [getattr(container, each.name, None) for each in dataclasses.fields(container)]
-    return jax.tree_util.tree_leaves(container) if jax else ()
+    jax = sys.modules.get("jax")
+    leaves: list[object] = jax.tree_util.tree_leaves(container) if jax else [container]
+    return None if len(leaves) == 1 and leaves[0] is container else leaves
 
 
 def wait_for_everything() -> float:
@@ -97,5 +118,5 @@ def missed_work_warning(waited_sec: float, usual_sec: float) -> tuple[str, ...]:
         return ()
     return (
         "JAX was still computing after the last result was ready, so these times may be only the "
-        "cost of queueing. Return the arrays that the work produces.",
+        "cost of queueing. Return the arrays that the work produces, or pass a sync function.",
     )
