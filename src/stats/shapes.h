@@ -1,0 +1,24 @@
+/* How well a stretch of values is explained with and without a change in it. */
+#ifndef TARE_STATS_SHAPES_H
+#define TARE_STATS_SHAPES_H
+
+#include <tare/base.h>
+
+typedef struct tare_stretch {
+    const double *values;
+    size_t count;
+    size_t cut;   /* the first value after the supposed change */
+    size_t ramp;  /* values over which a step is spread; 0 for one that is sudden */
+    double noise; /* the variance from one value to the next in the whole series */
+} tare_stretch;
+
+/* Evidence is twice the log of a likelihood ratio, against the best account without a change. */
+typedef struct tare_shape_evidence {
+    double step, bend;
+    double step_size;
+    bool drifts; /* the step stands on a slope or on wander */
+} tare_shape_evidence;
+
+tare_shape_evidence tare_weigh_shapes(const tare_stretch *stretch);
+
+#endif
