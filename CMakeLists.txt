@@ -20,14 +20,20 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(GNUInstallDirs)
 
 find_package(Threads REQUIRED)
-find_path(JSON_C_INCLUDE_DIR json-c/json.h)
-if(SKBUILD) # a wheel must run on a machine without json-c
-  find_library(JSON_C_LIBRARY libjson-c.a)
-endif()
-find_library(JSON_C_LIBRARY json-c)
-if(NOT JSON_C_INCLUDE_DIR OR NOT JSON_C_LIBRARY)
-  message(FATAL_ERROR "tare needs json-c: install libjson-c-dev (Debian, Ubuntu) or json-c-devel")
-endif()
+
+# Sets NAME_INCLUDE_DIR and NAME_LIBRARY. A wheel must run where the library is not installed.
+function(find_required name header library packages)
+  find_path(${name}_INCLUDE_DIR ${header})
+  if(SKBUILD)
+    find_library(${name}_LIBRARY lib${library}.a)
+  endif()
+  find_library(${name}_LIBRARY ${library})
+  if(NOT ${name}_INCLUDE_DIR OR NOT ${name}_LIBRARY)
+    message(FATAL_ERROR "tare needs ${library}: install ${packages}")
+  endif()
+endfunction()
+find_required(JSON_C json-c/json.h json-c "libjson-c-dev (Debian, Ubuntu) or json-c-devel")
+find_required(SQLITE sqlite3.h sqlite3 "libsqlite3-dev (Debian, Ubuntu) or sqlite-devel")
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
@@ -56,7 +62,7 @@ file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/launcher/[^/]*$")
 add_library(tare_objects OBJECT ${library_sources} launcher_image.c)
 target_include_directories(tare_objects PRIVATE include src)
-target_include_directories(tare_objects SYSTEM PRIVATE ${JSON_C_INCLUDE_DIR})
+target_include_directories(tare_objects SYSTEM PRIVATE ${JSON_C_INCLUDE_DIR} ${SQLITE_INCLUDE_DIR})
 target_compile_options(tare_objects PRIVATE -fno-semantic-interposition)
 set_target_properties(tare_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 
@@ -68,7 +74,8 @@ foreach(library tare_shared tare_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME tare)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(${library} PRIVATE ${JSON_C_LIBRARY} Threads::Threads m ${CMAKE_DL_LIBS})
+  target_link_libraries(${library} PRIVATE ${JSON_C_LIBRARY} ${SQLITE_LIBRARY}
+                                           Threads::Threads m ${CMAKE_DL_LIBS})
 endforeach()
 add_library(tare::tare ALIAS tare_shared)
 add_library(tare::tare_static ALIAS tare_static)

@@ -39,10 +39,11 @@ typedef enum tare_status {
     TARE_ERR_MEMORY = 2,
     TARE_ERR_UNAVAILABLE = 3, /* no such driver or device on this machine */
     TARE_ERR_DEVICE = 4,
-    TARE_ERR_SYSTEM = 5,     /* a file or another resource of the system could not be used */
-    TARE_ERR_FORMAT = 6,     /* a file's content is malformed, too large or too new */
-    TARE_ERR_WORKLOAD = 7,   /* the code being measured failed */
-    TARE_ERR_INTERRUPTED = 8 /* the progress callback asked to stop */
+    TARE_ERR_SYSTEM = 5,      /* a file or another resource of the system could not be used */
+    TARE_ERR_FORMAT = 6,      /* a file's content is malformed, too large or too new */
+    TARE_ERR_WORKLOAD = 7,    /* the code being measured failed */
+    TARE_ERR_INTERRUPTED = 8, /* the progress callback asked to stop */
+    TARE_ERR_NOT_FOUND = 9    /* no such store, or nothing of that name in it */
 } tare_status;
 
 /* Explains this thread's latest failure. Never NULL; valid until its next one. */

@@ -1,6 +1,158 @@
+/* A store keeps Runs, baselines and aliases in a folder (docs/store.md). Any number of processes
+ * may use one at once. A change is whole and on disk when its function returns TARE_OK, and
+ * otherwise has not happened. Linking these functions statically needs SQLite and json-c. */
 #ifndef TARE_STORE_H
 #define TARE_STORE_H
 
-#include <tare/run.h>
+#include <tare/history.h>
+
+TARE_BEGIN_DECLS
+
+typedef struct tare_store tare_store;
+
+typedef struct tare_store_options {
+    size_t size;
+    bool create;   /* if there is none; it then takes in a calibrax store in the same folder */
+    bool writable; /* fail now, and not at the first change, if it cannot be written */
+} tare_store_options;
+#define TARE_STORE_OPTIONS_INIT                  \
+    {                                            \
+        sizeof(tare_store_options), false, false \
+    }
+
+/* `location` is a folder, or the database file of one. NULL stands for $TARE_STORE, or else
+ * ".tare". TARE_ERR_NOT_FOUND if there is no store, and TARE_ERR_FORMAT if it is too new. */
+TARE_API tare_status tare_store_open(tare_store **out, const char *location,
+                                     const tare_store_options *options);
+TARE_API void tare_store_close(tare_store *store);
+
+typedef struct tare_store_paths {
+    const char *folder, *database;
+    const char *config; /* which need not exist */
+} tare_store_paths;
+
+TARE_API const tare_store_paths *tare_store_get_paths(const tare_store *store);
+
+/* The definitions in the store's config.json. NULL past the last. */
+TARE_API const tare_metric_def *tare_store_metric_def_at(const tare_store *store, size_t index);
+/* Gives those to the metrics that the Run has but does not define. Loading does this. */
+TARE_API tare_status tare_store_define_metrics(const tare_store *store, tare_run *run);
+
+typedef enum tare_saved {
+    TARE_SAVED_NEW = 0,
+    TARE_SAVED_BEFORE = 1, /* the store had this very Run */
+    TARE_SAVED_OVER = 2    /* it replaced another of the same id */
+} tare_saved;
+
+typedef struct tare_save_options {
+    size_t size;
+    bool replace;         /* without it, other content under a stored id is TARE_ERR_ARGUMENT */
+    const char *baseline; /* also make the last Run the baseline of this name */
+} tare_save_options;
+#define TARE_SAVE_OPTIONS_INIT                 \
+    {                                          \
+        sizeof(tare_save_options), false, NULL \
+    }
+
+/* `outcome` may be NULL. */
+TARE_API tare_status tare_store_save(tare_saved *outcome, tare_store *store, const tare_run *run,
+                                     const tare_save_options *options);
+/* All or none, and faster than one by one. `outcomes` has room for `count`, or is NULL. */
+TARE_API tare_status tare_store_save_all(tare_saved *outcomes, tare_store *store,
+                                         const tare_run *const *runs, size_t count,
+                                         const tare_save_options *options);
+
+/* `word` is, in this order, "latest", "baseline", an id, a baseline's name, or at least four
+ * characters that begin just one id. Each of these gives TARE_ERR_NOT_FOUND for no such Run. */
+TARE_API tare_status tare_store_load(tare_run **out, tare_store *store, const char *word);
+TARE_API tare_status tare_store_load_id(tare_run **out, tare_store *store, const char *id);
+
+/* A baseline is a named copy of a stored Run. A NULL name stands for the default. */
+#define TARE_DEFAULT_BASELINE "main"
+TARE_API tare_status tare_store_load_baseline(tare_run **out, tare_store *store, const char *name);
+/* A NULL id deletes the baseline. */
+TARE_API tare_status tare_store_set_baseline(tare_store *store, const char *name, const char *id);
+/* From name to id. The map belongs to the store, until this is called again. */
+TARE_API tare_status tare_store_baselines(const tare_map **out, tare_store *store);
+
+/* From now on, queries and histories know Points named `old_name` by `new_name`. A NULL
+ * `new_name` deletes the alias. A cycle is refused. */
+TARE_API tare_status tare_store_set_alias(tare_store *store, const char *old_name,
+                                          const char *new_name);
+/* From each old name to its newest. The map belongs to the store, until this is called again. */
+TARE_API tare_status tare_store_aliases(const tare_map **out, tare_store *store);
+/* Gives the Run's Points their newest names. Loading does not do this. */
+TARE_API tare_status tare_store_apply_aliases(tare_store *store, tare_run *run);
+
+/* Selects Runs, and Points within them. What is NULL or 0 does not narrow the selection. */
+typedef struct tare_query {
+    size_t size;
+    const char *branch;
+    const char *machine; /* the environment's "machine" (a host name) or its "cpu" */
+    const char *before;  /* only Runs that come before the stored one of this id */
+    size_t last;         /* only the latest so many of the Runs that match */
+    /* A Run matches if one of its Points meets all of the following. */
+    const char *name;
+    const char *pattern;     /* for the name: * stands for any text, and ? for any character */
+    const char *const *tags; /* key, value, key, value, ..., NULL */
+    const char *metric;
+} tare_query;
+#define TARE_QUERY_INIT                                                 \
+    {                                                                   \
+        sizeof(tare_query), NULL, NULL, NULL, 0, NULL, NULL, NULL, NULL \
+    }
+
+typedef struct tare_run_summary {
+    const char *id, *timestamp;
+    const char *commit, *branch, *machine, *cpu; /* or NULL */
+    size_t point_count;
+} tare_run_summary;
+
+/* Runs, oldest first, and those of one instant in the order saved. A timestamp without an offset
+ * is in the local time of the process that saved it. */
+typedef struct tare_listing tare_listing;
+
+TARE_API tare_status tare_store_list(tare_listing **out, tare_store *store,
+                                     const tare_query *query);
+TARE_API size_t tare_listing_count(const tare_listing *listing);
+/* NULL past the end. */
+TARE_API const tare_run_summary *tare_listing_at(const tare_listing *listing, size_t index);
+TARE_API void tare_listing_free(tare_listing *listing);
+
+/* The trends that match, over the Runs that match and in that order, without reading any Run
+ * whole. Release it with tare_history_free. */
+TARE_API tare_status tare_store_history(tare_history **out, tare_store *store,
+                                        const tare_query *query);
+/* The same as at most one trend, which has the first matching value of each Run. */
+TARE_API tare_status tare_store_trend(tare_history **out, tare_store *store,
+                                      const tare_query *query);
+
+/* Takes whole lines. Any status but TARE_OK ends the export, and is passed on. */
+typedef tare_status tare_text_writer(void *context, const char *text);
+
+/* Writes the Runs that match, whole and one on each line of JSON. Their metadata carries the
+ * baselines and aliases, and saving the Runs restores those whose names are free. */
+TARE_API tare_status tare_store_export(tare_store *store, const tare_query *query,
+                                       tare_text_writer *write, void *context);
+
+/* A Run goes if it meets every condition given, and is no baseline. `keep` or `older_than_s` is
+ * required. */
+typedef struct tare_prune_options {
+    size_t size;
+    size_t keep;         /* it is not among the latest so many of its branch */
+    double older_than_s; /* by its timestamp */
+    const char *branch;
+    bool dry_run; /* only list */
+} tare_prune_options;
+#define TARE_PRUNE_OPTIONS_INIT                       \
+    {                                                 \
+        sizeof(tare_prune_options), 0, 0, NULL, false \
+    }
+
+/* Deletes Runs, gives their space back to the file system, and lists them. */
+TARE_API tare_status tare_store_prune(tare_listing **out, tare_store *store,
+                                      const tare_prune_options *options);
+
+TARE_END_DECLS
 
 #endif

@@ -1,0 +1,11 @@
+/* Taking over a folder that calibrax has used as its store. Its files are left as they are. */
+#ifndef TARE_STORE_CALIBRAX_H
+#define TARE_STORE_CALIBRAX_H
+
+#include "store/store.h"
+
+bool tare_is_calibrax_store(const char *folder);
+/* Copies the Runs and the baseline in the store's own folder into its tables. */
+tare_status tare_store_adopt_calibrax(tare_store *store);
+
+#endif

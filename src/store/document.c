@@ -1,0 +1,32 @@
+#include <string.h>
+#include <tare/json.h>
+
+#include "store/store.h"
+
+tare_status tare_document_write(char **out, const tare_run *run)
+{
+    TARE_TRY(tare_run_to_json(out, run));
+
+    /* JSON escapes the newlines in text, so each one here is layout. */
+    char *to = *out;
+    for (const char *from = *out; *from;) {
+        if (*from == '\n' && from[1])
+            from += 1 + strspn(from + 1, " ");
+        else
+            *to++ = *from++;
+    }
+    *to = '\0';
+    return TARE_OK;
+}
+
+tare_status tare_document_read(tare_run **out, const tare_store *store, const char *document)
+{
+    TARE_TRY(tare_run_from_json(out, document, strlen(document), store->paths.database));
+
+    tare_status status = tare_store_define_metrics(store, *out);
+    if (status != TARE_OK) {
+        tare_run_free(*out);
+        *out = NULL;
+    }
+    return status;
+}

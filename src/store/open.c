@@ -1,0 +1,193 @@
+/* Finding, creating and checking a store. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+#include "base/number.h"
+#include "base/options.h"
+#include "store/calibrax.h"
+#include "store/tables.h"
+
+static char *join(const char *folder, const char *name)
+{
+    tare_buffer path = {0};
+    char *text;
+
+    tare_buffer_printf(&path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
+    return tare_buffer_finish(&text, &path) == TARE_OK ? text : NULL;
+}
+
+static tare_status choose_paths(tare_store_paths *paths, const char *location)
+{
+    char copy[PATH_MAX];
+    struct stat facts;
+
+    /* Neither of these messages quotes the location, since a URL may hold a password. */
+    if (strstr(location, "://"))
+        return tare_fail(TARE_ERR_ARGUMENT, "the store is given as a URL, but tare " TARE_VERSION
+                                            " keeps stores only in folders");
+    if (!*location || strlen(location) >= sizeof copy)
+        return tare_fail(TARE_ERR_ARGUMENT, "the store's path is %s",
+                         *location ? "too long" : "empty");
+
+    bool is_file = stat(location, &facts) == 0 && !S_ISDIR(facts.st_mode);
+    if (is_file && !S_ISREG(facts.st_mode))
+        return tare_fail(TARE_ERR_FORMAT, "%s: not a tare store", location);
+    tare_format(copy, sizeof copy, "%s", location);
+    const char *folder = is_file ? dirname(copy) : location;
+    paths->folder = strdup(folder);
+    paths->database = is_file ? strdup(location) : join(folder, "tare.db");
+    paths->config = join(folder, "config.json");
+    return paths->folder && paths->database && paths->config ? TARE_OK : tare_fail_memory();
+}
+
+/* With those above it. Each new one is synced, or a power cut could take the whole store. */
+static tare_status make_folder(const char *folder)
+{
+    char copy[PATH_MAX];
+    if (access(folder, F_OK) == 0)
+        return TARE_OK;
+
+    tare_format(copy, sizeof copy, "%s", folder);
+    const char *parent = dirname(copy);
+    if (strcmp(parent, folder) != 0)
+        TARE_TRY(make_folder(parent));
+    if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+        return tare_fail(TARE_ERR_SYSTEM, "%s: cannot create: %s", folder, strerror(errno));
+    int above = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (above >= 0) {
+        fsync(above);
+        close(above);
+    }
+    return TARE_OK;
+}
+
+static tare_status fail_as_absent(const tare_store *store)
+{
+    const char *folder = store->paths.folder;
+
+    if (tare_is_calibrax_store(folder))
+        return tare_fail(TARE_ERR_FORMAT,
+                         "%s is a calibrax store: take it over with 'tare import %s --store %s'",
+                         folder, folder, folder);
+    return tare_fail(TARE_ERR_NOT_FOUND,
+                     "there is no store in %s: 'tare import' or --save creates one", folder);
+}
+
+static tare_status check_version(tare_store *store)
+{
+    int64_t version;
+
+    TARE_TRY(tare_db_version(&version, store->db));
+    if (version == 0)
+        return fail_as_absent(store);
+    if (version > TARE_STORE_VERSION)
+        return tare_fail(TARE_ERR_FORMAT,
+                         "%s: the schema's version is %" PRId64 ", but tare " TARE_VERSION
+                         " reads %d: upgrade tare",
+                         store->paths.database, version, TARE_STORE_VERSION);
+    return TARE_OK;
+}
+
+tare_status tare_store_begin(tare_store *store, tare_access access)
+{
+    TARE_TRY(tare_db_begin(store->db, access));
+
+    tare_status status = check_version(store);
+    return status == TARE_OK ? TARE_OK : tare_db_end(store->db, status);
+}
+
+static tare_status create_tables(tare_store *store)
+{
+    int64_t version;
+
+    TARE_TRY(tare_db_version(&version, store->db));
+    if (version != 0) /* another process was first */
+        return TARE_OK;
+    TARE_TRY(tare_tables_create(store->db));
+    return tare_is_calibrax_store(store->paths.folder) ? tare_store_adopt_calibrax(store) : TARE_OK;
+}
+
+static tare_status create_if_empty(tare_store *store)
+{
+    int64_t version = 0;
+
+    TARE_TRY(tare_db_begin(store->db, TARE_READING));
+    TARE_TRY(tare_db_end(store->db, tare_db_version(&version, store->db)));
+    if (version != 0)
+        return TARE_OK;
+    TARE_TRY(tare_db_begin(store->db, TARE_WRITING));
+    return tare_db_end(store->db, create_tables(store));
+}
+
+static tare_status open_store(tare_store *store, const char *location,
+                              const tare_store_options *options)
+{
+    TARE_TRY(choose_paths(&store->paths, location));
+    if (options->create)
+        TARE_TRY(make_folder(store->paths.folder));
+    else if (access(store->paths.database, F_OK) != 0 && errno == ENOENT)
+        return fail_as_absent(store);
+    TARE_TRY(tare_store_read_config(store));
+    TARE_TRY(tare_db_open(&store->db, store->paths.database, options->create));
+    if (options->create)
+        TARE_TRY(create_if_empty(store));
+
+    /* Only a real write shows that permissions, the file system and the free space allow one. */
+    TARE_TRY(tare_store_begin(store, options->writable ? TARE_WRITING : TARE_READING));
+    return tare_db_end(store->db, options->writable
+                                      ? tare_db_set_version(store->db, TARE_STORE_VERSION)
+                                      : TARE_OK);
+}
+
+static const char *default_location(void)
+{
+    const char *location = getenv("TARE_STORE");
+
+    return location && *location ? location : ".tare";
+}
+
+tare_status tare_store_open(tare_store **out, const char *location,
+                            const tare_store_options *options)
+{
+    tare_store_options chosen = TARE_STORE_OPTIONS_INIT;
+    TARE_REQUIRE(out);
+    *out = NULL;
+    TARE_TRY(tare_options_copy(&chosen, sizeof chosen, options));
+
+    tare_store *store = calloc(1, sizeof *store);
+    if (!store)
+        return tare_fail_memory();
+    tare_status status = open_store(store, location ? location : default_location(), &chosen);
+    if (status == TARE_OK)
+        *out = store;
+    else
+        tare_store_close(store);
+    return status;
+}
+
+void tare_store_close(tare_store *store)
+{
+    if (!store)
+        return;
+    tare_db_close(store->db);
+    free((void *)store->paths.folder);
+    free((void *)store->paths.database);
+    free((void *)store->paths.config);
+    tare_run_free(store->config);
+    tare_map_clear(&store->baselines);
+    tare_map_clear(&store->aliases);
+    free(store);
+}
+
+const tare_store_paths *tare_store_get_paths(const tare_store *store)
+{
+    return store ? &store->paths : NULL;
+}

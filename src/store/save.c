@@ -1,0 +1,139 @@
+#include <stdlib.h>
+#include <string.h>
+#include <tare/json.h>
+
+#include "base/options.h"
+#include "store/luggage.h"
+#include "store/rows.h"
+
+/* A Run as it will read back. Going through JSON first proves that it does read back, and gives
+ * the tables the same text as the document, where malformed UTF-8 has been replaced. */
+typedef struct arrival {
+    tare_run *run;
+    char *document;
+    tare_luggage luggage;
+} arrival;
+
+static tare_status receive(arrival *new, const tare_run *run)
+{
+    TARE_TRY(tare_document_write(&new->document, run));
+    TARE_TRY(
+        tare_run_from_json(&new->run, new->document, strlen(new->document), "the run to save"));
+    TARE_TRY(tare_luggage_unpack(&new->luggage, new->run));
+    free(new->document);
+    return tare_document_write(&new->document, new->run);
+}
+
+static tare_status rewrite(char **out, const tare_store *store, const char *document)
+{
+    tare_run *run;
+
+    TARE_TRY(tare_document_read(&run, store, document));
+    tare_status status = tare_document_write(out, run);
+    tare_run_free(run);
+    return status;
+}
+
+/* Documents may differ and load alike: by definitions from config.json, or by tare's release. */
+static tare_status compare(bool *same, const tare_store *store, const char *a, const char *b)
+{
+    char *loaded_a = NULL, *loaded_b = NULL;
+    *same = strcmp(a, b) == 0;
+    if (*same)
+        return TARE_OK;
+
+    tare_status status = rewrite(&loaded_a, store, a);
+    if (status == TARE_OK)
+        status = rewrite(&loaded_b, store, b);
+    *same = status == TARE_OK && strcmp(loaded_a, loaded_b) == 0;
+    free(loaded_a);
+    free(loaded_b);
+    return status;
+}
+
+static tare_status put_rows(tare_saved *outcome, tare_store *store, const arrival *new,
+                            bool replace)
+{
+    const char *id = tare_run_get_info(new->run)->id;
+    tare_rows stored = tare_db_query(
+        store->db, "SELECT number, document FROM runs JOIN documents ON run = number WHERE id = $1",
+        TARE_WITH(TARE_TEXT(id)));
+    int64_t number;
+    bool same;
+
+    if (!tare_rows_next(&stored)) {
+        TARE_TRY(stored.status);
+        TARE_TRY(tare_db_integer(&number, store->db, "SELECT MAX(number) FROM runs", NULL));
+        *outcome = TARE_SAVED_NEW;
+        return tare_run_rows_insert(store->db, number + 1, new->run, new->document);
+    }
+    number = tare_rows_integer(&stored, 0);
+    TARE_TRY(compare(&same, store, tare_rows_text(&stored, 1), new->document));
+    *outcome = same ? TARE_SAVED_BEFORE : TARE_SAVED_OVER;
+    if (same)
+        return TARE_OK;
+    if (!replace)
+        return tare_fail(TARE_ERR_ARGUMENT, "%s has a different run with the id '%.100s'",
+                         store->paths.folder, id);
+    TARE_TRY(tare_run_rows_delete(store->db, number));
+    return tare_run_rows_insert(store->db, number, new->run, new->document);
+}
+
+static tare_status put_arrival(tare_saved *outcome, tare_store *store, const arrival *new,
+                               const tare_save_options *options)
+{
+    const char *id = tare_run_get_info(new->run)->id;
+
+    *outcome = TARE_SAVED_BEFORE;
+    if (!new->luggage.replaced)
+        TARE_TRY(put_rows(outcome, store, new, options->replace));
+    TARE_TRY(tare_luggage_restore(store, &new->luggage, id, new->document));
+    return options->baseline ? tare_store_put_baseline(store, options->baseline, id, NULL)
+                             : TARE_OK;
+}
+
+tare_status tare_store_put_run(tare_saved *outcome, tare_store *store, const tare_run *run,
+                               const tare_save_options *options)
+{
+    arrival new = {0};
+    tare_status status = receive(&new, run);
+
+    if (status == TARE_OK)
+        status = put_arrival(outcome, store, &new, options);
+    tare_run_free(new.run);
+    free(new.document);
+    tare_luggage_clear(&new.luggage);
+    return status;
+}
+
+static tare_status put_runs(tare_saved *outcomes, tare_store *store, const tare_run *const *runs,
+                            size_t count, const tare_save_options *options)
+{
+    tare_save_options earlier = {.replace = options->replace};
+    tare_saved ignored;
+
+    for (size_t i = 0; i < count; i++)
+        TARE_TRY(tare_store_put_run(outcomes ? &outcomes[i] : &ignored, store, runs[i],
+                                    i + 1 < count ? &earlier : options));
+    return TARE_OK;
+}
+
+tare_status tare_store_save_all(tare_saved *outcomes, tare_store *store,
+                                const tare_run *const *runs, size_t count,
+                                const tare_save_options *options)
+{
+    tare_save_options chosen = TARE_SAVE_OPTIONS_INIT;
+    TARE_REQUIRE(store);
+    TARE_REQUIRE(runs);
+    TARE_TRY(tare_options_copy(&chosen, sizeof chosen, options));
+
+    TARE_TRY(tare_store_begin(store, TARE_WRITING));
+    return tare_db_end(store->db, put_runs(outcomes, store, runs, count, &chosen));
+}
+
+tare_status tare_store_save(tare_saved *outcome, tare_store *store, const tare_run *run,
+                            const tare_save_options *options)
+{
+    TARE_REQUIRE(run);
+    return tare_store_save_all(outcome, store, &run, 1, options);
+}
