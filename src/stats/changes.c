@@ -9,7 +9,6 @@
 #include "base/options.h"
 #include "stats/cuts.h"
 #include "stats/cycle.h"
-#include "stats/knobs.h"
 #include "stats/sample.h"
 #include "stats/sift.h"
 #include "stats/spikes.h"
@@ -95,8 +94,8 @@ static tare_status cut_carefully(analysis *a, const tare_change_options *options
     size_t min_size =
         tare_remove_spikes(a->clean, a->scaled, a->count, options->min_size, a->scratch);
     double deviation = tare_noise_deviation(a->clean, a->count, a->scratch);
-    tare_sifted_series series = {a->clean, a->count, min_size, deviation * deviation};
-    double penalty = fmax(series.noise * (K[7] * log((double)a->count) + K[8]), least_penalty);
+    tare_sifted_series series = {a->clean, a->scaled, a->count, min_size, deviation * deviation};
+    double penalty = fmax(2 * series.noise * (log((double)a->count) + 1), least_penalty);
 
     TARE_TRY(propose(a, &(tare_cut_search){options->method, min_size, penalty, false}));
     a->cut_count = tare_sift_cuts(a->cuts, a->cut_count, &series);

@@ -47,6 +47,47 @@ static size_t find_period(const double *values, size_t count)
     return best;
 }
 
+static double median_distance(const double *values, size_t count, size_t lag, double *scratch)
+{
+    for (size_t i = lag; i < count; i++)
+        scratch[i - lag] = fabs(values[i] - values[i - lag]);
+    return tare_select_quantile(scratch, count - lag, 0.5);
+}
+
+/* The part of the move into `index` that neither a spike before it nor one at it explains. */
+static double lasting_move(const double *values, size_t index, double sign)
+{
+    const double *at = values + index;
+
+    return fmin(sign * at[0], sign * at[1]) - fmax(sign * at[-1], sign * at[-2]);
+}
+
+/* Whether most of the jumps one way, if there are several, follow another a period earlier. */
+static bool jumps_recur(const double *values, size_t count, size_t period, double least_jump)
+{
+    double sign = least_jump > 0 ? 1 : -1;
+    size_t jumps = 0, late = 0;
+
+    for (size_t i = period + 2; i + 1 < count; i++) {
+        double move = lasting_move(values, i, sign);
+        if (move > fabs(least_jump)) {
+            jumps++;
+            late += sign * (values[i - period] - values[i - period - 1]) < move / 2;
+        }
+    }
+    return late < 2 || 4 * late < jumps;
+}
+
+/* Subtracting a pattern that comes only roughly on time would add jumps of its own. */
+static bool is_punctual(const double *values, size_t count, size_t period, double *scratch)
+{
+    double move = median_distance(values, count, 1, scratch);
+
+    return median_distance(values, count, period, scratch) <= 2 * move &&
+           jumps_recur(values, count, period, 3 * move) &&
+           jumps_recur(values, count, period, -3 * move);
+}
+
 /* Every `period`th move, from the one that arrives at `phase`. Returns how many. */
 static size_t gather_moves(double *moves, const double *values, size_t count, size_t period,
                            size_t phase)
@@ -84,7 +125,7 @@ size_t tare_remove_cycle(double *values, size_t count, double *scratch)
 {
     size_t recent = count < MOST_FOR_PERIOD ? count : MOST_FOR_PERIOD;
     size_t period = count < FEWEST_VALUES ? 1 : find_period(values + count - recent, recent);
-    if (period == 1)
+    if (period == 1 || !is_punctual(values, count, period, scratch))
         return 1;
 
     double pattern[LONGEST_PERIOD];

@@ -3,19 +3,16 @@
  * curve or a random walk is not mistaken for one. */
 #include "stats/shapes.h"
 
-#include <string.h>
-
 #include "base/error.h"
-#include "stats/knobs.h"
 
 /* The columns of the regression, and last what they explain. */
 typedef enum term {
     LEVEL,
     SLOPE,
-    STEP,
-    BEND,
     SQUARE,
     CUBE,
+    STEP,
+    BEND,
     VALUE,
     TERMS
 } term;
@@ -23,18 +20,23 @@ typedef enum term {
 /* A first-order autoregression, seen through white noise. */
 typedef struct noise_kind {
     double memory, wander, white; /* the coefficient and the two variances */
-    double price;
 } noise_kind;
 
 static const noise_kind noise_kinds[] = {
-    {0, 0, 1, 0},       {0.3, 1, 0, 1},     {0.6, 1, 0, 1},    {0.85, 1, 0, 1},   {0.99, 1, 0, 1},
-    {0.99, 0.01, 1, 1}, {0.97, 0.06, 1, 1}, {0.95, 0.3, 1, 1}, {0.98, 1.5, 1, 1},
-};
+    {0, 0, 1},                                                         /* white */
+    {0.3, 1, 0},     {0.6, 1, 0},     {0.85, 1, 0},   {0.99, 1, 0},    /* up to a random walk */
+    {0.99, 0.01, 1}, {0.97, 0.06, 1}, {0.95, 0.3, 1}, {0.98, 1.5, 1}}; /* wander under noise */
 
 enum {
-    FEWEST_FOR_CURVES = 14,
-    BORROWED_MOVES = 10
+    FEWEST_FOR_CURVES = 14
 };
+
+/* Prices are in units of evidence. */
+static const double wander_price = 3;
+static const double term_price = 4;
+/* The weight of a wider estimate of the variance, for a stretch and for one side of it. */
+static const double borrowed_values = 2;
+static const double borrowed_moves = 10;
 
 /* Sums of products of the whitened terms; the upper triangle only. */
 typedef struct products {
@@ -44,7 +46,7 @@ typedef struct products {
 typedef struct fit {
     const tare_stretch *stretch;
     double scale[2]; /* the relative variance before and after the cut */
-    double prior_error, prior_count;
+    double prior_error;
     double noise_cost;
 } fit;
 
@@ -64,7 +66,7 @@ static void compare_sides(fit *f)
     double pooled = (energy[0] + energy[1]) / (moves[0] + moves[1]);
     for (size_t side = 0; side < 2; side++) {
         double relative = pooled > 0 ? energy[side] / pooled : moves[side];
-        f->scale[side] = (relative + BORROWED_MOVES) / (moves[side] + BORROWED_MOVES);
+        f->scale[side] = (relative + borrowed_moves) / (moves[side] + borrowed_moves);
     }
 }
 
@@ -72,11 +74,10 @@ static void fill_terms(double *row, const tare_stretch *s, size_t index)
 {
     double past_cut = (double)index - (double)s->cut + 0.5;
     double place = 2 * (double)index / (double)s->count - 1;
-    double climbed = 0.5 + past_cut / (double)(s->ramp + 1);
 
     row[LEVEL] = 1;
     row[SLOPE] = place;
-    row[STEP] = climbed < 0 ? 0 : climbed > 1 ? 1 : climbed;
+    row[STEP] = tare_step_at(s, index);
     row[BEND] = past_cut > 0 ? past_cut / (double)s->count : 0;
     row[SQUARE] = place * place;
     row[CUBE] = place * place * place;
@@ -90,7 +91,7 @@ static products whiten(fit *f, const noise_kind *kind)
     double expected[TERMS] = {0}, determinant = 1;
     double doubt = f->scale[0] * kind->wander / (1 - kind->memory * kind->memory);
 
-    f->noise_cost = K[0] * kind->price;
+    f->noise_cost = kind->wander > 0 ? wander_price : 0;
     for (size_t i = 0; i < f->stretch->count; i++) {
         double scale = f->scale[i >= f->stretch->cut], surprise[TERMS];
         double variance = doubt + scale * kind->white, weight = 1 / variance, gain = doubt * weight;
@@ -105,7 +106,7 @@ static products whiten(fit *f, const noise_kind *kind)
         }
         doubt = kind->memory * kind->memory * doubt * (1 - gain) + scale * kind->wander;
         determinant *= variance;
-        if (i % 32 == 31) {
+        if (i % 32 == 31) { /* before it overflows */
             f->noise_cost += log(determinant);
             determinant = 1;
         }
@@ -132,48 +133,60 @@ static double cost(const fit *f, const products *left)
 {
     double error = fmax(left->of[VALUE][VALUE], 0) + f->prior_error;
 
-    return ((double)f->stretch->count - K[1] + f->prior_count) * log(error) + f->noise_cost;
+    return ((double)f->stretch->count - 2 + borrowed_values) * log(error) + f->noise_cost;
+}
+
+/* The least costs so far. */
+typedef struct contest {
+    double none, step, bend;
+    tare_shape_evidence evidence;
+} contest;
+
+/* Tries the ground, which has `extra` terms beyond a level, with and without a step in it. */
+static void try_ground(contest *c, const fit *f, const products *ground, size_t extra, bool wanders)
+{
+    products stepped = explain(*ground, STEP);
+    double price = term_price * (double)extra, step = cost(f, &stepped) + price;
+
+    c->none = fmin(c->none, cost(f, ground) + price);
+    if (step < c->step) {
+        c->step = step;
+        c->evidence.step_size = ground->of[STEP][VALUE] / ground->of[STEP][STEP];
+        c->evidence.drifts = extra > 0 || wanders;
+    }
+}
+
+static void try_noise(contest *c, fit *f, const noise_kind *kind)
+{
+    products flat = explain(whiten(f, kind), LEVEL), line = explain(flat, SLOPE);
+    double move_variance = kind->white + kind->wander / (1 + kind->memory);
+    bool wanders = kind->memory > 0.5;
+
+    /* The last two terms keep an exact fit from being ranked by its rounding. */
+    f->prior_error =
+        borrowed_values * f->stretch->noise / move_variance + 1e-11 * flat.of[VALUE][VALUE] + 1e-24;
+    f->noise_cost += borrowed_values * log(move_variance);
+    try_ground(c, f, &flat, 0, wanders);
+    try_ground(c, f, &line, 1, wanders);
+    if (f->stretch->count < FEWEST_FOR_CURVES)
+        return;
+
+    products arc = explain(line, SQUARE), wave = explain(arc, CUBE);
+    products bent = explain(line, BEND), broken = explain(explain(line, STEP), BEND);
+    try_ground(c, f, &arc, 2, wanders);
+    try_ground(c, f, &wave, 3, wanders);
+    c->bend = fmin(c->bend, fmin(cost(f, &bent) + term_price, cost(f, &broken) + 3 * term_price));
 }
 
 tare_shape_evidence tare_weigh_shapes(const tare_stretch *stretch)
 {
-    fit f = {.stretch = stretch, .prior_count = K[2]};
-    tare_shape_evidence best = {0};
-    double none = INFINITY, step = INFINITY, bend = INFINITY, term_price = K[3];
-    bool curves = stretch->count >= FEWEST_FOR_CURVES;
+    fit f = {.stretch = stretch};
+    contest c = {.none = INFINITY, .step = INFINITY, .bend = INFINITY};
 
     compare_sides(&f);
-    for (size_t k = 0; k < TARE_COUNT_OF(noise_kinds); k++) {
-        const noise_kind *kind = &noise_kinds[k];
-        products flat = explain(whiten(&f, kind), LEVEL), line = explain(flat, SLOPE);
-        double move_variance = kind->white + kind->wander / (1 + kind->memory);
-        if (k == 0)
-            f.prior_error = 0;
-        f.prior_error =
-            f.prior_count * stretch->noise / move_variance + 1e-11 * flat.of[VALUE][VALUE] + 1e-24;
-        f.noise_cost += f.prior_count * log(move_variance);
-
-        none = fmin(none, fmin(cost(&f, &flat), cost(&f, &line) + term_price));
-        for (size_t sloped = 0; sloped < 2; sloped++) {
-            const products *ground = sloped ? &line : &flat;
-            products stepped = explain(*ground, STEP);
-            double here = cost(&f, &stepped) + (sloped ? K[4] : 0);
-            if (here < step) {
-                step = here;
-                best.step_size = ground->of[STEP][VALUE] / ground->of[STEP][STEP];
-                best.drifts = sloped || kind->memory > 0.5;
-            }
-        }
-        if (curves) {
-            products arc = explain(line, SQUARE), wave = explain(arc, CUBE);
-            products bent = explain(line, BEND), broken = explain(explain(line, STEP), BEND);
-            none =
-                fmin(none, fmin(cost(&f, &arc) + 2 * term_price, cost(&f, &wave) + 3 * term_price));
-            bend =
-                fmin(bend, fmin(cost(&f, &bent) + term_price, cost(&f, &broken) + 3 * term_price));
-        }
-    }
-    best.step = none - step;
-    best.bend = none - bend;
-    return best;
+    for (size_t i = 0; i < TARE_COUNT_OF(noise_kinds); i++)
+        try_noise(&c, &f, &noise_kinds[i]);
+    c.evidence.step = c.none - c.step;
+    c.evidence.bend = c.none - c.bend;
+    return c.evidence;
 }

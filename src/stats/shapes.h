@@ -12,6 +12,14 @@ typedef struct tare_stretch {
     double noise; /* the variance from one value to the next in the whole series */
 } tare_stretch;
 
+/* How much of the step has been taken at `index`, from 0 to 1. */
+static inline double tare_step_at(const tare_stretch *stretch, size_t index)
+{
+    double taken = 0.5 + ((double)index - (double)stretch->cut + 0.5) / (double)(stretch->ramp + 1);
+
+    return taken < 0 ? 0 : taken > 1 ? 1 : taken;
+}
+
 /* Evidence is twice the log of a likelihood ratio, against the best account without a change. */
 typedef struct tare_shape_evidence {
     double step, bend;

@@ -2,15 +2,25 @@
  * weakest go first, and their neighbours are judged again on the wider view. */
 #include "stats/sift.h"
 
-#include "stats/knobs.h"
 #include "stats/line.h"
+#include "stats/places.h"
 #include "stats/sample.h"
-#include "stats/shapes.h"
+#include "stats/saw_tooth.h"
 
 enum {
-    REACH = 250, /* values on each side that a cut is judged by */
-    LONGEST_RAMP = 16
+    REACH = TARE_LONGEST_STRETCH / 2, /* values on each side that a cut is judged by */
+    LONGEST_PASSAGE = 8
 };
+
+/* The evidence needed beyond 2 log n, which the best of n places shows by chance. These were set on
+ * the series of bench/series_families.py. */
+static const double least_evidence = 5;
+static const double ramp_extra = 4, drift_extra = 3, bend_extra = 1, sides_extra = 3;
+
+/* In a smooth series the slightest kink is certain, so a change must also stand out. */
+static const double least_drifting_step = 1.5; /* deviations of the values about their lines */
+static const double least_bend_ratio = 3;      /* of the errors of one line and of two */
+static const double least_bend_share = 0.02;   /* of the whole series' squared error */
 
 typedef struct sieve {
     const tare_sifted_series *series;
@@ -18,121 +28,96 @@ typedef struct sieve {
     double visible_bend; /* squared error that a bend must save */
 } sieve;
 
-typedef struct places {
-    size_t level, line; /* where two levels fit best, and where two lines do */
-} places;
+typedef struct sides {
+    tare_line before, after;
+    double error; /* of both lines */
+} sides;
 
-static places best_places(const double *values, size_t count, size_t min_size)
+/* Evidence that heavy tails cannot inflate: a G-test of how many values on each side, spikes
+ * included, lie above the middle of the step. */
+static double side_evidence(const double *values, size_t count, size_t cut, double middle)
 {
-    double level_after[2 * REACH], line_after[2 * REACH], least[2] = {INFINITY, INFINITY};
-    tare_line before = {0}, after = {0};
-    places best = {min_size, min_size};
+    double above[2] = {0, 0}, sizes[2] = {(double)cut, (double)(count - cut)}, evidence = 0;
 
-    for (size_t cut = count; cut-- > 0;) {
-        tare_line_add(&after, values[cut]);
-        level_after[cut] = after.flat_error;
-        line_after[cut] = tare_line_error(&after);
+    for (size_t i = 0; i < count; i++)
+        above[i >= cut] += values[i] > middle;
+    double share = (above[0] + above[1]) / (double)count;
+    if (fabs(above[0] / sizes[0] - above[1] / sizes[1]) == 1)
+        return INFINITY;
+    for (size_t side = 0; side < 2; side++) {
+        double below = sizes[side] - above[side];
+        if (above[side] > 0)
+            evidence += 2 * above[side] * log(above[side] / (sizes[side] * share));
+        if (below > 0)
+            evidence += 2 * below * log(below / (sizes[side] * (1 - share)));
     }
-    for (size_t cut = 1; cut + min_size <= count; cut++) {
-        tare_line_add(&before, values[cut - 1]);
-        double level = before.flat_error + level_after[cut];
-        double line = tare_line_error(&before) + line_after[cut];
-        if (cut >= min_size && level < least[0]) {
-            least[0] = level;
-            best.level = cut;
-        }
-        if (cut >= min_size && line < least[1]) {
-            least[1] = line;
-            best.line = cut;
-        }
-    }
-    return best;
+    return evidence;
 }
 
-/* The ramp between two levels that fits best, with as much level as ramp on each side. */
-static size_t best_ramp(const tare_stretch *s)
+static double step_margin(const sieve *sv, const tare_stretch *s, const sides *lines,
+                          const tare_shape_evidence *evidence)
 {
-    double mean = tare_mean(s->values, s->count), most = 0;
-    size_t best = 0, room = s->cut < s->count - s->cut ? s->cut : s->count - s->cut;
+    double margin = evidence->step - sv->needed - (s->ramp ? ramp_extra : 0);
 
-    for (size_t ramp = 0; ramp <= LONGEST_RAMP && ramp < room; ramp = ramp ? 2 * ramp : 2) {
-        double sum = 0, square_sum = 0, product = 0;
-        for (size_t i = s->cut - ramp / 2; i < s->count; i++) {
-            double climbed = 0.5 + ((double)i - (double)s->cut + 0.5) / (double)(ramp + 1);
-            climbed = climbed > 1 ? 1 : climbed;
-            sum += climbed;
-            square_sum += climbed * climbed;
-            product += climbed * (s->values[i] - mean);
-        }
-        double saved = product * product / (square_sum - sum * sum / (double)s->count);
-        if (saved > most) {
-            most = saved;
-            best = ramp;
-        }
+    if (evidence->drifts) {
+        double least = least_drifting_step * sqrt(lines->error / (double)s->count);
+        return fmin(margin - drift_extra, fabs(evidence->step_size) < least ? -1 : INFINITY);
     }
-    return best;
+    const double *raw = sv->series->raw + (s->values - sv->series->values);
+    double middle = (lines->before.mean + lines->after.mean) / 2;
+    /* With normal noise, counting keeps about 2/pi of the evidence. */
+    double expected = fmin(sv->needed + sides_extra, 0.6 * evidence->step);
+    return margin >= 0 && side_evidence(raw, s->count, s->cut, middle) < expected ? -1 : margin;
 }
 
-/* A saw-tooth's drop is as real as any step, but undoes the climb on one side of it. */
-static int reset_sign(const tare_line *before, const tare_line *after)
+static double bend_margin(const sieve *sv, const tare_stretch *s, const sides *lines,
+                          const tare_shape_evidence *evidence)
 {
-    double rise[2] = {tare_line_rise(before), tare_line_rise(after)};
-    double jump = after->mean - rise[1] / 2 - before->mean - rise[0] / 2;
+    double margin = evidence->bend - sv->needed - bend_extra;
+    if (margin < 0)
+        return margin;
 
-    if (jump == 0 || fmax(-rise[0] / jump, -rise[1] / jump) < K[14])
-        return 0;
-    return jump > 0 ? 1 : -1;
+    tare_line whole = tare_line_through(s->values, s->count);
+    double least = fmax(least_bend_ratio * lines->error, lines->error + sv->visible_bend);
+    return tare_line_error(&whole) < least ? -1 : margin;
 }
 
-/* Replaces `best` if a change at this place has a wider margin. */
-static void consider(tare_cut *best, const sieve *sv, const tare_stretch *s)
+static tare_cut judge(const sieve *sv, const tare_stretch *s)
 {
     tare_shape_evidence evidence = tare_weigh_shapes(s);
-    tare_line before = tare_line_through(s->values, s->cut);
-    tare_line after = tare_line_through(s->values + s->cut, s->count - s->cut);
-    tare_line whole = tare_line_through(s->values, s->count);
-    double error = tare_line_error(&before) + tare_line_error(&after);
-    double step = evidence.step - sv->needed - (s->ramp ? K[9] : 0);
-    double bend = evidence.bend - sv->needed - K[13];
+    sides lines = {.before = tare_line_through(s->values, s->cut),
+                   .after = tare_line_through(s->values + s->cut, s->count - s->cut)};
+    lines.error = fmax(tare_line_error(&lines.before) + tare_line_error(&lines.after), 0);
+    double step = step_margin(sv, s, &lines, &evidence);
+    double bend = bend_margin(sv, s, &lines, &evidence);
 
-    /* In a smooth series the slightest kink is certain, so a change must also stand out. */
-    if (evidence.drifts && fabs(evidence.step_size) < K[10] * sqrt(error / (double)s->count))
-        step = fmin(step, -1);
-    if (tare_line_error(&whole) < fmax(K[11] * error, error + sv->visible_bend))
-        bend = fmin(bend, -1);
-    if (fmax(step, bend) > best->margin)
-        *best = (tare_cut){.index = s->cut,
-                           .margin = fmax(step, bend),
-                           .bend = step < 0,
-                           .drifts = evidence.drifts,
-                           .weighed = true,
-                           .reset = reset_sign(&before, &after)};
+    return (tare_cut){.index = (size_t)(s->values - sv->series->values) + s->cut,
+                      .margin = fmax(fmax(step, bend), -sv->needed),
+                      .bend = step < 0,
+                      .drifts = evidence.drifts,
+                      .weighed = true,
+                      .reset = tare_reset_between(&lines.before, &lines.after)};
 }
 
 /* Moves the cut to its best place between `from` and `to`, and judges it there. */
-static void weigh(tare_cut *cut, const sieve *sv, size_t from, size_t to)
+static tare_cut weigh(const sieve *sv, size_t from, size_t index, size_t to)
 {
-    from = cut->index - from > REACH ? cut->index - REACH : from;
-    to = to - cut->index > REACH ? cut->index + REACH : to;
+    from = index - from > REACH ? index - REACH : from;
+    to = to - index > REACH ? index + REACH : to;
 
-    size_t min_size = sv->series->min_size;
-    tare_stretch s = {sv->series->values + from, to - from, 0, 0, sv->series->noise};
-    places place = {cut->index - from, cut->index - from};
-    if (min_size < REACH)
-        place = best_places(s.values, s.count, min_size);
+    const tare_sifted_series *series = sv->series;
+    tare_stretch stretch = {series->values + from, to - from, index - from, 0, series->noise};
+    if (series->min_size >= REACH)
+        return judge(sv, &stretch);
 
-    *cut = (tare_cut){.index = place.level, .margin = -sv->needed, .weighed = true};
-    s.cut = place.level;
-    consider(cut, sv, &s);
-    s.ramp = best_ramp(&s);
-    if (s.ramp)
-        consider(cut, sv, &s);
-    if (place.line != place.level) {
-        s.cut = place.line;
-        s.ramp = 0;
-        consider(cut, sv, &s);
+    tare_stretch places[TARE_MOST_PLACES];
+    size_t count = tare_find_places(places, &stretch, series->min_size);
+    tare_cut best = judge(sv, &places[0]);
+    for (size_t i = 1; i < count; i++) {
+        tare_cut other = judge(sv, &places[i]);
+        best = other.margin > best.margin ? other : best;
     }
-    cut->index += from;
+    return best;
 }
 
 /* Drops failing cuts that are no stronger than their neighbours, but never two in a row. Margins
@@ -158,20 +143,29 @@ static size_t drop_weakest(tare_cut *cuts, size_t count)
     return kept;
 }
 
-/* One reset is a change. Several the same way are a pattern, as are the bends among them. */
-static size_t drop_resets(tare_cut *cuts, size_t count)
+/* Whether a few values between two cuts are only on their way from one level to the next. */
+static bool is_passage(const tare_cut *cut, const tare_sifted_series *series)
 {
-    size_t rises = 0, falls = 0, kept = 0;
+    size_t from = cut[0].index, to = cut[1].index, reach = series->min_size;
+    if (to - from > LONGEST_PASSAGE)
+        return false;
+
+    tare_line between = tare_line_through(series->values + from, to - from);
+    double before = tare_mean(series->values + from - reach, reach);
+    double after = tare_mean(series->values + to, reach);
+    return (between.mean - before) * (after - between.mean) > 0 &&
+           tare_line_rise(&between) / (after - before) > 0.25;
+}
+
+static size_t join_passages(tare_cut *cuts, size_t count, const tare_sifted_series *series)
+{
+    size_t kept = 0;
 
     for (size_t i = 0; i < count; i++) {
-        rises += cuts[i].reset > 0;
-        falls += cuts[i].reset < 0;
-    }
-    if (rises < 2 && falls < 2)
-        return count;
-    for (size_t i = 0; i < count; i++) {
-        if (!cuts[i].bend && cuts[i].reset != (rises > falls ? 1 : -1))
-            cuts[kept++] = cuts[i];
+        tare_cut cut = cuts[i];
+        if (i + 1 < count && is_passage(&cuts[i], series))
+            cut = (tare_cut){.index = (cut.index + cuts[++i].index) / 2, .drifts = cut.drifts};
+        cuts[kept++] = cut;
     }
     return kept;
 }
@@ -182,17 +176,17 @@ size_t tare_sift_cuts(tare_cut *cuts, size_t count, const tare_sifted_series *se
         return 0;
 
     sieve sv = {.series = series,
-                .needed = K[5] * log((double)series->count) + K[6],
+                .needed = 2 * log((double)series->count) + least_evidence,
                 .visible_bend =
-                    K[12] * tare_line_through(series->values, series->count).flat_error};
+                    least_bend_share * tare_line_through(series->values, series->count).flat_error};
     for (size_t before = 0; before != count;) {
         for (size_t i = 0; i < count; i++) {
             if (!cuts[i].weighed)
-                weigh(&cuts[i], &sv, i ? cuts[i - 1].index : 0,
-                      i + 1 < count ? cuts[i + 1].index : series->count);
+                cuts[i] = weigh(&sv, i ? cuts[i - 1].index : 0, cuts[i].index,
+                                i + 1 < count ? cuts[i + 1].index : series->count);
         }
         before = count;
         count = drop_weakest(cuts, count);
     }
-    return drop_resets(cuts, count);
+    return tare_drop_resets(cuts, join_passages(cuts, count, series), series);
 }

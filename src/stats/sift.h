@@ -9,11 +9,12 @@ typedef struct tare_cut {
     double margin; /* the evidence beyond what is needed */
     bool bend, drifts;
     bool weighed; /* since its neighbours last changed */
-    int reset;    /* the sign of a jump that only takes back a climb beside it; otherwise 0 */
+    double reset; /* the jump, if it only takes back a climb beside it; otherwise 0 */
 } tare_cut;
 
 typedef struct tare_sifted_series {
     const double *values; /* without cycles and spikes */
+    const double *raw;    /* with the spikes */
     size_t count, min_size;
     double noise; /* the variance from one value to the next */
 } tare_sifted_series;

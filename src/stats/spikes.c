@@ -6,7 +6,7 @@
 #include "stats/sample.h"
 
 enum {
-    STRETCH = 40, /* values that share one estimate of the noise */
+    STRETCH = 24, /* values that share one estimate of the noise */
     LONGEST_CHANCE_RUN = 12
 };
 
@@ -98,7 +98,7 @@ size_t tare_remove_spikes(double *out, const double *values, size_t count, size_
     size_t run = min_size;
 
     while (run < LONGEST_CHANCE_RUN && 2 * (run + 1) <= count &&
-           (double)count * pow(rate, (double)run) > 0.01)
+           (double)count * pow(4 * rate, (double)run) / 12 > 0.01)
         run++;
     if (run > min_size)
         filter(out, values, count, run - 1, scratch);
