@@ -1,0 +1,4 @@
+#include "verb.h"
+
+const verb machine_verb = {
+    .name = "machine", .operands = "", .summary = "", .description = "", .example = ""};

@@ -1,0 +1,4 @@
+#include "verb.h"
+
+const verb watch_verb = {
+    .name = "watch", .operands = "", .summary = "", .description = "", .example = ""};

@@ -1,0 +1,6 @@
+#ifndef TARE_MACHINE_H
+#define TARE_MACHINE_H
+
+#include <tare/run.h>
+
+#endif

@@ -1,0 +1,6 @@
+#ifndef TARE_WATCH_H
+#define TARE_WATCH_H
+
+#include <tare/run.h>
+
+#endif

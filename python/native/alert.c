@@ -1,0 +1,3 @@
+#include "support.h"
+
+PyMethodDef alert_methods[] = {{0}};

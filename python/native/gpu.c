@@ -1,0 +1,3 @@
+#include "support.h"
+
+PyMethodDef gpu_methods[] = {{0}};

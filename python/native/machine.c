@@ -1,0 +1,3 @@
+#include "support.h"
+
+PyMethodDef machine_methods[] = {{0}};

@@ -1,0 +1,3 @@
+#include "support.h"
+
+PyMethodDef memory_methods[] = {{0}};

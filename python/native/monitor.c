@@ -1,0 +1,3 @@
+#include "support.h"
+
+PyMethodDef monitor_methods[] = {{0}};
