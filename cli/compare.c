@@ -60,15 +60,16 @@ static int compare_main(int argc, char **argv)
     sampling_settings sampling = SAMPLING_SETTINGS_INIT;
     command_settings commands = {0};
     output_settings output = {0};
+    save_settings saving = {0};
     word_list lines = parse_options(
-        &compare_verb, (void *[]){&verdict, &sampling, &commands, &output}, argc, argv);
+        &compare_verb, (void *[]){&verdict, &sampling, &commands, &output, &saving}, argc, argv);
 
     command_list list = plan_commands(&compare_verb, &commands, lines, output.json);
     tare_measure_options options = plan_sampling(&compare_verb, &sampling);
     plan_verdict(&options, &verdict);
     if (list.count < 2)
         usage_error(&compare_verb, "name a baseline command and at least one candidate");
-    if (check_export(&output) != EXIT_DONE)
+    if (begin_measurement(&output, &saving) != EXIT_DONE)
         return EXIT_ERROR;
 
     tare_run *run;
@@ -77,7 +78,7 @@ static int compare_main(int argc, char **argv)
     if (status == TARE_OK)
         status = tare_compare_commands(run, list.commands, list.count, &options);
 
-    int result = finish_measurement(run, status, &output);
+    int result = finish_measurement(run, status, &output, &saving);
     if (result == EXIT_DONE)
         result = gate_status(run, verdict.strict);
     tare_run_free(run);
@@ -93,6 +94,7 @@ const verb compare_verb = {
                    "first, the verdict is inconclusive. The default is 10 seconds, or longer for "
                    "slow commands, since a verdict takes at least 8 rounds. Quote each command.",
     .example = "tare compare --fail-above 2% './old data.bin' './new data.bin'",
-    .groups = {&verdict_options, &sampling_options, &command_options, &output_options},
+    .groups = {&verdict_options, &sampling_options, &command_options, &output_options,
+               &save_options},
     .main = compare_main,
 };

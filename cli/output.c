@@ -33,6 +33,35 @@ bool wants_color(FILE *stream)
     return is_smart_terminal(stream) && !(no_color && *no_color);
 }
 
+static char *keep(tare_status status, char *text)
+{
+    if (status != TARE_OK)
+        exit(print_error(tare_last_error()));
+
+    char *kept = arena_printf("%s", text);
+    tare_free(text);
+    return kept;
+}
+
+const char *shown(const char *text)
+{
+    char *escaped;
+    tare_status status = tare_escape_for_terminal(&escaped, text);
+    char *line = keep(status, escaped);
+
+    for (char *gap = line; (gap = strpbrk(gap, "\n\t"));)
+        *gap = ' ';
+    return line;
+}
+
+const char *as_json(const char *text)
+{
+    char *json;
+    tare_status status = tare_text_to_json(&json, text);
+
+    return keep(status, json);
+}
+
 static void print_notice(const char *heading, const char *color, const char *message)
 {
     char *escaped;
@@ -51,6 +80,11 @@ int print_error(const char *message)
 {
     print_notice("tare: error", "1;31", message);
     return EXIT_ERROR;
+}
+
+int exit_for(tare_status status)
+{
+    return status == TARE_OK ? EXIT_DONE : print_error(tare_last_error());
 }
 
 void print_warning(const char *message)

@@ -16,8 +16,14 @@ extern const option_group output_options;
 bool is_smart_terminal(FILE *stream);
 bool wants_color(FILE *stream);
 
+/* Users' text, made safe for one line of a terminal, or as a JSON value. Both live in the arena. */
+const char *shown(const char *text);
+const char *as_json(const char *text);
+
 /* Returns EXIT_ERROR. */
 int print_error(const char *message);
+/* EXIT_DONE, or else EXIT_ERROR after printing the library's message. */
+int exit_for(tare_status status);
 void print_warning(const char *message);
 /* Those of the Run and of its Points. */
 void print_warnings(const tare_run *run);

@@ -8,14 +8,15 @@ static int run_main(int argc, char **argv)
     sampling_settings sampling = SAMPLING_SETTINGS_INIT;
     command_settings commands = {0};
     output_settings output = {0};
+    save_settings saving = {0};
     word_list lines =
-        parse_options(&run_verb, (void *[]){&sampling, &commands, &output}, argc, argv);
+        parse_options(&run_verb, (void *[]){&sampling, &commands, &output, &saving}, argc, argv);
     if (lines.count == 0)
         usage_error(&run_verb, "name a command to time");
 
     command_list list = plan_commands(&run_verb, &commands, lines, output.json);
     tare_measure_options options = plan_sampling(&run_verb, &sampling);
-    if (check_export(&output) != EXIT_DONE)
+    if (begin_measurement(&output, &saving) != EXIT_DONE)
         return EXIT_ERROR;
 
     tare_run *run;
@@ -24,7 +25,7 @@ static int run_main(int argc, char **argv)
     for (size_t i = 0; status == TARE_OK && i < list.count && !stop_signal(); i++)
         status = tare_measure_command(run, &list.commands[i], &options);
 
-    int result = finish_measurement(run, status, &output);
+    int result = finish_measurement(run, status, &output, &saving);
     if (result == EXIT_DONE && lines.count > 1 && !output.json) {
         fflush(stdout);
         fputs("\nThese ran one after another, so drift can pass for a difference. "
@@ -44,6 +45,6 @@ const verb run_verb = {
         "as means with 95% intervals. By default it does at least 10 runs, and stops "
         "when the mean is known within 1% or after 3 seconds. Quote each command.",
     .example = "tare run -w 2 -L level 1,6,9 'gzip -{level} -c data.bin'",
-    .groups = {&sampling_options, &command_options, &output_options},
+    .groups = {&sampling_options, &command_options, &output_options, &save_options},
     .main = run_main,
 };

@@ -47,15 +47,50 @@ static bool has_results(const tare_run *run)
     return false;
 }
 
-int finish_measurement(const tare_run *run, tare_status status, const output_settings *output)
+int begin_measurement(const output_settings *output, const save_settings *saving)
+{
+    tare_store *store = NULL;
+    int result = check_export(output);
+
+    if (result == EXIT_DONE && saving->save)
+        result = create_store(&store, &saving->store);
+    tare_store_close(store);
+    return result;
+}
+
+/* Returns why the Run could not be saved, or NULL. */
+static const char *save(const tare_run *run, const store_settings *settings)
+{
+    tare_store_options options = {.size = sizeof options, .create = true};
+    tare_store *store;
+
+    tare_status status = tare_store_open(&store, settings->location, &options);
+    if (status == TARE_OK)
+        status = tare_store_save(NULL, store, run, NULL);
+    tare_store_close(store);
+    return status == TARE_OK ? NULL : arena_printf("not saved: %s", tare_last_error());
+}
+
+int finish_measurement(const tare_run *run, tare_status status, const output_settings *output,
+                       const save_settings *saving)
 {
     const char *error = arena_printf("%s", tare_last_error());
     bool interrupted = status == TARE_ERR_INTERRUPTED;
+    bool saves = saving->save && !interrupted && !stop_signal() && has_results(run);
     int result = EXIT_DONE;
 
     progress_erase();
+    /* First, so that the Run is kept even if the reader of our output has gone. */
+    const char *unsaved = saves ? save(run, &saving->store) : NULL;
     if (interrupted || has_results(run))
         result = print_run(run, output, false);
+    fflush(stdout);
+    if (unsaved)
+        result = print_error(unsaved);
+    else if (saves)
+        fprintf(stderr, "Saved as %s.\n", tare_run_get_info(run)->id);
+    else if (saving->save)
+        print_warning("the measurement did not finish, so it was not saved");
     if (status != TARE_OK && !interrupted)
         result = print_error(error);
     return stop_signal() ? EXIT_SIGNAL_BASE + stop_signal() : result;

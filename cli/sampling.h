@@ -3,6 +3,7 @@
 #define CLI_SAMPLING_H
 
 #include "output.h"
+#include "storing.h"
 
 typedef struct sampling_settings {
     long warmup; /* -1 if not given */
@@ -20,7 +21,11 @@ extern const option_group sampling_options;
 /* Exits for bad usage. */
 tare_measure_options plan_sampling(const verb *self, const sampling_settings *settings);
 
-/* Prints what was measured, and the error if `status` is one. Returns the exit status. */
-int finish_measurement(const tare_run *run, tare_status status, const output_settings *output);
+/* Fails before a long measurement does, if its result could not be exported or saved. */
+int begin_measurement(const output_settings *output, const save_settings *saving);
+
+/* Saves and prints what was measured, and the error if `status` is one. Returns the exit status. */
+int finish_measurement(const tare_run *run, tare_status status, const output_settings *output,
+                       const save_settings *saving);
 
 #endif

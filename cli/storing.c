@@ -8,11 +8,22 @@
 #include "arena.h"
 #include "output.h"
 
+static const char store_help[] = "The store's folder. Default $TARE_STORE, or else .tare.";
+
 const option_group store_options = {
     "Store",
     (const option_spec[]){
-        {"store", 0, "PATH", OPTION_TEXT, offsetof(store_settings, location),
-         "The store's folder. Default $TARE_STORE, or else .tare."},
+        {"store", 0, "PATH", OPTION_TEXT, offsetof(store_settings, location), store_help},
+        {0},
+    },
+};
+
+const option_group save_options = {
+    "Store",
+    (const option_spec[]){
+        {"save", 0, NULL, OPTION_FLAG, offsetof(save_settings, save),
+         "Keep the Run in the store, which is created if there is none."},
+        {"store", 0, "PATH", OPTION_TEXT, offsetof(save_settings, store.location), store_help},
         {0},
     },
 };
@@ -31,54 +42,71 @@ const option_group query_options = {
     },
 };
 
+static void do_nothing(int signal_number)
+{
+    (void)signal_number;
+}
+
+static tare_status open_with(tare_store **out, const store_settings *settings, bool create)
+{
+    static bool has_warned;
+    tare_store_options options = {.size = sizeof options, .create = create, .writable = create};
+
+    /* Past the limit on a file's size, a write should fail and not end the program. Unlike
+     * ignoring the signal, a handler is not passed on to measured commands. */
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = do_nothing}, NULL);
+    tare_status status = tare_store_open(out, settings->location, &options);
+    for (size_t i = 0; !has_warned && tare_store_warning_at(*out, i); i++)
+        print_warning(tare_store_warning_at(*out, i));
+    has_warned |= status == TARE_OK;
+    return status;
+}
+
 int open_store(tare_store **out, const store_settings *settings)
 {
-    if (tare_store_open(out, settings->location, NULL) != TARE_OK)
-        return print_error(tare_last_error());
-    return EXIT_DONE;
+    return exit_for(open_with(out, settings, false));
 }
 
 int create_store(tare_store **out, const store_settings *settings)
 {
-    tare_store_options options = {.size = sizeof options, .create = true, .writable = true};
+    return exit_for(open_with(out, settings, true));
+}
 
-    if (tare_store_open(out, settings->location, &options) != TARE_OK)
-        return print_error(tare_last_error());
-    return EXIT_DONE;
+static bool is_keyword(const char *word)
+{
+    return strcmp(word, "latest") == 0 || strcmp(word, "baseline") == 0;
 }
 
 bool names_file(const char *word)
 {
     struct stat facts;
 
-    if (strcmp(word, "latest") == 0 || strcmp(word, "baseline") == 0)
+    if (is_keyword(word))
         return false;
     return strcmp(word, "-") == 0 || stat(word, &facts) == 0 || errno == EACCES;
 }
 
-static tare_status load_stored(tare_run **out, const char *word, const store_settings *settings)
+const char *path_of(const char *word)
 {
-    tare_store *store;
-    tare_status status = tare_store_open(&store, settings->location, NULL);
-
-    *out = NULL;
-    if (status == TARE_OK)
-        status = tare_store_load(out, store, word);
-    tare_store_close(store);
-    return status;
+    return strcmp(word, "-") == 0 ? "/dev/stdin" : word;
 }
 
 int open_run(tare_run **out, const char *word, const store_settings *settings)
 {
-    tare_status status = names_file(word)
-                             ? tare_run_load(out, strcmp(word, "-") == 0 ? "/dev/stdin" : word)
-                             : load_stored(out, word, settings);
+    tare_store *store;
+    if (names_file(word))
+        return exit_for(tare_run_load(out, path_of(word)));
 
-    if (status == TARE_ERR_NOT_FOUND && strcmp(word, "latest") != 0 &&
-        strcmp(word, "baseline") != 0)
-        return print_error(
-            arena_printf("%s: cannot open: no such file, and %s", word, tare_last_error()));
-    return status == TARE_OK ? EXIT_DONE : print_error(tare_last_error());
+    *out = NULL;
+    tare_status status = open_with(&store, settings, false);
+    if (status == TARE_OK)
+        status = tare_store_load(out, store, word);
+    bool has_store = store != NULL;
+    tare_store_close(store);
+    if (status != TARE_ERR_NOT_FOUND || is_keyword(word))
+        return exit_for(status);
+    return print_error(arena_printf("%s: cannot open: there is no such file, and no %s", word,
+                                    has_store ? "such run in the store" : "store to look in"));
 }
 
 tare_query plan_query(const verb *self, const query_settings *settings)

@@ -11,6 +11,14 @@ typedef struct store_settings {
 
 extern const option_group store_options;
 
+/* For measuring verbs, in place of the above. */
+typedef struct save_settings {
+    store_settings store;
+    bool save;
+} save_settings;
+
+extern const option_group save_options;
+
 /* Never creates one. */
 int open_store(tare_store **out, const store_settings *settings);
 /* Creates one if need be, and makes sure that it can be written. */
@@ -18,6 +26,7 @@ int create_store(tare_store **out, const store_settings *settings);
 
 /* Whether open_run would read `word` as a file, and so needs no store. */
 bool names_file(const char *word);
+const char *path_of(const char *word);
 /* `word` is a file in any format, - for standard input, or what tare_store_load takes. */
 int open_run(tare_run **out, const char *word, const store_settings *settings);
 

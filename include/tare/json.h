@@ -17,6 +17,9 @@ TARE_API tare_status tare_run_save(const tare_run *run, const char *path);
 TARE_API tare_status tare_run_from_json(tare_run **out, const char *text, size_t length,
                                         const char *source);
 
+/* `text` as a JSON string, in which malformed UTF-8 has become U+FFFD. NULL gives null. */
+TARE_API tare_status tare_text_to_json(char **out, const char *text);
+
 /* Stores any JSON value in a Run's environment or metadata. */
 TARE_API tare_status tare_map_set_json(tare_map *map, const char *key, const char *json);
 

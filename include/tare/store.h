@@ -26,6 +26,9 @@ TARE_API tare_status tare_store_open(tare_store **out, const char *location,
                                      const tare_store_options *options);
 TARE_API void tare_store_close(tare_store *store);
 
+/* Doubts that arose while opening it. NULL past the last. */
+TARE_API const char *tare_store_warning_at(const tare_store *store, size_t index);
+
 typedef struct tare_store_paths {
     const char *folder, *database;
     const char *config; /* which need not exist */
@@ -40,18 +43,21 @@ TARE_API tare_status tare_store_define_metrics(const tare_store *store, tare_run
 
 typedef enum tare_saved {
     TARE_SAVED_NEW = 0,
-    TARE_SAVED_BEFORE = 1, /* the store had this very Run */
+    TARE_SAVED_BEFORE = 1, /* the store had this Run */
     TARE_SAVED_OVER = 2    /* it replaced another of the same id */
 } tare_saved;
 
 typedef struct tare_save_options {
     size_t size;
-    bool replace;         /* without it, other content under a stored id is TARE_ERR_ARGUMENT */
+    /* Without this, a Run that differs from the stored one of its id is TARE_ERR_ARGUMENT, unless
+     * only the timestamp does, as that of a copied file will. */
+    bool replace;
     const char *baseline; /* also make the last Run the baseline of this name */
+    bool keep_baseline;   /* unless there is one */
 } tare_save_options;
-#define TARE_SAVE_OPTIONS_INIT                 \
-    {                                          \
-        sizeof(tare_save_options), false, NULL \
+#define TARE_SAVE_OPTIONS_INIT                        \
+    {                                                 \
+        sizeof(tare_save_options), false, NULL, false \
     }
 
 /* `outcome` may be NULL. */
@@ -127,13 +133,13 @@ TARE_API tare_status tare_store_history(tare_history **out, tare_store *store,
 TARE_API tare_status tare_store_trend(tare_history **out, tare_store *store,
                                       const tare_query *query);
 
-/* Takes whole lines. Any status but TARE_OK ends the export, and is passed on. */
-typedef tare_status tare_text_writer(void *context, const char *text);
+/* Takes one line, with its newline. Any status but TARE_OK ends the export, and is passed on. */
+typedef tare_status tare_line_writer(void *context, const char *line);
 
 /* Writes the Runs that match, whole and one on each line of JSON. Their metadata carries the
  * baselines and aliases, and saving the Runs restores those whose names are free. */
 TARE_API tare_status tare_store_export(tare_store *store, const tare_query *query,
-                                       tare_text_writer *write, void *context);
+                                       tare_line_writer *write, void *context);
 
 /* A Run goes if it meets every condition given, and is no baseline. `keep` or `older_than_s` is
  * required. */

@@ -7,30 +7,39 @@ tare_status tare_store_put_baseline(tare_store *store, const char *name, const c
 {
     if (!*name || strcmp(name, "latest") == 0 || strcmp(name, "baseline") == 0)
         return tare_fail(TARE_ERR_ARGUMENT, "a baseline cannot be named '%s'", name);
-    if (!document) {
-        tare_rows run = tare_db_query(
-            store->db, "SELECT document FROM runs JOIN documents ON run = number WHERE id = $1",
-            TARE_WITH(TARE_TEXT(id)));
-        if (!tare_rows_next(&run))
-            return run.status == TARE_OK ? tare_store_fail_on_id(store, id) : run.status;
-        document = tare_rows_text(&run, 0);
-    }
+    if (!document)
+        TARE_TRY(tare_store_find_document(&document, store, id));
     return tare_db_run(store->db,
                        "INSERT INTO baselines VALUES ($1, $2, $3) ON CONFLICT (name)"
                        " DO UPDATE SET id = excluded.id, document = excluded.document",
                        TARE_WITH(TARE_TEXT(name), TARE_TEXT(id), TARE_TEXT(document)));
 }
 
-static tare_status delete_baseline(tare_store *store, const char *name)
+static tare_status has_baseline(int64_t *exists, tare_store *store, const char *name)
 {
-    const tare_sql_value *key = TARE_WITH(TARE_TEXT(name));
+    return tare_db_integer(exists, store->db, "SELECT 1 FROM baselines WHERE name = $1",
+                           TARE_WITH(TARE_TEXT(name)));
+}
+
+tare_status tare_store_offer_baseline(tare_store *store, const char *name, const char *id,
+                                      const char *document)
+{
     int64_t exists;
 
-    TARE_TRY(tare_db_integer(&exists, store->db, "SELECT 1 FROM baselines WHERE name = $1", key));
+    TARE_TRY(has_baseline(&exists, store, name));
+    return exists ? TARE_OK : tare_store_put_baseline(store, name, id, document);
+}
+
+static tare_status delete_baseline(tare_store *store, const char *name)
+{
+    int64_t exists;
+
+    TARE_TRY(has_baseline(&exists, store, name));
     if (!exists)
         return tare_fail(TARE_ERR_NOT_FOUND, "%s has no baseline '%.100s'", store->paths.folder,
                          name);
-    return tare_db_run(store->db, "DELETE FROM baselines WHERE name = $1", key);
+    return tare_db_run(store->db, "DELETE FROM baselines WHERE name = $1",
+                       TARE_WITH(TARE_TEXT(name)));
 }
 
 tare_status tare_store_set_baseline(tare_store *store, const char *name, const char *id)

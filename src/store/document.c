@@ -30,3 +30,15 @@ tare_status tare_document_read(tare_run **out, const tare_store *store, const ch
     }
     return status;
 }
+
+tare_status tare_store_find_document(const char **out, tare_store *store, const char *id)
+{
+    tare_rows run = tare_db_query(
+        store->db, "SELECT document FROM runs JOIN documents ON run = number WHERE id = $1",
+        TARE_WITH(TARE_TEXT(id)));
+
+    if (!tare_rows_next(&run))
+        return run.status == TARE_OK ? tare_store_fail_on_id(store, id) : run.status;
+    *out = tare_rows_text(&run, 0);
+    return TARE_OK;
+}

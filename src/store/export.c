@@ -3,12 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/buffer.h"
 #include "store/luggage.h"
 
 typedef struct exporter {
     tare_store *store;
-    tare_buffer lines;
+    tare_list lines;
     bool has_aliases; /* they travel with the first Run */
 } exporter;
 
@@ -22,8 +21,7 @@ static tare_status add_line(exporter *self, const char *document, const tare_lug
     if (status == TARE_OK)
         status = tare_document_write(&line, run);
     if (status == TARE_OK)
-        tare_buffer_add(&self->lines, line);
-    free(line);
+        status = tare_list_push(&self->lines, line, free);
     tare_run_free(run);
     return status;
 }
@@ -37,16 +35,14 @@ static tare_status add_replaced_baseline(exporter *self, const char *name, const
 
 static tare_status add_lines(exporter *self, tare_luggage *luggage, const char *id)
 {
-    tare_db *db = self->store->db;
-    const tare_sql_value *key = TARE_WITH(TARE_TEXT(id));
-    tare_rows run = tare_db_query(
-        db, "SELECT document FROM runs JOIN documents ON run = number WHERE id = $1", key);
-    if (!tare_rows_next(&run)) /* pruned since it was listed */
-        return run.status;
+    const char *document;
+    tare_status status = tare_store_find_document(&document, self->store, id);
+    if (status != TARE_OK) /* it may have been pruned since it was listed */
+        return status == TARE_ERR_NOT_FOUND ? TARE_OK : status;
 
-    const char *document = tare_rows_text(&run, 0);
-    tare_rows baselines =
-        tare_db_query(db, "SELECT name, document FROM baselines WHERE id = $1 ORDER BY name", key);
+    tare_rows baselines = tare_db_query(
+        self->store->db, "SELECT name, document FROM baselines WHERE id = $1 ORDER BY name",
+        TARE_WITH(TARE_TEXT(id)));
     while (tare_rows_next(&baselines)) {
         const char *name = tare_rows_text(&baselines, 0), *copy = tare_rows_text(&baselines, 1);
         TARE_TRY(strcmp(copy, document) == 0
@@ -60,23 +56,21 @@ static tare_status add_lines(exporter *self, tare_luggage *luggage, const char *
     return add_line(self, document, luggage);
 }
 
-static tare_status export_run(exporter *self, const char *id, tare_text_writer *write,
+static tare_status export_run(exporter *self, const char *id, tare_line_writer *write,
                               void *context)
 {
     tare_luggage luggage = {0};
     TARE_TRY(tare_store_begin(self->store, TARE_READING));
 
     tare_status status = tare_db_end(self->store->db, add_lines(self, &luggage, id));
-    if (status == TARE_OK && self->lines.failed)
-        status = tare_fail_memory();
-    if (status == TARE_OK && self->lines.text)
-        status = write(context, self->lines.text);
-    tare_buffer_clear(&self->lines);
+    for (size_t i = 0; status == TARE_OK && i < self->lines.count; i++)
+        status = write(context, tare_list_at(&self->lines, i));
+    tare_list_clear(&self->lines, free);
     tare_luggage_clear(&luggage);
     return status;
 }
 
-tare_status tare_store_export(tare_store *store, const tare_query *query, tare_text_writer *write,
+tare_status tare_store_export(tare_store *store, const tare_query *query, tare_line_writer *write,
                               void *context)
 {
     exporter self = {.store = store};

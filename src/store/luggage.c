@@ -80,12 +80,8 @@ tare_status tare_luggage_restore(tare_store *store, const tare_luggage *luggage,
     const char *name;
     int64_t taken;
 
-    for (size_t i = 0; (name = tare_list_at(&luggage->baselines, i)); i++) {
-        TARE_TRY(tare_db_integer(&taken, store->db, "SELECT 1 FROM baselines WHERE name = $1",
-                                 TARE_WITH(TARE_TEXT(name))));
-        if (!taken)
-            TARE_TRY(tare_store_put_baseline(store, name, id, document));
-    }
+    for (size_t i = 0; (name = tare_list_at(&luggage->baselines, i)); i++)
+        TARE_TRY(tare_store_offer_baseline(store, name, id, document));
     for (size_t i = 0; (name = tare_map_key_at(&luggage->aliases, i)); i++) {
         TARE_TRY(tare_db_integer(&taken, store->db, "SELECT 1 FROM aliases WHERE old_name = $1",
                                  TARE_WITH(TARE_TEXT(name))));

@@ -139,6 +139,7 @@ static tare_status open_store(tare_store *store, const char *location,
     TARE_TRY(tare_db_open(&store->db, store->paths.database, options->create));
     if (options->create)
         TARE_TRY(create_if_empty(store));
+    TARE_TRY(tare_store_notice_calibrax(store));
 
     /* Only a real write shows that permissions, the file system and the free space allow one. */
     TARE_TRY(tare_store_begin(store, options->writable ? TARE_WRITING : TARE_READING));
@@ -184,7 +185,13 @@ void tare_store_close(tare_store *store)
     tare_run_free(store->config);
     tare_map_clear(&store->baselines);
     tare_map_clear(&store->aliases);
+    tare_list_clear(&store->warnings, free);
     free(store);
+}
+
+const char *tare_store_warning_at(const tare_store *store, size_t index)
+{
+    return store ? tare_list_at(&store->warnings, index) : NULL;
 }
 
 const tare_store_paths *tare_store_get_paths(const tare_store *store)

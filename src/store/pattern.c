@@ -8,7 +8,7 @@ static const char *after_character(const char *text)
     return text;
 }
 
-bool tare_pattern_matches(const char *pattern, const char *text)
+bool tare_name_matches(const char *pattern, const char *text)
 {
     const char *after_star = NULL, *retry = NULL;
 

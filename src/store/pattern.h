@@ -4,6 +4,6 @@
 #include <tare/base.h>
 
 /* Only * and ? are special, since names are full of brackets. */
-bool tare_pattern_matches(const char *pattern, const char *text);
+bool tare_name_matches(const char *pattern, const char *text);
 
 #endif

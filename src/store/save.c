@@ -24,30 +24,38 @@ static tare_status receive(arrival *new, const tare_run *run)
     return tare_document_write(&new->document, new->run);
 }
 
-static tare_status rewrite(char **out, const tare_store *store, const char *document)
+/* What loading the document gives, under another timestamp unless that is NULL. */
+static tare_status rewrite(char **out, const tare_store *store, const char *document,
+                           const char *timestamp)
 {
     tare_run *run;
-
     TARE_TRY(tare_document_read(&run, store, document));
-    tare_status status = tare_document_write(out, run);
+
+    tare_run_info info = *tare_run_get_info(run);
+    info.timestamp = timestamp ? timestamp : info.timestamp;
+    tare_status status = tare_run_set_info(run, &info);
+    if (status == TARE_OK)
+        status = tare_document_write(out, run);
     tare_run_free(run);
     return status;
 }
 
 /* Documents may differ and load alike: by definitions from config.json, or by tare's release. */
-static tare_status compare(bool *same, const tare_store *store, const char *a, const char *b)
+static tare_status compare(bool *same, const tare_store *store, const char *stored,
+                           const arrival *new, bool by_timestamp)
 {
-    char *loaded_a = NULL, *loaded_b = NULL;
-    *same = strcmp(a, b) == 0;
+    char *a = NULL, *b = NULL;
+    *same = strcmp(stored, new->document) == 0;
     if (*same)
         return TARE_OK;
 
-    tare_status status = rewrite(&loaded_a, store, a);
+    tare_status status =
+        rewrite(&a, store, stored, by_timestamp ? NULL : tare_run_get_info(new->run)->timestamp);
     if (status == TARE_OK)
-        status = rewrite(&loaded_b, store, b);
-    *same = status == TARE_OK && strcmp(loaded_a, loaded_b) == 0;
-    free(loaded_a);
-    free(loaded_b);
+        status = rewrite(&b, store, new->document, NULL);
+    *same = status == TARE_OK && strcmp(a, b) == 0;
+    free(a);
+    free(b);
     return status;
 }
 
@@ -68,12 +76,14 @@ static tare_status put_rows(tare_saved *outcome, tare_store *store, const arriva
         return tare_run_rows_insert(store->db, number + 1, new->run, new->document);
     }
     number = tare_rows_integer(&stored, 0);
-    TARE_TRY(compare(&same, store, tare_rows_text(&stored, 1), new->document));
+    TARE_TRY(compare(&same, store, tare_rows_text(&stored, 1), new, replace));
     *outcome = same ? TARE_SAVED_BEFORE : TARE_SAVED_OVER;
     if (same)
         return TARE_OK;
     if (!replace)
-        return tare_fail(TARE_ERR_ARGUMENT, "%s has a different run with the id '%.100s'",
+        return tare_fail(TARE_ERR_ARGUMENT,
+                         "%s has a different run with the id '%.100s': give this one another id, "
+                         "or use 'tare import --replace'",
                          store->paths.folder, id);
     TARE_TRY(tare_run_rows_delete(store->db, number));
     return tare_run_rows_insert(store->db, number, new->run, new->document);
@@ -88,8 +98,10 @@ static tare_status put_arrival(tare_saved *outcome, tare_store *store, const arr
     if (!new->luggage.replaced)
         TARE_TRY(put_rows(outcome, store, new, options->replace));
     TARE_TRY(tare_luggage_restore(store, &new->luggage, id, new->document));
-    return options->baseline ? tare_store_put_baseline(store, options->baseline, id, NULL)
-                             : TARE_OK;
+    if (!options->baseline)
+        return TARE_OK;
+    return options->keep_baseline ? tare_store_offer_baseline(store, options->baseline, id, NULL)
+                                  : tare_store_put_baseline(store, options->baseline, id, NULL);
 }
 
 tare_status tare_store_put_run(tare_saved *outcome, tare_store *store, const tare_run *run,

@@ -4,6 +4,7 @@
 
 #include <tare/store.h>
 
+#include "base/array.h"
 #include "result/map.h"
 #include "store/database.h"
 
@@ -12,6 +13,7 @@ struct tare_store {
     tare_store_paths paths;
     tare_run *config;            /* holds the definitions of config.json */
     tare_map baselines, aliases; /* as last handed out */
+    tare_list warnings;
 };
 
 /* Refuses a store that a later release has upgraded since it was opened. End with tare_db_end. */
@@ -24,12 +26,18 @@ tare_status tare_store_fail_on_id(const tare_store *store, const char *id);
 tare_status tare_document_write(char **out, const tare_run *run);
 tare_status tare_document_read(tare_run **out, const tare_store *store, const char *document);
 
+/* Good until this is called again. TARE_ERR_NOT_FOUND if there is no such Run. */
+tare_status tare_store_find_document(const char **out, tare_store *store, const char *id);
+
 tare_status tare_store_put_run(tare_saved *outcome, tare_store *store, const tare_run *run,
                                const tare_save_options *options);
 
 /* The baseline becomes `document`, or if that is NULL, the stored Run of this id. */
 tare_status tare_store_put_baseline(tare_store *store, const char *name, const char *id,
                                     const char *document);
+/* The same, unless the name is taken. */
+tare_status tare_store_offer_baseline(tare_store *store, const char *name, const char *id,
+                                      const char *document);
 tare_status tare_store_put_alias(tare_store *store, const char *old_name, const char *new_name);
 /* Replaces the content of `aliases` with what tare_store_aliases gives. */
 tare_status tare_store_read_aliases(tare_map *aliases, tare_store *store);
