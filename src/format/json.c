@@ -2,6 +2,8 @@
 
 #include <json-c/json.h>
 
+#include "base/number.h"
+
 void tare_json_free(tare_json *document)
 {
     json_object_put(document);
@@ -39,7 +41,7 @@ const char *tare_json_as_text(const tare_json *text)
 
 size_t tare_json_length(const tare_json *array)
 {
-    return array ? json_object_array_length(array) : 0;
+    return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
 }
 
 const tare_json *tare_json_item(const tare_json *array, size_t index)
@@ -52,6 +54,44 @@ bool tare_json_find(const tare_json **member, const tare_json *object, const cha
     return json_object_object_get_ex(object, key, (json_object **)member);
 }
 
+const tare_json *tare_json_get(const tare_json *object, const char *key)
+{
+    const tare_json *member = NULL;
+
+    tare_json_find(&member, object, key);
+    return member;
+}
+
+const char *tare_json_get_text(const tare_json *object, const char *key)
+{
+    const tare_json *member = tare_json_get(object, key);
+
+    return tare_json_kind_of(member) == TARE_JSON_TEXT ? tare_json_as_text(member) : NULL;
+}
+
+double tare_json_get_number(const tare_json *object, const char *key)
+{
+    return tare_json_to_number(tare_json_get(object, key));
+}
+
+bool tare_json_is_true(const tare_json *object, const char *key)
+{
+    const tare_json *member = tare_json_get(object, key);
+
+    return tare_json_kind_of(member) == TARE_JSON_BOOLEAN && json_object_get_boolean(member);
+}
+
+double tare_json_to_number(const tare_json *value)
+{
+    if (tare_json_kind_of(value) != TARE_JSON_TEXT)
+        return tare_json_kind_of(value) == TARE_JSON_NUMBER ? tare_json_as_number(value) : NAN;
+
+    const char *text = tare_json_as_text(value);
+    char *end;
+    double number = tare_read_double(text, &end);
+    return end > text && !*end ? number : NAN;
+}
+
 static tare_json_member member_at(struct lh_entry *entry)
 {
     if (!entry)
@@ -61,7 +101,9 @@ static tare_json_member member_at(struct lh_entry *entry)
 
 tare_json_member tare_json_first(const tare_json *object)
 {
-    return member_at(object ? json_object_get_object(object)->head : NULL);
+    const struct lh_table *members = json_object_get_object(object);
+
+    return member_at(members ? members->head : NULL);
 }
 
 tare_json_member tare_json_next(tare_json_member member)

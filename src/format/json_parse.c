@@ -17,6 +17,9 @@ enum {
 typedef struct parser {
     const char *text;
     size_t length;
+    size_t gap_begin, gap_end;
+    const char *closing;
+    bool forgiving;
     size_t fed; /* how much of the text json-c has had */
     json_tokener *tokener;
     json_object *document;
@@ -80,18 +83,45 @@ static tare_status refuse(parser *state, size_t at, const char *cause)
     return fail_at(state, at, cause);
 }
 
+static bool begins_escape(const char *text, size_t left)
+{
+    if (left > 1 && text[1] != 'u')
+        return strchr("\"\\/bfnrt", text[1]);
+    for (size_t i = 2; i < 6 && i < left; i++) {
+        if (!strchr("0123456789abcdefABCDEF", text[i]))
+            return false;
+    }
+    return true;
+}
+
+/* What the character at the start of `text` should have been written as, or NULL. */
+static const char *missing_escape(const char *text, size_t left)
+{
+    if (*text == '\\')
+        return begins_escape(text, left) ? NULL : "\\\\";
+    return *text == '\n' ? "\\n" : *text == '\t' ? "\\t" : NULL;
+}
+
 /* Moves `at` from an opening quote to just past the closing one. */
 static tare_status scan_string(parser *state, size_t *at)
 {
     const char *text = state->text;
 
     for (++*at; *at < state->length && text[*at] != '"';) {
+        if (text[*at] >= ' ' && text[*at] <= '~' && text[*at] != '\\') {
+            ++*at;
+            continue;
+        }
+
         uint32_t character;
         size_t left = state->length - *at, length = tare_utf8_decode(&character, text + *at, left);
         if (length == 0)
             return refuse(state, *at, "not valid UTF-8");
         if (character == 0 || (left >= 6 && memcmp(text + *at, "\\u0000", 6) == 0))
             return refuse(state, *at, "text may not hold a zero character");
+        const char *escape = state->forgiving ? missing_escape(text + *at, left) : NULL;
+        if (escape)
+            TARE_TRY(substitute(state, *at, *at + 1, escape));
         bool escapes =
             character == '\\' && left > 1 && (text[*at + 1] == '"' || text[*at + 1] == '\\');
         *at += length + escapes;
@@ -133,8 +163,11 @@ static tare_status scan_word(parser *state, size_t *at)
     bool negative = state->text[begin] == '-';
     const char *word = state->text + begin + negative;
     size_t length = *at - begin - negative;
-    if (spells(word, length, "nan"))
+    if (spells(word, length, "nan")) {
+        if (state->length - *at >= 5 && memcmp(state->text + *at, "(ind)", 5) == 0)
+            *at += 5; /* as Microsoft's C library prints it */
         return substitute(state, begin, *at, "NaN");
+    }
     if (spells(word, length, "inf") || spells(word, length, "infinity"))
         return substitute(state, begin, *at, negative ? "-Infinity" : "Infinity");
     if (overflows(word, length, negative)) {
@@ -154,6 +187,12 @@ static tare_status scan(parser *state)
     size_t values = 0, containers = 0;
 
     for (size_t at = state->fed; at < state->length;) {
+        if (at == state->gap_begin && at < state->gap_end) {
+            TARE_TRY(substitute(state, at, state->gap_end, ""));
+            at = state->gap_end;
+            continue;
+        }
+
         char next = state->text[at];
         values += next == ',';
         containers += next == '{' || next == '[';
@@ -170,16 +209,32 @@ static tare_status scan(parser *state)
             return refuse(state, at, "unexpected character");
     }
 
-    /* The final space ends a document that is a bare number. */
-    TARE_TRY(substitute(state, state->length, state->length, " "));
-    return state->complete
+    TARE_TRY(substitute(state, state->length, state->length, state->closing ? state->closing : ""));
+    return state->complete || !state->closing
                ? TARE_OK
                : fail_at(state, state->length, "the JSON stops short: is it truncated?");
 }
 
+static tare_status parse(tare_json **out, parser *state, int most_depth)
+{
+    state->tokener = json_tokener_new_ex(most_depth + 1);
+    if (!state->tokener)
+        return tare_fail_memory();
+    json_tokener_set_flags(state->tokener, JSON_TOKENER_STRICT | JSON_TOKENER_ALLOW_TRAILING_CHARS);
+
+    tare_status status = scan(state);
+    json_tokener_free(state->tokener);
+    if (status == TARE_OK)
+        *out = state->document;
+    else
+        json_object_put(state->document);
+    return status;
+}
+
 tare_status tare_json_parse(tare_json **out, const char *text, size_t length, int most_depth)
 {
-    parser state = {.text = text, .length = length};
+    /* The final space ends a document that is a bare number. */
+    parser state = {.text = text, .length = length, .closing = " "};
 
     *out = NULL;
     if (length > TARE_JSON_MOST_BYTES)
@@ -192,16 +247,19 @@ tare_status tare_json_parse(tare_json **out, const char *text, size_t length, in
     if (skip_space(text, state.fed, length) == length)
         return tare_fail(TARE_ERR_FORMAT, "it is empty");
 
-    state.tokener = json_tokener_new_ex(most_depth + 1);
-    if (!state.tokener)
-        return tare_fail_memory();
-    json_tokener_set_flags(state.tokener, JSON_TOKENER_STRICT | JSON_TOKENER_ALLOW_TRAILING_CHARS);
+    return parse(out, &state, most_depth);
+}
 
-    tare_status status = scan(&state);
-    json_tokener_free(state.tokener);
-    if (status == TARE_OK)
-        *out = state.document;
-    else
-        json_object_put(state.document);
-    return status;
+tare_status tare_json_parse_part(tare_json **out, const tare_json_part *part)
+{
+    parser state = {.text = part->text,
+                    .length = part->end,
+                    .gap_begin = part->gap_begin,
+                    .gap_end = part->gap_end,
+                    .closing = part->closing,
+                    .forgiving = true,
+                    .fed = part->begin};
+
+    *out = NULL;
+    return parse(out, &state, TARE_JSON_MOST_DEPTH);
 }

@@ -175,7 +175,7 @@ void tare_record_release(tare_any_record *record, const tare_schema *schema)
     }
 }
 
-static tare_status put_value(tare_map *map, const char *key, const tare_json *value)
+tare_status tare_map_put_value(tare_map *map, const char *key, const tare_json *value)
 {
     if (tare_json_kind_of(value) == TARE_JSON_TEXT)
         return tare_map_set(map, key, tare_json_as_text(value));
@@ -194,7 +194,7 @@ tare_status tare_place_read_map(tare_map *map, const tare_place *object, const c
 
     TARE_TRY(tare_place_enter(&place, object, key, TARE_JSON_OBJECT));
     for (tare_json_member at = tare_json_first(place.value); at.key; at = tare_json_next(at))
-        TARE_TRY(put_value(map, at.key, at.value));
+        TARE_TRY(tare_map_put_value(map, at.key, at.value));
     return TARE_OK;
 }
 
@@ -209,7 +209,7 @@ tare_status tare_map_set_json(tare_map *map, const char *key, const char *json)
     tare_status status = tare_json_parse(&value, json, strlen(json), TARE_JSON_MOST_DEPTH - 2);
     if (status != TARE_OK)
         return tare_fail(status, "the value for '%s': %s", key, tare_last_error());
-    status = put_value(map, key, value);
+    status = tare_map_put_value(map, key, value);
     tare_json_free(value);
     return status;
 }

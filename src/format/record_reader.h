@@ -29,6 +29,7 @@ tare_status tare_record_read(tare_any_record *record, const tare_schema *schema,
                              const tare_place *object, const char *name);
 void tare_record_release(tare_any_record *record, const tare_schema *schema);
 
+tare_status tare_map_put_value(tare_map *map, const char *key, const tare_json *value);
 /* Copies the members of the object at `key`, if there is one. */
 tare_status tare_place_read_map(tare_map *map, const tare_place *object, const char *key);
 

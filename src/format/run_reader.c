@@ -1,9 +1,7 @@
 /* A Run from JSON: tare's own files, and calibrax's, which are a subset of them. */
 #include <tare/json.h>
-#include <tare/read.h>
 
-#include "base/file.h"
-#include "format/record_reader.h"
+#include "format/json_format.h"
 #include "format/run_json.h"
 #include "result/map.h"
 
@@ -53,6 +51,11 @@ static tare_status store_metric(void *point, tare_any_record *record, const tare
     return tare_point_set_metric(point, &record->metric);
 }
 
+tare_status tare_read_metrics(tare_point *point, const tare_place *object)
+{
+    return read_object_of(point, object, "metrics", &tare_metric_schema, store_metric);
+}
+
 static tare_status store_series(void *point, tare_any_record *record, const tare_place *place)
 {
     record->series.name = place->key;
@@ -89,7 +92,7 @@ static tare_status store_point(void *run, tare_any_record *record, const tare_pl
     TARE_TRY(tare_place_read_map(tare_point_tags(point), place, "tags"));
     TARE_TRY(tare_place_read_map(tare_point_conditions(point), place, "conditions"));
     TARE_TRY(read_warnings(run, point, place));
-    TARE_TRY(read_object_of(point, place, "metrics", &tare_metric_schema, store_metric));
+    TARE_TRY(tare_read_metrics(point, place));
     TARE_TRY(tare_place_read_map(tare_point_unavailable(point), place, "unavailable"));
     TARE_TRY(read_object_of(point, place, "series", &tare_series_schema, store_series));
     return read_array_of(point, place, "events", &tare_event_schema, store_event);
@@ -111,6 +114,11 @@ static tare_status store_comparison(void *run, tare_any_record *record, const ta
 static tare_status store_metric_def(void *run, tare_any_record *record, const tare_place *place)
 {
     return tare_place_blame(place, tare_run_define_metric(run, &record->metric_def));
+}
+
+tare_status tare_read_metric_defs(tare_run *run, const tare_place *object)
+{
+    return read_object_of(run, object, "metric_defs", &tare_metric_def_schema, store_metric_def);
 }
 
 static tare_status store_job(void *run, tare_any_record *record, const tare_place *place)
@@ -148,7 +156,7 @@ static tare_status read_run(tare_run *run, const tare_json *document)
         TARE_TRY(read_one(run, &job, &tare_job_schema, store_job));
     TARE_TRY(tare_place_read_map(tare_run_environment(run), &root, "environment"));
     TARE_TRY(tare_place_read_map(tare_run_metadata(run), &root, "metadata"));
-    TARE_TRY(read_object_of(run, &root, "metric_defs", &tare_metric_def_schema, store_metric_def));
+    TARE_TRY(tare_read_metric_defs(run, &root));
     TARE_TRY(read_array_of(run, &root, "points", &tare_point_info_schema, store_point));
     TARE_TRY(read_warnings(run, NULL, &root));
     return read_array_of(run, &root, "comparisons", &tare_comparison_schema, store_comparison);
@@ -174,33 +182,23 @@ tare_status tare_run_from_json(tare_run **out, const char *text, size_t length, 
     return tare_fail(status, "%s: %s", source ? source : "JSON", tare_last_error());
 }
 
-tare_status tare_run_load(tare_run **out, const char *path)
+static bool recognise(const tare_json *head, const tare_json *first_row)
 {
-    tare_buffer content = {0};
-    TARE_REQUIRE(out);
-    *out = NULL;
-    TARE_REQUIRE(path);
-
-    tare_status status = tare_file_read(&content, path, TARE_JSON_MOST_BYTES);
-    if (status == TARE_OK)
-        status = tare_run_from_json(out, content.text, content.length, path);
-    tare_buffer_clear(&content);
-    return status;
+    (void)first_row;
+    return tare_json_get(head, "points") || tare_json_get(head, "format_version") ||
+           (tare_json_get(head, "id") && !tare_json_get(head, "benchmarks"));
 }
 
-tare_status tare_run_load_with(tare_run **out, const char *path, const tare_read_options *options)
+static tare_status read_head(tare_json_import *import, const tare_place *head)
 {
-    (void)options;
-    return tare_run_load(out, path);
+    import->draft.has_id = true;
+    return read_run(import->draft.run, head->value);
 }
 
-tare_status tare_runs_load(const char *path, const tare_read_options *options,
-                           tare_run_callback *callback, void *context)
+static tare_status read_row(tare_json_import *import, const tare_place *row)
 {
-    tare_run *run;
-    TARE_TRY(tare_run_load_with(&run, path, options));
-
-    tare_status status = callback(context, &(tare_found_run){.run = run, .path = path});
-    tare_run_free(run);
-    return status;
+    return read_one(import->draft.run, row, &tare_point_info_schema, store_point);
 }
+
+const tare_json_format tare_run_format = {
+    .name = "tare", .recognise = recognise, .read_head = read_head, .read_row = read_row};
