@@ -168,12 +168,20 @@ static bool has_results(const tare_standings *standings)
     return tare_standings_curve_at(standings, 0);
 }
 
+static int print_refusal(const char *message)
+{
+    bool needs_direction = strstr(message, "give its direction");
+
+    return print_error(arena_printf("%s%s", message,
+                                    needs_direction ? " with --lower NAME or --higher NAME" : ""));
+}
+
 static int rank_runs(const tare_run *const *runs, size_t count, const tare_rank_options *options,
                      const rank_settings *settings)
 {
     tare_standings *standings;
     if (tare_rank(&standings, runs, count, options) != TARE_OK)
-        return print_error(tare_last_error());
+        return print_refusal(tare_last_error());
 
     int result = print_standings(standings, settings);
     for (size_t i = 0; i < count; i++)

@@ -21,6 +21,11 @@ static void write_heading(tare_screen *screen, tare_buffer *heading)
     tare_buffer_add(&screen->out, screen->markdown ? "\n\n" : "\n");
 }
 
+static bool is_min_max(const tare_ranking *ranking)
+{
+    return ranking->method && strcmp(ranking->method, "min_max") == 0;
+}
+
 static void add_ranking_title(tare_buffer *title, const tare_ranking *ranking, bool is_score)
 {
     if (ranking->benchmark) {
@@ -28,9 +33,8 @@ static void add_ranking_title(tare_buffer *title, const tare_ranking *ranking, b
         tare_buffer_printf(title, ": %s", ranking->metric);
     } else if (is_score) {
         tare_buffer_printf(title, "Overall: %s",
-                           strcmp(ranking->method, "min_max") == 0
-                               ? "min-max score"
-                               : "geometric mean of the ratios to the best");
+                           is_min_max(ranking) ? "min-max score"
+                                               : "geometric mean of the ratios to the best");
     } else {
         tare_buffer_printf(title, "Overall: %s mean of %s in %zu benchmarks", ranking->method,
                            ranking->metric, ranking->benchmark_count);
@@ -40,9 +44,9 @@ static void add_ranking_title(tare_buffer *title, const tare_ranking *ranking, b
                            ranking->direction == TARE_DIRECTION_LOWER ? "lower" : "higher");
 }
 
-static void add_distance(tare_grid *grid, const tare_rank_entry *entry)
+static void add_distance(tare_grid *grid, const tare_ranking *ranking, const tare_rank_entry *entry)
 {
-    if (entry->rank <= 1 || !isfinite(entry->ratio))
+    if (entry->rank <= 1 || !isfinite(entry->ratio) || is_min_max(ranking))
         tare_grid_add(grid, TARE_PLAIN, "");
     else if (entry->ratio >= 1e6)
         tare_grid_printf(grid, TARE_PLAIN, "%.2e×", entry->ratio);
@@ -84,6 +88,7 @@ static void write_ranking(tare_screen *screen, const tare_ranking *ranking, bool
     tare_buffer_add(&title, any_noise || ranked < 2 ? "" : " (noise unknown)");
     write_heading(screen, &title);
 
+    unit.has_fractions |= any_noise || is_score;
     tare_unit_column_choose(&unit, ranking->unit);
     tare_grid_column(&grid, TARE_ALIGN_RIGHT, "Rank");
     tare_grid_column(&grid, TARE_ALIGN_LEFT, "Contender");
@@ -97,7 +102,7 @@ static void write_ranking(tare_screen *screen, const tare_ranking *ranking, bool
         tare_grid_add(&grid, style, entry->label);
         tare_grid_add_in_unit(&grid, TARE_PLAIN, entry->value, &unit);
         tare_grid_add_in_unit(&grid, TARE_DIM, entry->standard_error, &unit);
-        add_distance(&grid, entry);
+        add_distance(&grid, ranking, entry);
         tare_grid_add(&grid, TARE_YELLOW, note_on(ranking, i, any_noise));
     }
     tare_grid_write(screen, &grid);

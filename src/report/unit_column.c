@@ -10,6 +10,7 @@ void tare_unit_column_include(tare_unit_column *column, double value)
     if (value != 0 && (column->least == 0 || fabs(value) < column->least))
         column->least = fabs(value);
     column->greatest = fmax(column->greatest, fabs(value));
+    column->has_fractions |= value != rint(value);
 }
 
 /* Takes the prefix that the least value would get on its own. A multiple that the user chose, such
@@ -32,7 +33,8 @@ void tare_unit_column_choose(tare_unit_column *column, const char *given)
     choose_prefix(column, unit.factor == 1 ? unit.base : given);
 
     double least = column->least * column->factor;
-    double magnitude = least > 0 ? floor(log10(least * 1.00005)) : 3;
+    bool whole = !column->has_fractions && column->factor == 1;
+    double magnitude = least > 0 && !whole ? floor(log10(least * 1.00005)) : 3;
     bool fits = magnitude >= -6 && column->greatest * column->factor < 1e15;
     column->decimals = fits ? (int)fmax(0, 3 - magnitude) : -1;
 }

@@ -9,6 +9,7 @@
 
 typedef struct tare_unit_column {
     double least, greatest; /* of the magnitudes above zero */
+    bool has_fractions;
     double factor;
     int decimals; /* below 0 where only exponents will do */
     tare_quantity name;
