@@ -50,7 +50,7 @@ typedef struct tare_rank_options {
     }
 
 /* The contenders are the Runs if there are several. The Runs must outlive the standings,
- * unchanged. At most 1,000 Runs and 1,000 metrics. */
+ * unchanged. At most 1,000 Runs and 1,000 metrics, with two million values missing. */
 TARE_API tare_status tare_rank(tare_standings **out, const tare_run *const *runs, size_t run_count,
                                const tare_rank_options *options);
 TARE_API void tare_standings_free(tare_standings *standings);

@@ -3,6 +3,10 @@
 
 #include "analysis/standings.h"
 
+enum {
+    MOST_ABSENCES = 2000000
+};
+
 const tare_metric *tare_entrant_metric(const tare_entrant *entrant, const tare_rank_column *column)
 {
     const tare_metric *metric = NULL;
@@ -103,11 +107,27 @@ static tare_status note_conflicts(tare_standings *standings, const tare_heat *he
     return TARE_OK;
 }
 
+/* Every Run is listed at every benchmark, which for unrelated Runs would be quadratic. */
+static tare_status check_overlap(const tare_rank_job *job)
+{
+    const tare_heat *heat;
+    size_t absences = 0;
+
+    for (size_t i = 0; job->run_count > 1 && (heat = tare_table_at(&job->standings->heats, i)); i++)
+        absences += (job->run_count - heat->entrants.count) * job->standings->columns.count;
+    if (absences <= MOST_ABSENCES)
+        return TARE_OK;
+    return tare_fail(TARE_ERR_ARGUMENT,
+                     "the Runs share too little: %zu missing values are over the limit of %d",
+                     absences, MOST_ABSENCES);
+}
+
 tare_status tare_rank_heats(const tare_rank_job *job)
 {
     tare_rank_column *column;
     const tare_heat *heat;
 
+    TARE_TRY(check_overlap(job));
     for (size_t i = 0; (heat = tare_table_at(&job->standings->heats, i)); i++) {
         TARE_TRY(note_conflicts(job->standings, heat));
         for (size_t k = 0; (column = tare_table_at(&job->standings->columns, k)); k++) {

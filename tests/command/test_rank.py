@@ -57,8 +57,8 @@ def test_labels_stay_text(cli, trio):
 def test_weights_and_fronts(cli, trio):
     common = [trio, "--by", "impl", "--higher", "recall"]
     score = cli.json("rank", *common, "--weights", "time=1,recall=3")["score"]
-    assert [entry["value"] for entry in score["entries"][:2]] == pytest.approx(
-        [0.5**0.25, (5 / 9) ** 0.75]
+    assert {entry["label"]: entry["value"] for entry in score["entries"]} == pytest.approx(
+        {"a": (5 / 9) ** 0.75, "b|\x1b": 0.5**0.25, "c": 0.25**0.25 * (8 / 9) ** 0.75}
     )
     (front,) = cli.json("rank", *common, "--pareto", "time,recall")["pareto"]
     assert (front["front"], front["dominated"]) == (["a", "b|\x1b"], ["c"])
