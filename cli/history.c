@@ -1,4 +1,158 @@
-#include "verb.h"
+/* tare history */
+#include <string.h>
+
+#include "arena.h"
+#include "output.h"
+#include "storing.h"
+
+enum {
+    LATEST_RUNS = 5
+};
+
+typedef struct history_settings {
+    const char *pattern, *metric;
+    long min_size;
+    bool all_runs, json, markdown;
+} history_settings;
+
+#define AT(member) offsetof(history_settings, member)
+
+static const option_group history_options = {
+    "What to show",
+    (const option_spec[]){
+        {"name", 0, "PATTERN", OPTION_TEXT, AT(pattern),
+         "Only benchmarks with such a name. * stands for any text, and ? for any character."},
+        {"metric", 0, "NAME", OPTION_TEXT, AT(metric), "Only this metric."},
+        {"min-size", 0, "N", OPTION_POSITIVE, AT(min_size),
+         "The fewest values that make a level; anything shorter is an outlier. Default 3."},
+        {"runs", 0, NULL, OPTION_FLAG, AT(all_runs), "List every run, not only the latest five."},
+        {"json", 0, NULL, OPTION_FLAG, AT(json),
+         "Print JSON, and nothing else, on standard output."},
+        {"markdown", 0, NULL, OPTION_FLAG, AT(markdown), "Print Markdown."},
+        {0},
+    },
+};
+
+static int print_history(const tare_history *history, const tare_history_view *view, bool json)
+{
+    char *text;
+
+    if ((json ? tare_history_to_json : tare_history_to_text)(&text, history, view) != TARE_OK)
+        return print_error(tare_last_error());
+    fputs(text, stdout);
+    tare_free(text);
+    return EXIT_DONE;
+}
+
+static int show_store(const store_settings *where, tare_query query, tare_history_view view,
+                      bool json)
+{
+    tare_history *history = NULL;
+    tare_store *store;
+    if (open_store(&store, where) != EXIT_DONE)
+        return EXIT_ERROR;
+
+    query.pattern = view.pattern;
+    query.metric = view.metric;
+    tare_status status = tare_store_history(&history, store, &query);
+    if (status == TARE_OK)
+        status = tare_store_baselines(&view.baselines, store);
+    int result = EXIT_ERROR;
+    if (status != TARE_OK)
+        print_error(tare_last_error());
+    else if (!tare_history_run_at(history, 0) && (query.branch || query.machine || query.tags[0]))
+        print_error("no stored run matches");
+    else
+        result = print_history(history, &view, json);
+    tare_history_free(history);
+    tare_store_close(store);
+    return result;
+}
+
+static tare_status load_one(tare_history **out, const char *path)
+{
+    char *warnings = NULL, *rest;
+    tare_status status = tare_history_load_with(out, &warnings, path, NULL);
+
+    for (char *line = warnings ? strtok_r(warnings, "\n", &rest) : NULL; line;
+         line = strtok_r(NULL, "\n", &rest))
+        print_warning(line);
+    tare_free(warnings);
+    return status;
+}
+
+static tare_status add_found(void *history, const tare_found_run *found)
+{
+    if (found->error) {
+        print_warning(found->error);
+        return TARE_OK;
+    }
+    for (size_t i = 0; tare_run_warning_at(found->run, i); i++)
+        print_warning(arena_printf("%s: %s", found->path, tare_run_warning_at(found->run, i)));
+    return tare_history_add_run(history, found->run);
+}
+
+/* In the order given, since many formats record no date and a checkout resets those of files. */
+static tare_status load_several(tare_history **out, word_list files)
+{
+    tare_status status = tare_history_new(out);
+
+    for (size_t i = 0; status == TARE_OK && i < files.count; i++)
+        status = tare_runs_load(path_of(files.words[i]), NULL, add_found, *out);
+    return status;
+}
+
+static int show_files(word_list files, tare_history_view view, bool json)
+{
+    tare_history *history;
+    tare_status status = files.count == 1 ? load_one(&history, path_of(files.words[0]))
+                                          : load_several(&history, files);
+    int result =
+        status == TARE_OK ? print_history(history, &view, json) : print_error(tare_last_error());
+
+    tare_history_free(history);
+    return result;
+}
+
+static int history_main(int argc, char **argv)
+{
+    history_settings settings = {0};
+    query_settings chosen = {0};
+    store_settings store = {0};
+    word_list files =
+        parse_options(&history_verb, (void *[]){&settings, &chosen, &store}, argc, argv);
+    if (settings.json && settings.markdown)
+        usage_error(&history_verb, "choose one of --json and --markdown");
+    if (files.count && (chosen.branch || chosen.machine || chosen.tags.count))
+        usage_error(&history_verb,
+                    "--branch, --machine and --tag choose stored runs: import the files first");
+
+    tare_change_options changes = {.size = sizeof changes, .min_size = (size_t)settings.min_size};
+    tare_history_view view = {.size = sizeof view,
+                              .pattern = settings.pattern,
+                              .metric = settings.metric,
+                              .last = (size_t)chosen.last,
+                              .changes = &changes,
+                              .listed_runs = settings.all_runs ? SIZE_MAX : LATEST_RUNS,
+                              .color = wants_color(stdout),
+                              .markdown = settings.markdown};
+    if (files.count)
+        return show_files(files, view, settings.json);
+    return show_store(&store, plan_query(&history_verb, &chosen), view, settings.json);
+}
 
 const verb history_verb = {
-    .name = "history", .operands = "", .summary = "", .description = "", .example = ""};
+    .name = "history",
+    .operands = "[FILE...]",
+    .summary = "Show trends over time, and where they changed",
+    .description =
+        "Lists the latest stored runs, draws a trend for each benchmark and metric, and finds "
+        "where "
+        "each moved to a new level, with the commits to look at. Spikes, slow wander and patterns "
+        "that repeat are not changes. Instead of the store it reads a table with a row for each "
+        "point in time, such as a CSV of index,value, a folder of results, or several result "
+        "files, oldest first.",
+    .example = "tare history --branch main --name 'decode*' --metric time",
+    .groups = {&history_options, &query_options, &store_options},
+    .main = history_main,
+};

@@ -1,3 +1,38 @@
 #include "support.h"
 
-PyMethodDef change_methods[] = {{0}};
+static PyObject *list_of(const tare_changes *changes)
+{
+    PyObject *list = PyList_New((Py_ssize_t)changes->count);
+
+    for (size_t i = 0; list && i < changes->count; i++) {
+        const tare_change *change = changes->items[i];
+        PyObject *item =
+            Py_BuildValue("ndddO", (Py_ssize_t)change->index, change->before, change->after,
+                          change->shift, change->bend ? Py_True : Py_False);
+        if (!item || PyList_SetItem(list, (Py_ssize_t)i, item) != 0)
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
+static PyObject *find_changes(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    tare_change_options options = TARE_CHANGE_OPTIONS_INIT;
+    tare_changes *changes;
+    doubles series;
+    if (!PyArg_ParseTuple(arguments, "O&ind", read_doubles, &series, &options.method,
+                          &options.min_size, &options.penalty))
+        return NULL;
+
+    PyThreadState *thread = PyEval_SaveThread();
+    tare_status status = tare_find_changes(&changes, series.values, series.count, &options);
+    PyEval_RestoreThread(thread);
+    PyObject *list = status == TARE_OK ? list_of(changes) : raise_status(status);
+    tare_changes_free(changes);
+    return list;
+}
+
+PyMethodDef change_methods[] = {
+    {"find_changes", find_changes, METH_VARARGS, NULL},
+    {0},
+};

@@ -28,6 +28,7 @@ typedef struct analysis {
     double half_range;
     double *scaled, *clean, *scratch; /* one allocation */
     size_t period;
+    bool searched;
     tare_cut *cuts;
     size_t cut_count;
 } analysis;
@@ -164,7 +165,7 @@ static tare_status publish(tare_changes **out, const analysis *a)
     tare_change *changes = (tare_change *)(result + 1);
     const tare_change **items = (const tare_change **)(changes + a->cut_count);
     size_t *outliers = (size_t *)(items + a->cut_count);
-    *result = (tare_changes){a->cut_count, items, outlier_count, outliers, a->period};
+    *result = (tare_changes){a->cut_count, items, outlier_count, outliers, a->period, a->searched};
     for (size_t i = 0; i < a->cut_count; i++) {
         changes[i] = describe(a, i);
         items[i] = &changes[i];
@@ -188,7 +189,8 @@ tare_status tare_find_changes(tare_changes **out, const double *values, size_t c
     TARE_TRY(choose_options(&chosen, options));
     if (count > 0)
         TARE_TRY(tare_check_sample(values, count));
-    if (count >= 2 * chosen.min_size)
+    a.searched = count >= 2 * chosen.min_size;
+    if (a.searched)
         a.half_range = half_range_of(values, count);
 
     tare_status status = a.half_range > 0 ? analyse(&a, &chosen) : TARE_OK;

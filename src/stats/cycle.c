@@ -19,6 +19,16 @@ static double unlikeness(const double *values, size_t count, size_t lag)
     return sum / (double)(count - lag);
 }
 
+/* Its standard error, which is large for values that mostly repeat exactly. */
+static double unlikeness_error(const double *values, size_t count, size_t lag, double mean)
+{
+    double square_sum = 0, pairs = (double)(count - lag);
+
+    for (size_t i = lag; i < count; i++)
+        square_sum += fabs(values[i] - values[i - lag]);
+    return sqrt(fmax(square_sum / pairs - mean * mean, 0) / pairs);
+}
+
 /* A few long plateaus may be regressions and their fixes, so a longer period has to recur more. */
 static bool recurs_enough(size_t period, size_t count)
 {
@@ -38,7 +48,8 @@ static size_t find_period(const double *values, size_t count)
         double clearly = fmin(0.93, 1 - 1.7 / sqrt((double)(count - lag)));
         /* A pattern learned from fewer cycles adds more noise. */
         double charged = here * (1 + 0.5 * (double)lag / (double)count);
-        if (here < clearly * shorter && charged < least) {
+        if (here < clearly * shorter && charged < least &&
+            here + 3 * unlikeness_error(values, count, lag, here) < shorter) {
             least = charged;
             best = lag;
         }

@@ -59,7 +59,8 @@ static double step_margin(const sieve *sv, const tare_stretch *s, const sides *l
 {
     double margin = evidence->step - sv->needed - (s->ramp ? ramp_extra : 0);
 
-    if (evidence->drifts) {
+    /* Values that mostly repeat exactly cannot be drifting. */
+    if (evidence->drifts && s->noise > 0) {
         double least = least_drifting_step * sqrt(lines->error / (double)s->count);
         return fmin(margin - drift_extra, fabs(evidence->step_size) < least ? -1 : INFINITY);
     }

@@ -14,30 +14,23 @@ static const double spike_deviations = 3.5;
 /* Below this, in a series scaled to a range of 1, a difference is rounding. */
 static const double rounding = 1e-12;
 
-/* For values that mostly repeat exactly, such as counts. A move that is taken back at once is
- * noise, and one that lasts is not. */
-static double flicker_deviation(const double *values, size_t count, double *scratch)
-{
-    size_t flickers = 0;
-
-    for (size_t i = 1; i + 1 < count; i++) {
-        double up = values[i] - values[i - 1], down = values[i] - values[i + 1];
-        double height = fmin(fabs(up), fabs(down));
-        if (up * down > 0 && height > rounding)
-            scratch[flickers++] = height;
-    }
-    if (flickers < 2)
-        return 0;
-    return tare_select_quantile(scratch, flickers, 0.5) * sqrt((double)flickers / (double)count);
-}
-
-double tare_noise_deviation(const double *values, size_t count, double *scratch)
+static double move_quantile(const double *values, size_t count, double level, double *scratch)
 {
     for (size_t i = 1; i < count; i++)
         scratch[i - 1] = fabs(values[i] - values[i - 1]);
-    /* Two in three differences of normal values are within 1.368 deviations. */
-    double deviation = tare_select_quantile(scratch, count - 1, 2.0 / 3) / 1.368;
-    return deviation > rounding ? deviation : flicker_deviation(values, count, scratch);
+    return tare_select_quantile(scratch, count - 1, level);
+}
+
+/* Two in three differences of normal values are within 1.368 deviations. */
+double tare_noise_deviation(const double *values, size_t count, double *scratch)
+{
+    return move_quantile(values, count, 2.0 / 3, scratch) / 1.368;
+}
+
+/* From the median, so that a patch with more spikes than others does not pass for noisier. */
+static double local_deviation(const double *values, size_t count, double *scratch)
+{
+    return move_quantile(values, count, 0.5, scratch) / 0.954;
 }
 
 /* Takes `leaving` out of a sorted window and puts `entering` in. */
@@ -78,7 +71,7 @@ static double filter(double *out, const double *values, size_t count, size_t rea
     running_median(out, values, count, reach, scratch);
     for (size_t stretch = 0; stretch < stretches; stretch++) {
         size_t from = stretch * count / stretches, to = (stretch + 1) * count / stretches;
-        double local = stretches > 1 ? tare_noise_deviation(values + from, to - from, scratch) : 0;
+        double local = stretches > 1 ? local_deviation(values + from, to - from, scratch) : 0;
         double limit = fmax(spike_deviations * fmax(overall, local), rounding);
         for (size_t i = from; i < to; i++) {
             if (fabs(values[i] - out[i]) > limit)

@@ -5,7 +5,7 @@
 #include <tare/base.h>
 
 /* The standard deviation of the noise from one value to the next, which steps and spikes do not
- * inflate. Zero for a series that only ever moves in lasting steps. `scratch` has room for `count`
+ * inflate. Zero for a series that mostly repeats its values exactly. `scratch` has room for `count`
  * values, of which there are at least two. */
 double tare_noise_deviation(const double *values, size_t count, double *scratch);
 
