@@ -21,19 +21,11 @@ include(GNUInstallDirs)
 
 find_package(Threads REQUIRED)
 
-# Sets NAME_INCLUDE_DIR and NAME_LIBRARY. A wheel must run where the library is not installed.
-function(find_required name header library packages)
-  find_path(${name}_INCLUDE_DIR ${header})
-  if(SKBUILD)
-    find_library(${name}_LIBRARY lib${library}.a)
-  endif()
-  find_library(${name}_LIBRARY ${library})
-  if(NOT ${name}_INCLUDE_DIR OR NOT ${name}_LIBRARY)
-    message(FATAL_ERROR "tare needs ${library}: install ${packages}")
-  endif()
-endfunction()
-find_required(JSON_C json-c/json.h json-c "libjson-c-dev (Debian, Ubuntu) or json-c-devel")
-find_required(SQLITE sqlite3.h sqlite3 "libsqlite3-dev (Debian, Ubuntu) or sqlite-devel")
+include(cmake/dependencies.cmake)
+find_required(JSON_C json-c json-c/json.h json_tokener_new
+              "libjson-c-dev (Debian, Ubuntu) or json-c-devel")
+find_required(SQLITE sqlite3 sqlite3.h sqlite3_open
+              "libsqlite3-dev (Debian, Ubuntu) or sqlite-devel")
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
@@ -86,6 +78,7 @@ add_executable(tare ${command_sources})
 target_link_libraries(tare PRIVATE tare_static)
 
 if(SKBUILD)
+  set_target_properties(tare_shared PROPERTIES EXCLUDE_FROM_ALL ON)
   add_subdirectory(python)
 else()
   include(cmake/install.cmake)

@@ -1,0 +1,30 @@
+include(CheckFunctionExists)
+
+# A wheel should run where the library is not installed, so it takes the archive. Archives are
+# seldom built for shared objects, and most fit into one only once their symbols are hidden.
+function(prefer_archive name library symbol)
+  find_library(${name}_ARCHIVE lib${library}.a)
+  if(${name}_ARCHIVE)
+    set(CMAKE_REQUIRED_FLAGS -fPIC)
+    set(CMAKE_REQUIRED_LINK_OPTIONS -shared LINKER:--exclude-libs,ALL LINKER:-z,text)
+    set(CMAKE_REQUIRED_LIBRARIES ${${name}_ARCHIVE})
+    check_function_exists(${symbol} ${name}_ARCHIVE_FITS)
+  endif()
+  if(${name}_ARCHIVE_FITS)
+    set(${name}_LIBRARY ${${name}_ARCHIVE} CACHE FILEPATH "The ${library} to link")
+  else()
+    message(WARNING "No lib${library}.a fits into the wheel, which will need lib${library}.so")
+  endif()
+endfunction()
+
+# Sets NAME_INCLUDE_DIR and NAME_LIBRARY. `symbol` is any of the library's functions.
+function(find_required name library header symbol packages)
+  if(SKBUILD)
+    prefer_archive(${name} ${library} ${symbol})
+  endif()
+  find_path(${name}_INCLUDE_DIR ${header})
+  find_library(${name}_LIBRARY ${library})
+  if(NOT ${name}_INCLUDE_DIR OR NOT ${name}_LIBRARY)
+    message(FATAL_ERROR "tare needs ${library}: install ${packages}")
+  endif()
+endfunction()
