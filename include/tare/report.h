@@ -12,13 +12,15 @@ typedef struct tare_report_options {
     bool environment;   /* begin with when, where and on which commit */
     bool omit_warnings; /* for a caller that shows them elsewhere */
     bool markdown;      /* for a pull request or a page, instead of a terminal */
+    bool everything;    /* list what a long report would only count */
 } tare_report_options;
-#define TARE_REPORT_OPTIONS_INIT                                \
-    {                                                           \
-        sizeof(tare_report_options), false, false, false, false \
+#define TARE_REPORT_OPTIONS_INIT                                       \
+    {                                                                  \
+        sizeof(tare_report_options), false, false, false, false, false \
     }
 
-/* The Points, their distributions and the verdicts. Safe to print to a terminal. */
+/* The Points, their distributions and the verdicts, or the findings of a check. Safe to print to a
+ * terminal. */
 TARE_API tare_status tare_report_text(char **out, const tare_run *run,
                                       const tare_report_options *options);
 

@@ -23,6 +23,7 @@
 #include <tare/rank.h>
 #include <tare/read.h>
 #include <tare/report.h>
+#include <tare/rules.h>
 #include <tare/run.h>
 #include <tare/significance.h>
 #include <tare/stats.h>

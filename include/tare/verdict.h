@@ -22,7 +22,13 @@ typedef enum tare_verdict {
 typedef enum tare_basis {
     TARE_BASIS_TYPICAL = 0, /* `ratio` */
     TARE_BASIS_MEAN = 1,    /* `mean_ratio`: occasional slow calls outweigh the typical one */
-    TARE_BASIS_CPU_TIME = 2 /* the ratios are of CPU time: the work is CPU-bound, the clock noisy */
+    TARE_BASIS_CPU_TIME =
+        2, /* the ratios are of CPU time: the work is CPU-bound, the clock noisy */
+    /* Between saved Runs, what is known of the noise: */
+    TARE_BASIS_THRESHOLD = 3, /* nothing, so the threshold alone decides */
+    TARE_BASIS_SAMPLES = 4,   /* how samples vary within each Run */
+    TARE_BASIS_SUITE = 5,     /* how the other benchmarks differ between the two Runs */
+    TARE_BASIS_HISTORY = 6    /* how this benchmark varied over earlier Runs */
 } tare_basis;
 
 typedef enum tare_gate {
@@ -31,6 +37,14 @@ typedef enum tare_gate {
     TARE_GATE_UNDECIDED = 2,
     TARE_GATE_FAILED = 3
 } tare_gate;
+
+/* How much more a regression costs: under 15%, under 50%, or more. */
+typedef enum tare_severity {
+    TARE_SEVERITY_NONE = 0,
+    TARE_SEVERITY_MINOR = 1,
+    TARE_SEVERITY_MAJOR = 2,
+    TARE_SEVERITY_CRITICAL = 3
+} tare_severity;
 
 /* Ratios are the candidate's over the baseline's. */
 typedef struct tare_comparison {
@@ -43,18 +57,24 @@ typedef struct tare_comparison {
     tare_basis basis;
     double ratio, lower, upper;                /* of a typical pair; valid under early stopping */
     double mean_ratio, mean_lower, mean_upper; /* of the totals; the bounds are approximate */
-    double confidence;                         /* holds for all comparisons of one call together */
+    double confidence;                         /* holds for all verdicts of one call together */
     double margin;                             /* what "same" means, as a fraction */
     size_t pairs;
     double threshold; /* the slowdown that fails the gate, as a fraction */
     tare_gate gate;
     double p_value; /* for a typical ratio of 1; valid under early stopping; not adjusted */
+    /* Between saved Runs: */
+    double value, baseline_value; /* in the metric's unit */
+    double first_value;           /* if `value` is from a rerun */
+    size_t runs;                  /* how many Runs `baseline_value` is the level of */
+    tare_severity severity;
+    const char *reason; /* or NULL */
 } tare_comparison;
 #define TARE_COMPARISON_INIT                                                                    \
     {                                                                                           \
         sizeof(tare_comparison), NULL, NULL, NULL, NULL, NULL, TARE_VERDICT_INCONCLUSIVE,       \
             TARE_BASIS_TYPICAL, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, 0, NAN, TARE_GATE_NONE, \
-            NAN                                                                                 \
+            NAN, NAN, NAN, NAN, 0, TARE_SEVERITY_NONE, NULL                                     \
     }
 
 /* The verdict as it is spelled in JSON, such as "worse". */

@@ -30,7 +30,7 @@ class Record:
         return {name: to_plain(value) for name, value in self._items()}
 
     def _items(self) -> Iterator[tuple[str, Any]]:
-        for each in fields(self):
+        for each in _kept_fields(self):
             value, absent = getattr(self, each.name), each.metadata.get("absent", MISSING)
             # An array cannot be compared as a whole, so types are matched first.
             if not (isinstance(value, type(absent)) and value == absent):
@@ -40,6 +40,10 @@ class Record:
     def from_dict(cls: type[_R], data: Mapping[str, Any]) -> _R:
         """Unknown keys are ignored. A missing or mistyped value is a ValueError that names it."""
         return _read_record(cls, data, cls.__name__)
+
+
+def _kept_fields(record: Record | type[Record]) -> Iterator[Field[Any]]:
+    return (each for each in fields(record) if each.metadata.get("kept", True))
 
 
 def to_plain(value: Any) -> Any:
@@ -70,7 +74,7 @@ _hints: Callable[[Any], dict[str, Any]] = cache(get_type_hints)
 def _read_record(record_type: type[_R], data: Any, place: str) -> _R:
     _expect(data, Mapping, "an object", place)
     values = {}
-    for each in fields(record_type):
+    for each in _kept_fields(record_type):
         required = each.default is MISSING and each.default_factory is MISSING
         if each.name not in data and (required or each.metadata.get("required")):
             raise ValueError(f"{place} has no {each.name!r}")

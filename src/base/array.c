@@ -53,3 +53,8 @@ void tare_list_clear(tare_list *list, void (*release)(void *))
     free(list->items);
     *list = (tare_list){0};
 }
+
+void tare_keep(void *borrowed)
+{
+    (void)borrowed;
+}

@@ -20,6 +20,9 @@ typedef struct tare_list {
     size_t count, capacity;
 } tare_list;
 
+/* The `release` for items that are only borrowed. */
+void tare_keep(void *borrowed);
+
 /* Takes `item` even on failure, when it calls `release`. NULL counts as a failed allocation. */
 tare_status tare_list_push(tare_list *list, void *item, void (*release)(void *));
 /* NULL past the end. */

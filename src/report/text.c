@@ -1,8 +1,10 @@
 /* A whole Run for the terminal. */
 #include <string.h>
+#include <tare/export.h>
 #include <tare/report.h>
 
 #include "base/options.h"
+#include "report/check_text.h"
 #include "report/histogram.h"
 #include "report/label.h"
 #include "report/point_text.h"
@@ -116,6 +118,13 @@ tare_status tare_report_text(char **out, const tare_run *run, const tare_report_
     TARE_TRY(tare_options_copy(&chosen, sizeof chosen, options));
 
     tare_screen screen = {.color = chosen.color};
+    if (tare_is_check(run)) {
+        screen.markdown = chosen.markdown;
+        tare_write_check(&screen, run, &chosen);
+        return tare_buffer_finish(out, &screen.out);
+    }
+    if (chosen.markdown)
+        return tare_run_to_markdown(out, run);
     if (chosen.environment)
         write_environment(&screen, run);
     if (tare_run_point_count(run) == 0 && !tare_run_comparison_at(run, 0))

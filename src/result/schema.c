@@ -21,7 +21,9 @@ static const char *const directions[] = {"info", "lower", "higher", NULL};
 static const char *const priorities[] = {"secondary", "primary", NULL};
 static const char *const outcomes[] = {"ok", "failed", "skipped", NULL};
 static const char *const event_kinds[] = {"interval", "alert", NULL};
-static const char *const bases[] = {"typical", "mean", "cpu_time", NULL};
+static const char *const bases[] = {"typical", "mean",  "cpu_time", "threshold",
+                                    "samples", "suite", "history",  NULL};
+static const char *const severities[] = {"none", "minor", "major", "critical", NULL};
 static const char *const gates[] = {"none", "passed", "undecided", "failed", NULL};
 static const char *const verdicts[] = {"inconclusive", "same",   "better",       "worse", "missing",
                                        "new",          "failed", "incomparable", NULL};
@@ -81,6 +83,12 @@ static const tare_field comparison_fields[] = {
     FIELD(tare_comparison, pairs, COUNT, OPTIONAL),
     FIELD(tare_comparison, threshold, NUMBER, OPTIONAL),
     CHOICE(tare_comparison, gate, gates, OPTIONAL),
+    FIELD(tare_comparison, value, NUMBER, OPTIONAL),
+    FIELD(tare_comparison, baseline_value, NUMBER, OPTIONAL),
+    FIELD(tare_comparison, first_value, NUMBER, OPTIONAL),
+    FIELD(tare_comparison, runs, COUNT, OPTIONAL),
+    CHOICE(tare_comparison, severity, severities, OPTIONAL),
+    FIELD(tare_comparison, reason, TEXT, OPTIONAL),
     {0},
 };
 const tare_schema tare_comparison_schema =
@@ -132,3 +140,12 @@ static const tare_field event_fields[] = {
     {0},
 };
 const tare_schema tare_event_schema = SCHEMA("event", tare_event, TARE_EVENT_INIT, event_fields, 0);
+
+/* Only for copying: a file spells its amounts with units. */
+static const tare_field limit_fields[] = {
+    FIELD(tare_limit, name, TEXT, OPTIONAL),
+    FIELD(tare_limit, metric, TEXT, OPTIONAL),
+    FIELD(tare_limit, unit, TEXT, OPTIONAL),
+    {0},
+};
+const tare_schema tare_limit_schema = SCHEMA("limit", tare_limit, TARE_LIMIT_INIT, limit_fields, 0);

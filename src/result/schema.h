@@ -3,7 +3,7 @@
 #ifndef TARE_RESULT_SCHEMA_H
 #define TARE_RESULT_SCHEMA_H
 
-#include <tare/run.h>
+#include <tare/rules.h>
 
 typedef enum tare_field_type {
     TARE_FIELD_TEXT,    /* const char *; absent when NULL */
@@ -42,7 +42,7 @@ typedef struct tare_schema {
 
 extern const tare_schema tare_run_info_schema, tare_job_schema, tare_metric_def_schema,
     tare_comparison_schema, tare_point_info_schema, tare_metric_schema, tare_series_schema,
-    tare_event_schema;
+    tare_event_schema, tare_limit_schema;
 
 /* Storage for a record of any schema. */
 typedef union tare_any_record {
@@ -54,6 +54,7 @@ typedef union tare_any_record {
     tare_metric metric;
     tare_series series;
     tare_event event;
+    tare_limit limit;
 } tare_any_record;
 
 /* Checks a caller's record and copies it, with its text and arrays, into one block to free().

@@ -68,6 +68,12 @@ class Comparison(Record):
     pairs: int | None = optional(None)
     threshold: float | None = optional(None)
     gate: str | None = optional(None)
+    value: float | None = optional(None)
+    baseline_value: float | None = optional(None)
+    first_value: float | None = optional(None)
+    runs: int | None = optional(None)
+    severity: str | None = optional(None)
+    reason: str | None = optional(None)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,90 @@
+"""False alarms and power of the gate on simulated suites, beside calibrax's rule."""
+
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+import calibrax.analysis
+import calibrax.core
+import numpy as np
+import tare.analysis
+import tare.core
+from harness import print_headings, print_row, scaled
+from numpy.typing import NDArray
+
+BENCHMARKS, NOISE, SLOWDOWN = 200, 0.03, 1.2
+
+Values = NDArray[np.float64]
+Noise = Callable[[np.random.Generator, tuple[int, int]], Values]
+
+
+def normal(random: np.random.Generator, shape: tuple[int, int]) -> Values:
+    return NOISE * random.standard_normal(shape)
+
+
+def uneven(random: np.random.Generator, shape: tuple[int, int]) -> Values:
+    """The first benchmark, which is the one slowed down, keeps 3%."""
+    scales = np.exp(0.7 * random.standard_normal(shape[1]))
+    scales[0] = 1
+    return normal(random, shape) * scales
+
+
+def shared(random: np.random.Generator, shape: tuple[int, int]) -> Values:
+    return (normal(random, shape) + normal(random, (shape[0], 1))) / np.sqrt(2.0)  # type: ignore[no-any-return]
+
+
+def heavy(random: np.random.Generator, shape: tuple[int, int]) -> Values:
+    return NOISE * random.standard_t(5, shape) * 0.6**0.5  # type: ignore[no-any-return]
+
+
+def run_of(core: ModuleType, number: int, times: Values) -> Any:
+    points = tuple(
+        core.Point(name=f"b{i}", scenario="", metrics={"time": core.Metric(value=time)})
+        for i, time in enumerate(times.tolist())
+    )
+    time = core.MetricDef(name="time", unit="s", direction=core.MetricDirection.LOWER)
+    return core.Run(id=str(number), points=points, metric_defs={"time": time})
+
+
+def alarms_of_tare(times: Values) -> set[str]:
+    *history, current = (run_of(tare.core, i, row) for i, row in enumerate(times))
+    return {each.point_name for each in tare.analysis.check(current, history=history).regressions}
+
+
+def alarms_of_calibrax(times: Values) -> set[str]:
+    baseline, current = (run_of(calibrax.core, i, times[i]) for i in (-2, -1))
+    return {each.point_name for each in calibrax.analysis.detect_regressions(current, baseline)}
+
+
+def score(alarms: Callable[[Values], set[str]], noise: Noise, runs: int, trials: int) -> list[str]:
+    random = np.random.default_rng(runs)
+    failed = found = 0
+    for _ in range(trials):
+        times = np.exp(noise(random, (runs + 1, BENCHMARKS)))
+        failed += bool(alarms(times))
+        times[-1, 0] *= SLOWDOWN
+        found += "b0" in alarms(times)
+    return [f"{failed / trials:.1%}", f"{found / trials:.1%}"]
+
+
+def main() -> None:
+    print_headings(
+        *("Noise between runs", "Runs of history", "Suites"),
+        *("tare: unchanged suites failed", "tare: slowdown found"),
+        *("calibrax: failed", "calibrax: found"),
+    )
+    for name, noise, runs, trials in [
+        ("3%, normal", normal, 20, 1000),
+        ("3%, half of it shared by a whole run", shared, 20, 300),
+        ("From 1% to 10% by benchmark", uneven, 20, 300),
+        ("3%, heavy-tailed (t, 5 degrees)", heavy, 20, 300),
+        ("3%, normal", normal, 5, 300),
+        ("3%, normal", normal, 1, 300),
+    ]:
+        count = scaled(trials)
+        scores = (score(each, noise, runs, count) for each in (alarms_of_tare, alarms_of_calibrax))
+        print_row(name, str(runs), str(count), *(cell for cells in scores for cell in cells))
+
+
+if __name__ == "__main__":
+    main()

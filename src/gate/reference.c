@@ -1,0 +1,214 @@
+/* What each case is compared with, and how much results vary from one Run to the next. Samples of
+ * one Run cannot show that, so it comes from the history or, failing that, from the suite. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/table.h"
+#include "gate/case.h"
+#include "gate/level.h"
+#include "stats/sample.h"
+
+static const double least_freedom = 3;
+/* A suite that scatters by more than this between two Runs has changed, rather than wobbled. */
+static const double widest_suite_scatter = 0.1;
+/* A baseline this many deviations from its level was chosen for being different. */
+static const double stray_deviations = 2.5;
+
+enum {
+    FEWEST_FOR_SUITE = 20
+};
+
+/* The cases of one metric that can lend each other their spreads. */
+typedef struct family {
+    tare_case **cases;
+    size_t count;
+    tare_level *levels;
+    tare_doubles distances; /* of each case's history from its levels, case after case */
+} family;
+
+static double scaled(const tare_case *each, double value)
+{
+    return each->relative ? log(value) : value;
+}
+
+static bool is_all_positive(const tare_case *each)
+{
+    for (size_t i = 0; each->trend && i < each->trend->count; i++) {
+        if (each->trend->values[i] <= 0)
+            return false;
+    }
+    return each->after.value > 0 && !(each->before.value <= 0);
+}
+
+/* How many of the history's Runs came no later than the baseline. */
+static size_t runs_until_baseline(const tare_docket *docket)
+{
+    const char *id = tare_run_get_info(docket->baseline)->id;
+    const tare_run_info *info;
+
+    for (size_t i = 0; (info = tare_history_run_at(docket->options.history, i)); i++) {
+        if (strcmp(info->id, id) == 0)
+            return i + 1;
+    }
+    return 0;
+}
+
+static tare_status read_level(family *group, size_t index, size_t known_runs)
+{
+    const tare_case *each = group->cases[index];
+    const tare_trend *trend = each->trend;
+    size_t first = group->distances.count, known = 0;
+    if (!trend)
+        return TARE_OK;
+
+    for (size_t i = 0; i < trend->count; i++) {
+        double value = scaled(each, trend->values[i] * each->trend_factor);
+        TARE_TRY(tare_doubles_push(&group->distances, value));
+        known += trend->runs[i] < known_runs;
+    }
+    return tare_find_level(&group->levels[index], group->distances.values + first, trend->count,
+                           known, each->relative ? 0.02 : 0);
+}
+
+static tare_status shrink(family *group)
+{
+    tare_spread *spreads = calloc(group->count, sizeof *spreads);
+    if (!spreads)
+        return tare_fail_memory();
+
+    for (size_t i = 0; i < group->count; i++)
+        spreads[i] = group->levels[i].spread;
+    if (group->cases[0]->relative)
+        tare_shrink_spreads(spreads, group->count);
+    for (size_t i = 0; i < group->count; i++)
+        group->cases[i]->between_runs = spreads[i];
+    free(spreads);
+    return TARE_OK;
+}
+
+/* A Run in which most benchmarks were far off tells of a bad day, not of their tails. */
+static tare_status fit_tails(tare_tails *out, family *group, size_t run_count)
+{
+    double *balance = calloc(run_count + 1, sizeof *balance), *sizes = group->distances.values;
+    size_t kept = 0;
+    if (!balance)
+        return tare_fail_memory();
+
+    for (int pass = 0; pass < 2; pass++) {
+        const double *distance = group->distances.values;
+        for (size_t i = 0; i < group->count; i++) {
+            const tare_trend *trend = group->cases[i]->trend;
+            double deviation = sqrt(group->cases[i]->between_runs.variance);
+            for (size_t k = 0; trend && k < trend->count; k++) {
+                double size = fabs(*distance++) / deviation;
+                if (pass == 0)
+                    balance[trend->runs[k]] += size > 3 ? 3 : -1;
+                else if (deviation > 0 && balance[trend->runs[k]] < 0)
+                    sizes[kept++] = size;
+            }
+        }
+    }
+    free(balance);
+    *out = tare_fit_tails(sizes, kept);
+    return TARE_OK;
+}
+
+static void adopt_level(tare_case *each, const tare_level *level, bool follow_history)
+{
+    double stray = fabs(scaled(each, each->before.value) - level->value);
+    bool agrees = level->spread.freedom >= least_freedom &&
+                  stray <= stray_deviations * sqrt(each->between_runs.variance);
+    bool is_baseline = stray <= 1e-12 * fmax(1, fabs(level->value));
+
+    each->result.runs = 1;
+    if (level->runs == 0 || !(agrees || follow_history))
+        return;
+    each->result.runs = level->runs;
+    if (!is_baseline)
+        each->result.baseline_value = each->relative ? exp(level->value) : level->value;
+}
+
+/* Most of a suite is unchanged by any one commit, so the scatter of its ratios is noise. */
+static tare_status learn_from_suite(family *group)
+{
+    double *ratios = malloc(group->count * sizeof *ratios);
+    if (!ratios)
+        return tare_fail_memory();
+
+    for (size_t i = 0; i < group->count; i++)
+        ratios[i] = log(group->cases[i]->after.value / group->cases[i]->result.baseline_value);
+    double median = tare_select_quantile(ratios, group->count, 0.5);
+    double scatter =
+        fmin(tare_robust_deviation(ratios, group->count, median), widest_suite_scatter);
+    free(ratios);
+
+    for (size_t i = 0; scatter > 0 && i < group->count; i++) {
+        tare_case *each = group->cases[i];
+        if (each->result.basis == TARE_BASIS_HISTORY)
+            continue;
+        /* The median distance is 37% as efficient as the variance. */
+        each->between_runs = (tare_spread){scatter * scatter / 2, 0.37 * (double)group->count};
+        each->result.basis = TARE_BASIS_SUITE;
+    }
+    return TARE_OK;
+}
+
+static tare_status study(family *group, const tare_docket *docket, size_t known_runs)
+{
+    size_t run_count = 0;
+    tare_tails tails;
+
+    while (tare_history_run_at(docket->options.history, run_count))
+        run_count++;
+    for (size_t i = 0; i < group->count; i++)
+        TARE_TRY(read_level(group, i, known_runs));
+    TARE_TRY(shrink(group));
+    TARE_TRY(fit_tails(&tails, group, run_count));
+
+    for (size_t i = 0; i < group->count; i++) {
+        tare_case *each = group->cases[i];
+        adopt_level(each, &group->levels[i], docket->options.follow_history);
+        each->tails = tails;
+        each->result.basis =
+            each->between_runs.freedom >= least_freedom ? TARE_BASIS_HISTORY : TARE_BASIS_SAMPLES;
+    }
+    bool is_suite = group->count >= FEWEST_FOR_SUITE && group->cases[0]->relative;
+    return is_suite ? learn_from_suite(group) : TARE_OK;
+}
+
+static int by_family(const void *a, const void *b)
+{
+    const tare_case *left = *(tare_case *const *)a, *right = *(tare_case *const *)b;
+    int order = strcmp(left->result.metric, right->result.metric);
+
+    return order ? order : left->relative - right->relative;
+}
+
+tare_status tare_find_references(const tare_docket *docket)
+{
+    size_t known_runs = docket->options.follow_history ? SIZE_MAX : runs_until_baseline(docket);
+    tare_case **cases = calloc(docket->cases.count + 1, sizeof(tare_case *));
+    tare_level *levels = calloc(docket->cases.count + 1, sizeof *levels);
+    tare_status status = cases && levels ? TARE_OK : tare_fail_memory();
+    size_t count = 0;
+
+    for (size_t i = 0; status == TARE_OK && i < docket->cases.count; i++) {
+        tare_case *each = docket->cases.items[i];
+        each->relative = is_all_positive(each);
+        if (each->comparable)
+            cases[count++] = each;
+    }
+    if (count > 0)
+        qsort(cases, count, sizeof(tare_case *), by_family);
+    for (size_t first = 0, end = 0; status == TARE_OK && first < count; first = end) {
+        while (end < count && by_family(&cases[first], &cases[end]) == 0)
+            end++;
+        family group = {.cases = cases + first, .count = end - first, .levels = levels + first};
+        status = study(&group, docket, known_runs);
+        free(group.distances.values);
+    }
+    free(cases);
+    free(levels);
+    return status;
+}

@@ -1,0 +1,52 @@
+#include "report/finding.h"
+
+#include <tare/units.h>
+
+#include "base/buffer.h"
+#include "base/number.h"
+
+const char *tare_finding_unit(const tare_run *run, const tare_comparison *finding)
+{
+    const tare_metric_def *def = tare_run_metric_def(run, finding->metric);
+
+    return def ? def->unit : "";
+}
+
+tare_phrase tare_say_ratio(double ratio)
+{
+    tare_phrase phrase = {""};
+
+    if (ratio >= 2 || (ratio > 0 && ratio < 0.1))
+        tare_format(phrase.text, sizeof phrase.text, "%.3g×", ratio);
+    else if (!isnan(ratio))
+        tare_format(phrase.text, sizeof phrase.text, "%+.1f%%", 100 * (ratio - 1));
+    return phrase;
+}
+
+tare_phrase tare_say_bounds(const tare_comparison *finding)
+{
+    tare_phrase phrase = {""};
+
+    if (finding->lower < finding->upper)
+        tare_format(phrase.text, sizeof phrase.text, "%.30s to %.30s",
+                    tare_say_ratio(finding->lower).text, tare_say_ratio(finding->upper).text);
+    return phrase;
+}
+
+void tare_add_finding_note(tare_buffer *out, const tare_run *run, const tare_comparison *finding)
+{
+    const char *gap = "";
+
+    if (finding->reason) {
+        tare_buffer_printf(out, "%.300s", finding->reason);
+        gap = "; ";
+    }
+    if (finding->baseline) {
+        tare_buffer_printf(out, "%swas named %s", gap, finding->baseline);
+        gap = "; ";
+    }
+    if (!isnan(finding->first_value))
+        tare_buffer_printf(
+            out, "%smeasured again, after %s", gap,
+            tare_format_quantity(finding->first_value, tare_finding_unit(run, finding)).text);
+}
