@@ -77,6 +77,29 @@ static numeral next_numeral(const char *text)
     return found;
 }
 
+/* nvbench writes 64 as 2^6. */
+static numeral next_size(const char *text)
+{
+    numeral base = next_numeral(text);
+    if (!base.first || *base.end != '^' || base.end[1] < '0' || base.end[1] > '9')
+        return base;
+
+    numeral power = next_numeral(base.end);
+    return (numeral){base.first, power.end, pow(base.value, power.value)};
+}
+
+/* NaN unless the whole text is a number. */
+static double read_size(const char *text)
+{
+    numeral size = next_size(text);
+    char *end;
+
+    if (size.first == text && !*size.end)
+        return size.value;
+    size.value = tare_read_double(text, &end);
+    return end == text || *end ? NAN : size.value;
+}
+
 /* The Point's identity without its size. A tag's value is often in the name as well. */
 static tare_status describe(owned_curve *curve, const member *each)
 {
@@ -85,7 +108,7 @@ static tare_status describe(owned_curve *curve, const member *each)
     const char *rest = info->name, *key;
     tare_buffer name = {0};
 
-    for (numeral next; (next = next_numeral(rest)).first; rest = next.end) {
+    for (numeral next; (next = next_size(rest)).first; rest = next.end) {
         bool is_size = each->tag ? next.value == each->size : next.first == each->numeral;
         tare_buffer_add_bytes(&name, rest, (size_t)((is_size ? next.first : next.end) - rest));
         tare_buffer_add(&name, is_size ? "{n}" : "");
@@ -140,17 +163,16 @@ static tare_status join_each_family(tare_table *families, const tare_point *poin
     const tare_map *tags = tare_point_tags(point);
     numeral next = {.end = tare_point_get_info(point)->name};
     const char *key;
-    char *end;
 
     for (size_t i = 0, numbers = 0; numbers < MOST_NUMBERS && (key = tare_map_key_at(tags, i));
          i++) {
-        double size = tare_read_double(tare_map_get(tags, key), &end);
-        if (end == tare_map_get(tags, key) || *end || (size_tag && strcmp(key, size_tag) != 0))
+        double size = read_size(tare_map_get(tags, key));
+        if (isnan(size) || (size_tag && strcmp(key, size_tag) != 0))
             continue;
         TARE_TRY(join(families, (member){point, size, key, NULL}, value));
         numbers++;
     }
-    for (size_t i = 0; !size_tag && i < MOST_NUMBERS && (next = next_numeral(next.end)).first; i++)
+    for (size_t i = 0; !size_tag && i < MOST_NUMBERS && (next = next_size(next.end)).first; i++)
         TARE_TRY(join(families, (member){point, next.value, NULL, next.first}, value));
     return TARE_OK;
 }

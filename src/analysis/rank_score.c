@@ -23,7 +23,6 @@ typedef struct tally {
 typedef struct blend {
     const tare_rank_job *job;
     scale on;
-    bool any_contested;
     const tare_rank_column *only; /* NULL for all */
     tally *tallies;
     size_t terms, heats;
@@ -38,7 +37,9 @@ static bool is_positive(const tare_ladder *ladder)
 /* A benchmark that only one contender entered says nothing about the others. */
 static bool is_shared(const blend *self, const tare_ladder *ladder)
 {
-    return ladder->ranked > 0 && (ladder->heat->entrants.count > 1 || !self->any_contested);
+    bool has_rivals = self->job->standings->contenders.count > 1;
+
+    return ladder->ranked > 0 && (ladder->heat->entrants.count > 1 || !has_rivals);
 }
 
 static bool counts(const blend *self, const tare_ladder *ladder)
@@ -193,8 +194,7 @@ tare_status tare_score_contenders(const tare_rank_job *job)
 
     for (size_t i = 0; (heat = tare_table_at(&standings->heats, i)); i++)
         alone += heat->entrants.count < 2;
-    all.any_contested = alone < standings->heats.count;
-    if (all.any_contested && alone > 0)
+    if (alone > 0 && alone < standings->heats.count)
         TARE_TRY(tare_standings_warn(
             standings, "means and scores leave out %zu of %zu benchmarks for having one contender",
             alone, standings->heats.count));

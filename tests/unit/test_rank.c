@@ -65,6 +65,7 @@ TEST(less_alike_points_are_matched_only_when_no_others_are)
     standings = rank_one(run, NULL);
     assert_null(tare_ranking_entry_at(tare_standings_ranking_at(standings, 0), 1));
     assert_contains(tare_standings_warning_at(standings, 0), "share a benchmark");
+    assert_null(tare_standings_score(standings));
     tare_standings_free(standings);
     tare_run_free(run);
 }

@@ -100,7 +100,7 @@ TEST(sizes_are_found_in_names_along_each_axis)
 
 TEST(a_size_in_a_tag_may_be_in_the_name_too)
 {
-    static const char *const names[] = {"sleep 0.5", "sleep 1", "sleep 2"};
+    static const char *const names[] = {"sleep 0.5", "sleep 3^0", "sleep 2"};
     tare_rank_options options = {.size = sizeof options, .scaling = true, .size_tag = "t"};
     tare_run *run = timed_in("s");
 
