@@ -10,6 +10,10 @@ Series = NDArray[np.float64]
 Family = Callable[[Generator, int], Series]
 
 
+def noisy(random: Generator, shape: NDArray[np.floating]) -> Series:
+    return random.normal(shape)
+
+
 def autoregression(random: Generator, count: int, memory: float) -> Series:
     values = random.normal(size=count)
     for i in range(1, count):
@@ -19,44 +23,44 @@ def autoregression(random: Generator, count: int, memory: float) -> Series:
 
 def spikes(random: Generator, count: int) -> Series:
     heights = random.uniform(6, 40, count) * (random.random(count) < 0.03)
-    return random.normal(size=count) + heights
+    return noisy(random, heights)
 
 
 def changing_spread(random: Generator, count: int) -> Series:
     wider = np.arange(count) > random.uniform(0.2, 0.8) * count
-    return random.normal(size=count) * np.where(wider, 1.5, 0.4)
+    return random.normal(0, np.where(wider, 1.5, 0.4))
 
 
 def walk_under_noise(random: Generator, count: int) -> Series:
-    return random.normal(size=count) + random.uniform(0.1, 0.5) * autoregression(random, count, 1)
+    return noisy(random, random.uniform(0.1, 0.5) * autoregression(random, count, 1))
 
 
 def slow_wave(random: Generator, count: int) -> Series:
     phase = np.linspace(0, 2 * np.pi * random.uniform(0.5, 3), count) + random.uniform(0, 7)
-    return random.normal(size=count) + random.uniform(1, 6) * np.sin(phase)
+    return noisy(random, random.uniform(1, 6) * np.sin(phase))
 
 
 def cycle(random: Generator, count: int) -> Series:
     phase = 2 * np.pi * np.arange(count) / random.uniform(5, count / 5)
-    return random.normal(size=count) + random.uniform(2, 10) * np.sin(phase)
+    return noisy(random, random.uniform(2, 10) * np.sin(phase))
 
 
 def weekly(random: Generator, count: int) -> Series:
     day = np.arange(count) // random.integers(1, 2 + count // 100) + random.integers(7)
-    return random.normal(size=count) + random.uniform(3, 20) * (day % 7 < 5)
+    return noisy(random, random.uniform(3, 20) * (day % 7 < 5))
 
 
 def saw_tooth(random: Generator, count: int) -> Series:
     period = random.integers(6, count // 4)
     filled = (np.arange(count) + random.integers(period)) % period / period
-    return random.normal(size=count) + random.uniform(4, 30) * filled
+    return noisy(random, random.uniform(4, 30) * filled)
 
 
 def uneven_saw_tooth(random: Generator, count: int) -> Series:
     usual = random.integers(10, count // 4)
     teeth = [np.arange(int(usual * random.uniform(0.7, 1.3))) for _ in range(count // 5)]
     filled = np.concatenate(teeth)[random.integers(usual) :][:count] / usual
-    return random.normal(size=count) + random.uniform(4, 30) * filled
+    return noisy(random, random.uniform(4, 30) * filled)
 
 
 NOISE: dict[str, Family] = {

@@ -81,6 +81,15 @@ static tare_status load_one(tare_history **out, const char *path)
     return status;
 }
 
+static bool could_be_series(const tare_run *run)
+{
+    const char *format = tare_map_get(tare_run_metadata(run), "source_format");
+    const tare_metric *metric = tare_point_metric(tare_run_point_at(run, 0), "value");
+
+    return format && strcmp(format, "csv") == 0 && tare_run_point_count(run) == 1 && metric &&
+           metric->sample_count > 1;
+}
+
 static tare_status add_found(void *history, const tare_found_run *found)
 {
     if (found->error) {
@@ -89,6 +98,10 @@ static tare_status add_found(void *history, const tare_found_run *found)
     }
     for (size_t i = 0; tare_run_warning_at(found->run, i); i++)
         print_warning(arena_printf("%s: %s", found->path, tare_run_warning_at(found->run, i)));
+    if (could_be_series(found->run))
+        print_warning(arena_printf("%s: its rows were read as samples of one run; to see them as a "
+                                   "series, name this file alone",
+                                   found->path));
     return tare_history_add_run(history, found->run);
 }
 

@@ -64,11 +64,12 @@ static double half_range_of(const double *values, size_t count)
 
 static tare_status propose(analysis *a, const tare_cut_search *search)
 {
-    size_t *indexes = malloc((a->count + 1) * sizeof *indexes);
+    size_t *indexes = malloc((a->count + 1) * sizeof *indexes), found = 0;
     if (!indexes)
         return tare_fail_memory();
 
-    tare_status status = tare_find_cuts(indexes, &a->cut_count, a->clean, a->count, search);
+    tare_status status = tare_find_cuts(indexes, &found, a->clean, a->count, search);
+    a->cut_count = found;
     if (status == TARE_OK && a->cut_count) {
         a->cuts = calloc(a->cut_count, sizeof *a->cuts);
         status = a->cuts ? TARE_OK : tare_fail_memory();

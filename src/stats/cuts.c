@@ -124,16 +124,30 @@ static size_t best_cut(const long double *sums, size_t from, size_t to,
     return best;
 }
 
-static void mark_binseg(size_t *marks, const long double *sums, size_t from, size_t to,
-                        const tare_cut_search *search, size_t round)
+/* Cuts each part once. Returns whether any was worth it. */
+static bool split_parts(size_t *marks, const long double *sums, size_t count,
+                        const tare_cut_search *search)
 {
-    size_t cut = round < BINSEG_ROUNDS ? best_cut(sums, from, to, search) : 0;
-    if (!cut)
-        return;
+    bool any = false;
 
-    marks[cut] = true;
-    mark_binseg(marks, sums, from, cut, search, round + 1);
-    mark_binseg(marks, sums, cut, to, search, round + 1);
+    for (size_t from = 0, to = 1; to <= count; to++) {
+        if (!marks[to] && to < count)
+            continue;
+        size_t cut = best_cut(sums, from, to, search);
+        if (cut)
+            marks[cut] = any = true;
+        from = to;
+    }
+    return any;
+}
+
+static void mark_binseg(size_t *marks, const long double *sums, size_t count,
+                        const tare_cut_search *search)
+{
+    for (size_t round = 0; round < BINSEG_ROUNDS; round++) {
+        if (!split_parts(marks, sums, count, search))
+            return;
+    }
 }
 
 static void mark_window(size_t *marks, const long double *sums, size_t count,
@@ -167,7 +181,7 @@ static tare_status mark_by_gain(size_t *marks, const double *values, size_t coun
     for (size_t i = 0; i < count; i++)
         sums[i + 1] = sums[i] + values[i];
     if (search->method == TARE_CHANGES_BINSEG)
-        mark_binseg(marks, sums, 0, count, search, 0);
+        mark_binseg(marks, sums, count, search);
     else
         mark_window(marks, sums, count, search);
     free(sums);

@@ -24,7 +24,7 @@ static best_cuts fit_two_parts(const double *values, size_t count, size_t min_si
         level_after[cut] = after.flat_error;
         line_after[cut] = tare_line_error(&after);
     }
-    for (size_t cut = 1; cut + min_size <= count; cut++) {
+    for (size_t cut = 1; cut < count && cut + min_size <= count; cut++) {
         tare_line_add(&before, values[cut - 1]);
         double level = before.flat_error + level_after[cut];
         double line = tare_line_error(&before) + line_after[cut];

@@ -109,6 +109,12 @@ def test_result_files_give_what_the_store_does(cli, stored, tmp_path):
     assert indexes(history["series"][0]) == [4]
 
 
+def test_a_series_among_several_files_brings_a_warning(cli, tmp_path):
+    write_series(tmp_path / "a.csv", range(9))
+    write_series(tmp_path / "b.csv", range(8))
+    assert "name this file alone" in cli("history", "a.csv", "b.csv").stderr
+
+
 def test_names_stay_text(cli, tmp_path):
     files = write_runs(tmp_path, name="a|b\x1b[2J")
     assert "\x1b" not in cli("history", *files).stdout
