@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/options.h"
-#include "store/pattern.h"
+#include "base/pattern.h"
 
 static void free_surveyed(void *item)
 {
@@ -18,7 +18,7 @@ static void free_surveyed(void *item)
 
 static bool is_chosen(const tare_history_view *view, const tare_trend *trend)
 {
-    return (!view->pattern || tare_name_matches(view->pattern, trend->name)) &&
+    return tare_pattern_matches(view->pattern, trend->name) &&
            (!view->metric || strcmp(view->metric, trend->metric) == 0);
 }
 
