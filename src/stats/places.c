@@ -67,10 +67,9 @@ static size_t best_ramp(const tare_stretch *s)
 /* Where the series moves furthest for the time taken, which is where a step on wander would be. */
 static tare_stretch steepest(tare_stretch s, size_t min_size)
 {
-    double sums[TARE_LONGEST_STRETCH + 1], most = -1;
+    double sums[TARE_LONGEST_STRETCH + 1] = {0}, most = -1;
     size_t edge = min_size > SHOULDER ? min_size : SHOULDER;
 
-    sums[0] = 0;
     for (size_t i = 0; i < s.count; i++)
         sums[i + 1] = sums[i] + s.values[i] - s.values[0];
     for (size_t half = 0; 2 * half <= LONGEST_RAMP; half = half ? 2 * half : 1) {
