@@ -161,7 +161,7 @@ static tare_status join_each_family(tare_table *families, const tare_point *poin
                                     const char *size_tag, double value)
 {
     const tare_map *tags = tare_point_tags(point);
-    numeral next = {.end = tare_point_get_info(point)->name};
+    numeral next = next_size(tare_point_get_info(point)->name);
     const char *key;
 
     for (size_t i = 0, numbers = 0; numbers < MOST_NUMBERS && (key = tare_map_key_at(tags, i));
@@ -172,8 +172,10 @@ static tare_status join_each_family(tare_table *families, const tare_point *poin
         TARE_TRY(join(families, (member){point, size, key, NULL}, value));
         numbers++;
     }
-    for (size_t i = 0; !size_tag && i < MOST_NUMBERS && (next = next_size(next.end)).first; i++)
+    for (size_t i = 0; !size_tag && next.first && i < MOST_NUMBERS; i++) {
         TARE_TRY(join(families, (member){point, next.value, NULL, next.first}, value));
+        next = next_size(next.end);
+    }
     return TARE_OK;
 }
 
