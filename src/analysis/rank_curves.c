@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct numeral {
-    const char *first, *end; /* NULL if there is none */
+    const char *first, *end; /* `first` is NULL if there is none */
     double value;
 } numeral;
 
@@ -59,7 +59,7 @@ static void free_family(void *item)
 static numeral next_numeral(const char *text)
 {
     static const char digits[] = "0123456789";
-    numeral found = {.first = strpbrk(text, digits)};
+    numeral found = {.first = strpbrk(text, digits), .end = text};
     char copy[48];
 
     if (!found.first)
