@@ -12,7 +12,8 @@ import tare.core
 from harness import print_headings, print_row, scaled
 from numpy.typing import NDArray
 
-BENCHMARKS, NOISE, SLOWDOWN = 200, 0.03, 1.2
+# The first benchmark is slowed down, and an alarm on any of the other 200 is false.
+BENCHMARKS, NOISE, SLOWDOWN = 201, 0.03, 1.2
 
 Values = NDArray[np.float64]
 Noise = Callable[[np.random.Generator, tuple[int, int]], Values]
@@ -61,17 +62,18 @@ def score(alarms: Callable[[Values], set[str]], noise: Noise, runs: int, trials:
     failed = found = 0
     for _ in range(trials):
         times = np.exp(noise(random, (runs + 1, BENCHMARKS)))
-        failed += bool(alarms(times))
         times[-1, 0] *= SLOWDOWN
-        found += "b0" in alarms(times)
+        raised = alarms(times)
+        failed += bool(raised - {"b0"})
+        found += "b0" in raised
     return [f"{failed / trials:.1%}", f"{found / trials:.1%}"]
 
 
 def main() -> None:
     print_headings(
         *("Noise between runs", "Runs of history", "Suites"),
-        *("tare: unchanged suites failed", "tare: slowdown found"),
-        *("calibrax: failed", "calibrax: found"),
+        *("tare: suites with a false alarm", "tare: slowdown found"),
+        *("calibrax: false alarm", "calibrax: found"),
     )
     for name, noise, runs, trials in [
         ("3%, normal", normal, 20, 1000),

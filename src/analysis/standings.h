@@ -4,7 +4,7 @@
 
 #include <tare/rank.h>
 
-#include "analysis/rank_noise.h"
+#include "analysis/uncertainty.h"
 #include "base/array.h"
 #include "base/buffer.h"
 #include "result/map.h"

@@ -5,8 +5,13 @@
 
 #include <tare/check.h>
 
-#include "analysis/reading.h"
 #include "base/array.h"
+#include "gate/reading.h"
+
+/* Rare leaps that several benchmarks have shown, and so any may. */
+typedef struct tare_spikes {
+    double rate, reach; /* per value; in deviations */
+} tare_spikes;
 
 typedef struct tare_case {
     tare_comparison result;
@@ -24,6 +29,7 @@ typedef struct tare_case {
     bool relative;              /* all is positive, so spreads are those of logarithms */
     tare_spread between_runs;
     tare_tails tails;
+    tare_spikes spikes;
 } tare_case;
 
 /* What the steps of one check share. */

@@ -29,8 +29,9 @@ static tare_spread error_within_run(const tare_case *each, const tare_reading *o
                                     const tare_reading *other)
 {
     const tare_reading *source = own->error.freedom > 0 ? own : other;
-    tare_spread error = source == own || other->single.freedom == 0 ? source->error : other->single;
+    tare_spread error = source->error;
 
+    error.variance *= source == own ? 1 : other->samples;
     if (each->relative && error.freedom > 0)
         error.variance /= source->value * source->value;
     return error;
@@ -57,6 +58,18 @@ static tare_spread error_of_difference(const tare_case *each)
     return between;
 }
 
+static double chance_of(const tare_case *each, double t, double freedom)
+{
+    if (isinf(t))
+        return 0;
+
+    double chance = 2 * tare_student_tail(t, freedom);
+    if (each->result.basis != TARE_BASIS_HISTORY)
+        return chance;
+    chance = fmax(chance, 2 * tare_student_tail(t / each->tails.scale, each->tails.freedom));
+    return t < each->spikes.reach ? fmax(chance, each->spikes.rate) : chance;
+}
+
 /* Sets the ratio, its bounds and the p-value. Returns the worst loss that the bounds allow. */
 static double test(tare_case *each, double confidence)
 {
@@ -77,10 +90,7 @@ static double test(tare_case *each, double confidence)
     double low = each->relative ? value * exp(-reach) : value - reach;
     double high = each->relative ? value * exp(reach) : value + reach;
     result->confidence = confidence;
-    result->p_value = isinf(t) ? 0 : 2 * tare_student_tail(t, error.freedom);
-    if (result->basis == TARE_BASIS_HISTORY && isfinite(t))
-        result->p_value = fmax(result->p_value,
-                               2 * tare_student_tail(t / each->tails.scale, each->tails.freedom));
+    result->p_value = chance_of(each, t, error.freedom);
     if (baseline > 0 && !isnan(result->ratio)) {
         result->lower = fmax(0, low / baseline);
         result->upper = high / baseline;
@@ -115,6 +125,8 @@ static void give_verdict(tare_case *each, bool is_certain, double worst_loss)
         /* An uncertain gain is of no concern once it is surely no loss. */
         if (!is_certain && loss < 0 && worst_loss <= result->margin)
             result->verdict = TARE_VERDICT_SAME;
+        if (!is_certain && loss > 0 && result->p_value < 1 - result->confidence)
+            result->reason = "could be chance among so many; a rerun would tell";
     } else {
         result->verdict =
             worst_loss <= result->margin + rounding ? TARE_VERDICT_SAME : TARE_VERDICT_INCONCLUSIVE;

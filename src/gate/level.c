@@ -35,7 +35,9 @@ static double spike_limit(const double *distances, size_t count, double harmless
 {
     double deviation =
         tare_robust_deviation(memcpy(scratch, distances, count * sizeof *scratch), count, 0);
-    double limit = fmax(spike_deviations * deviation, harmless), spikes = 0;
+    /* A few values may lie close together by chance. */
+    double caution = 1 + 40 / ((double)count * (double)count);
+    double limit = fmax(spike_deviations * caution * deviation, harmless), spikes = 0;
 
     for (size_t i = 0; i < count; i++)
         spikes += fabs(distances[i]) > limit;
@@ -74,12 +76,17 @@ static tare_level summarize(double *values, size_t count, size_t known, const ta
     }
 
     double limit = spike_limit(values, count, harmless, scratch);
-    for (size_t i = 0; i <= changes->count; i++) {
-        tare_level part = describe(values, stretch_at(changes, i, count), limit);
-        squares += part.spread.variance;
-        freedom += part.spread.freedom;
-    }
     tare_level level = describe(values, latest, limit);
+    for (size_t i = 0; i <= changes->count; i++) {
+        stretch part = stretch_at(changes, i, count);
+        tare_level own = describe(values, part, limit);
+        /* A value draws its own mean toward itself. */
+        double widening = own.runs > 1 ? sqrt((double)own.runs / own.spread.freedom) : 1;
+        for (size_t k = part.first; k < part.end; k++)
+            values[k] = (values[k] - own.value) * widening;
+        squares += own.spread.variance;
+        freedom += own.spread.freedom;
+    }
     return (tare_level){
         median + level.value, level.runs, {freedom > 0 ? squares / freedom : 0, freedom}};
 }

@@ -14,6 +14,7 @@ static const double least_freedom = 3;
 static const double widest_suite_scatter = 0.1;
 /* A baseline this many deviations from its level was chosen for being different. */
 static const double stray_deviations = 2.5;
+static const double spike_deviations = 6;
 
 enum {
     FEWEST_FOR_SUITE = 20
@@ -87,30 +88,67 @@ static tare_status shrink(family *group)
     return TARE_OK;
 }
 
-/* A Run in which most benchmarks were far off tells of a bad day, not of their tails. */
-static tare_status fit_tails(tare_tails *out, family *group, size_t run_count)
+/* In deviations that the value had no part in, as a new Run's will have none. */
+static double surprise_of(double distance, tare_spread spread)
 {
-    double *balance = calloc(run_count + 1, sizeof *balance), *sizes = group->distances.values;
-    size_t kept = 0;
+    double squares = spread.variance * spread.freedom, own = distance * distance;
+
+    return sqrt(own * (spread.freedom - 1) / fmax(squares - own, squares / 2));
+}
+
+/* Turns the distances into surprises. A Run in which many benchmarks were far off tells of a bad
+ * day, not of their tails, so its `balance` ends above 0. */
+static void weigh_runs(double *balance, family *group)
+{
+    double *size = group->distances.values;
+
+    for (size_t i = 0; i < group->count; i++) {
+        const tare_case *each = group->cases[i];
+        bool is_known =
+            each->between_runs.variance > 0 && each->between_runs.freedom >= least_freedom;
+        for (size_t k = 0; each->trend && k < each->trend->count; k++, size++) {
+            *size = is_known ? surprise_of(*size, each->between_runs) : NAN;
+            balance[each->trend->runs[k]] += *size > 3 ? 3 : -is_known;
+        }
+    }
+}
+
+/* Spikes of one or two benchmarks are their own affair. */
+static tare_spikes describe_spikes(double *peaks, size_t count, size_t values)
+{
+    if (count < 3)
+        return (tare_spikes){0, 0};
+    tare_sort(peaks, count);
+    return (tare_spikes){(double)(count - 2) / (double)values, 1.5 * peaks[count - 3]};
+}
+
+static tare_status study_extremes(family *group, size_t run_count)
+{
+    double *balance = calloc(run_count + group->count, sizeof *balance);
     if (!balance)
         return tare_fail_memory();
 
-    for (int pass = 0; pass < 2; pass++) {
-        const double *distance = group->distances.values;
-        for (size_t i = 0; i < group->count; i++) {
-            const tare_trend *trend = group->cases[i]->trend;
-            double deviation = sqrt(group->cases[i]->between_runs.variance);
-            for (size_t k = 0; trend && k < trend->count; k++) {
-                double size = fabs(*distance++) / deviation;
-                if (pass == 0)
-                    balance[trend->runs[k]] += size > 3 ? 3 : -1;
-                else if (deviation > 0 && balance[trend->runs[k]] < 0)
-                    sizes[kept++] = size;
-            }
+    double *peaks = balance + run_count, *sizes = group->distances.values;
+    size_t kept = 0, spiky = 0;
+    weigh_runs(balance, group);
+    for (size_t i = 0, next = 0; i < group->count; i++) {
+        const tare_trend *trend = group->cases[i]->trend;
+        double peak = 0;
+        for (size_t k = 0; trend && k < trend->count; k++, next++) {
+            if (balance[trend->runs[k]] < 0 && !isnan(sizes[next]))
+                peak = fmax(peak, sizes[kept++] = sizes[next]);
         }
+        if (peak > spike_deviations && group->cases[i]->between_runs.freedom >= 10)
+            peaks[spiky++] = peak;
+    }
+
+    tare_spikes spikes = describe_spikes(peaks, spiky, kept);
+    tare_tails tails = tare_fit_tails(sizes, kept);
+    for (size_t i = 0; i < group->count; i++) {
+        group->cases[i]->tails = tails;
+        group->cases[i]->spikes = spikes;
     }
     free(balance);
-    *out = tare_fit_tails(sizes, kept);
     return TARE_OK;
 }
 
@@ -157,19 +195,17 @@ static tare_status learn_from_suite(family *group)
 static tare_status study(family *group, const tare_docket *docket, size_t known_runs)
 {
     size_t run_count = 0;
-    tare_tails tails;
 
     while (tare_history_run_at(docket->options.history, run_count))
         run_count++;
     for (size_t i = 0; i < group->count; i++)
         TARE_TRY(read_level(group, i, known_runs));
     TARE_TRY(shrink(group));
-    TARE_TRY(fit_tails(&tails, group, run_count));
+    TARE_TRY(study_extremes(group, run_count));
 
     for (size_t i = 0; i < group->count; i++) {
         tare_case *each = group->cases[i];
         adopt_level(each, &group->levels[i], docket->options.follow_history);
-        each->tails = tails;
         each->result.basis =
             each->between_runs.freedom >= least_freedom ? TARE_BASIS_HISTORY : TARE_BASIS_SAMPLES;
     }

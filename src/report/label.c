@@ -26,7 +26,7 @@ void tare_add_label_of(tare_buffer *out, const char *name, const char *scenario,
 {
     tare_buffer_add(out, name);
     if (strcmp(scenario, "command") != 0 && strcmp(scenario, "function") != 0 &&
-        !strstr(name, scenario))
+        strcmp(scenario, "benchmark") != 0 && !strstr(name, scenario))
         tare_buffer_printf(out, " (%s)", scenario);
     if (!name_shows_tags(name, tags)) {
         tare_buffer_add(out, " [");

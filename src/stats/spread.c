@@ -85,7 +85,7 @@ void tare_shrink_spreads(tare_spread *spreads, size_t count)
         tare_spread *own = &spreads[i];
         bool is_constant = own->variance == 0 && own->freedom >= 4;
         bool is_wilder =
-            own->freedom > 0 && log(own->variance / prior.variance) > 3 * sqrt(2 / own->freedom);
+            own->freedom >= 4 && log(own->variance / prior.variance) > 3 * sqrt(2 / own->freedom);
         if (is_constant || is_wilder)
             continue;
         own->variance = (own->freedom * own->variance + prior.freedom * prior.variance) /
@@ -105,7 +105,9 @@ tare_tails tare_fit_tails(double *sizes, size_t count)
     if (body == 0)
         return (tare_tails){1, lightest_tails};
 
-    double weight = tare_select_quantile(sizes, count, 0.99) / body;
+    /* Less one standard error, so that chance alone seldom widens the tests. */
+    double weight =
+        tare_select_quantile(sizes, count, 0.99) / body / (1 + 1.5 / sqrt((double)count));
     double freedom = solve_freedom(tail_weight, weight, heaviest_tails, lightest_tails);
     return (tare_tails){body / tare_student_critical(0.125, freedom), freedom};
 }

@@ -1,8 +1,8 @@
 /* The gate's statistics. Its rules and views are tested through the command. */
 #include <stdio.h>
 
-#include "analysis/reading.h"
 #include "base/random.h"
+#include "gate/reading.h"
 #include "stats/spread.h"
 #include "support.h"
 
@@ -125,6 +125,20 @@ TEST(one_bad_run_in_the_history_does_not_blind_the_gate)
     tare_run_free(result);
 }
 
+TEST(a_spike_like_those_of_the_history_is_no_finding)
+{
+    tare_random random = {7};
+
+    fill(suite, COUNT(suite), 1, 0.02, &random);
+    for (size_t i = 1; i < RUNS; i++)
+        suite[i * WIDTH + i] = 1.5;
+    suite[COUNT(suite) - WIDTH] = 3;
+    tare_run *result = check_rows(suite, RUNS, WIDTH, true);
+    assert_int_equal(tare_run_comparison_at(result, RUNS - 1)->verdict, TARE_VERDICT_INCONCLUSIVE);
+    assert_int_equal(tare_run_comparison_at(result, 0)->verdict, TARE_VERDICT_WORSE);
+    tare_run_free(result);
+}
+
 TEST(the_reference_is_the_level_since_the_last_change)
 {
     tare_random random = {4};
@@ -209,6 +223,7 @@ int main(void)
         cmocka_unit_test(
             without_history_the_suite_shows_the_noise_but_a_common_slowdown_still_fails),
         cmocka_unit_test(one_bad_run_in_the_history_does_not_blind_the_gate),
+        cmocka_unit_test(a_spike_like_those_of_the_history_is_no_finding),
         cmocka_unit_test(the_reference_is_the_level_since_the_last_change),
         cmocka_unit_test(a_slow_last_run_is_the_reference_only_if_it_was_chosen),
         cmocka_unit_test(a_benchmark_with_two_modes_may_fall_into_either),

@@ -2,6 +2,7 @@
 
 from tare.core._benchmark_result import BenchmarkResult
 from tare.core._point import Event, Metric, Point, Series
+from tare.core._ranking import RankEntry, ScalingLaw
 from tare.core._run import (
     Comparison,
     Job,
@@ -23,7 +24,9 @@ __all__ = [
     "MetricDirection",
     "MetricPriority",
     "Point",
+    "RankEntry",
     "Run",
+    "ScalingLaw",
     "Series",
     "SignificanceResult",
     "is_higher_better",

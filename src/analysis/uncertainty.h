@@ -1,6 +1,6 @@
 /* How well a value is known, and whether two values can be told apart. */
-#ifndef TARE_ANALYSIS_RANK_NOISE_H
-#define TARE_ANALYSIS_RANK_NOISE_H
+#ifndef TARE_ANALYSIS_UNCERTAINTY_H
+#define TARE_ANALYSIS_UNCERTAINTY_H
 
 #include <tare/point.h>
 

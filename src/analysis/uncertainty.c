@@ -1,4 +1,4 @@
-#include "analysis/rank_noise.h"
+#include "analysis/uncertainty.h"
 
 #include "stats/distribution.h"
 #include "stats/sample.h"
