@@ -55,3 +55,22 @@ class Command:
 @pytest.fixture
 def cli(build, tmp_path):
     return Command(os.environ.get("TARE_COMMAND", build / "tare"), tmp_path)
+
+
+@pytest.fixture
+def run_file(tmp_path):
+    """Writes NAME.json: a Run of that id with `size` points, unless `fields` say otherwise."""
+
+    def write(name, *, value=1, size=1, **fields):
+        metrics = {"time": {"value": value}}
+        points = [{"name": f"sort{at}", "scenario": "", "metrics": metrics} for at in range(size)]
+        run = {"id": name, "timestamp": "2026-01-01T00:00:00Z", "points": points, **fields}
+        (tmp_path / f"{name}.json").write_text(json.dumps(run))
+        return tmp_path / f"{name}.json"
+
+    return write
+
+
+@pytest.fixture(autouse=True)
+def _no_store_of_the_developer(monkeypatch):
+    monkeypatch.delenv("TARE_STORE", raising=False)

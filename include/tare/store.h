@@ -52,7 +52,7 @@ typedef struct tare_save_options {
     /* Without this, a Run that differs from the stored one of its id is TARE_ERR_ARGUMENT, unless
      * only the timestamp does, as that of a copied file will. */
     bool replace;
-    const char *baseline; /* also make the last Run the baseline of this name */
+    const char *baseline; /* also make it the baseline of this name */
     bool keep_baseline;   /* unless there is one */
 } tare_save_options;
 #define TARE_SAVE_OPTIONS_INIT                        \
@@ -63,10 +63,11 @@ typedef struct tare_save_options {
 /* `outcome` may be NULL. */
 TARE_API tare_status tare_store_save(tare_saved *outcome, tare_store *store, const tare_run *run,
                                      const tare_save_options *options);
-/* All or none, and faster than one by one. `outcomes` has room for `count`, or is NULL. */
-TARE_API tare_status tare_store_save_all(tare_saved *outcomes, tare_store *store,
-                                         const tare_run *const *runs, size_t count,
-                                         const tare_save_options *options);
+
+/* Changes between these two reach the disk together, at the end, which is much faster than one
+ * by one. Other writers wait meanwhile. Closing the store before the end undoes them all. */
+TARE_API tare_status tare_store_begin_batch(tare_store *store);
+TARE_API tare_status tare_store_end_batch(tare_store *store);
 
 /* `word` is, in this order, "latest", "baseline", an id, a baseline's name, or at least four
  * characters that begin just one id. Each of these gives TARE_ERR_NOT_FOUND for no such Run. */

@@ -159,7 +159,11 @@ static tare_status ingest_all(ingestion *self, tare_store *store, const char *fi
     tare_status status = tare_run_new(&self->report);
 
     self->store = store;
-    return status == TARE_OK ? tare_runs_load(file, options, ingest, self) : status;
+    if (status == TARE_OK)
+        status = tare_store_begin_batch(store);
+    if (status == TARE_OK)
+        status = tare_runs_load(file, options, ingest, self);
+    return status == TARE_OK ? tare_store_end_batch(store) : status;
 }
 
 static PyObject *store_ingest(PyObject *Py_UNUSED(module), PyObject *arguments)

@@ -46,7 +46,7 @@ class Store:
         return self.database
 
     def ingest(self, path: StrPath, format: str = "auto", *, replace: bool = True) -> Run:
-        """Saves every run in a file of any format, or in a folder, and returns the last."""
+        """Saves all the runs in a folder or a file of any format, or none. Returns the last."""
         Path(path).stat()  # for the usual FileNotFoundError
         named_format = None if format in ("auto", "json") else format
         has_run, report = _native.store_ingest(
@@ -87,7 +87,7 @@ class Store:
 
     def query(self, /, **tags: str) -> list[Run]:
         """The runs in which a single point has all of the tags, newest first."""
-        return self.list_runs(tags=tags)
+        return [run for run in self.list_runs(tags=tags) if run.points]
 
     def extract_trend(
         self,

@@ -55,11 +55,10 @@ static tare_status copy_baseline(tare_store *store, const tare_run *run)
 
 static tare_status adopt(void *store, const tare_found_run *found)
 {
-    tare_saved outcome;
     if (!found->run)
         return leave_out(store, "a file", found->error);
 
-    tare_status status = tare_store_put_run(&outcome, store, found->run, &(tare_save_options){0});
+    tare_status status = tare_store_save(NULL, store, found->run, NULL);
     /* A baseline is a copy there too, so it may differ from the Run of its id. */
     if (found->is_baseline && (status == TARE_OK || status == TARE_ERR_ARGUMENT))
         return copy_baseline(store, found->run);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "store/pattern.h"
+#include "base/pattern.h"
 #include "store/rows.h"
 
 #define SELECT_SERIES "SELECT number, name, scenario, metric, unit, direction FROM series"
@@ -70,7 +70,7 @@ static bool has_wanted_names(const tare_catalog *catalog, const tare_trend *abou
 
     return (!query->name || strcmp(about->name, newest_name(catalog, query->name)) == 0) &&
            (!query->metric || strcmp(about->metric, query->metric) == 0) &&
-           (!query->pattern || tare_name_matches(query->pattern, about->name));
+           tare_pattern_matches(query->pattern, about->name);
 }
 
 static bool has_tags(const tare_map *tags, const char *const *wanted)

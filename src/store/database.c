@@ -24,6 +24,7 @@ struct tare_db {
     const char *path;
     prepared *statements;
     size_t count, capacity;
+    unsigned depth; /* of transactions within each other */
 };
 
 static tare_status check(tare_db *db, int code)
@@ -74,7 +75,8 @@ static tare_status connect_to_file(tare_db *db, bool create)
     TARE_TRY(check(db, code));
     sqlite3_busy_timeout(db->connection, PATIENCE_S * 1000);
     /* EXTRA also syncs the journal's removal, which is the commit. */
-    TARE_TRY(execute(db, "PRAGMA trusted_schema = OFF; PRAGMA synchronous = EXTRA"));
+    TARE_TRY(execute(db, "PRAGMA synchronous = EXTRA; PRAGMA temp_store = MEMORY;"
+                         " PRAGMA trusted_schema = OFF"));
     if (!create)
         return TARE_OK;
     /* Shrinking after deletions can only be chosen before there are tables. */
@@ -109,18 +111,39 @@ void tare_db_close(tare_db *db)
     free(db);
 }
 
+/* After some failures, such as a full disk, SQLite rolls everything back by itself. */
+static tare_status continue_with(tare_db *db, const char *sql)
+{
+    if (sqlite3_get_autocommit(db->connection))
+        return tare_fail(TARE_ERR_SYSTEM, "%s: an earlier failure undid the changes", db->path);
+    return execute(db, sql);
+}
+
 tare_status tare_db_begin(tare_db *db, tare_access access)
 {
-    return execute(db, access == TARE_WRITING ? "BEGIN IMMEDIATE" : "BEGIN");
+    if (db->depth > 0)
+        TARE_TRY(continue_with(db, "SAVEPOINT part"));
+    else
+        TARE_TRY(execute(db, access == TARE_WRITING ? "BEGIN IMMEDIATE" : "BEGIN"));
+    db->depth++;
+    return TARE_OK;
 }
 
 tare_status tare_db_end(tare_db *db, tare_status status)
 {
+    if (db->depth == 0)
+        return tare_fail(TARE_ERR_ARGUMENT, "%s: no batch has begun", db->path);
+
+    bool is_inner = --db->depth > 0;
     for (size_t i = 0; i < db->count; i++)
         sqlite3_reset(db->statements[i].statement);
     if (status == TARE_OK)
-        status = execute(db, "COMMIT");
-    if (!sqlite3_get_autocommit(db->connection))
+        status = continue_with(db, is_inner ? "RELEASE part" : "COMMIT");
+    if (status == TARE_OK)
+        return TARE_OK;
+    /* If a part cannot be undone, the whole must be. */
+    if (!is_inner || sqlite3_exec(db->connection, "ROLLBACK TO part; RELEASE part", NULL, NULL,
+                                  NULL) != SQLITE_OK)
         sqlite3_exec(db->connection, "ROLLBACK", NULL, NULL, NULL);
     return status;
 }

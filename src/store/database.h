@@ -19,7 +19,7 @@ typedef enum tare_access {
 } tare_access;
 
 /* Everything below happens between these two. The second commits if `status` is TARE_OK and rolls
- * back if not, and returns the first failure. */
+ * back if not, and returns the first failure. Pairs may be nested. */
 tare_status tare_db_begin(tare_db *db, tare_access access);
 tare_status tare_db_end(tare_db *db, tare_status status);
 

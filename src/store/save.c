@@ -104,48 +104,37 @@ static tare_status put_arrival(tare_saved *outcome, tare_store *store, const arr
                                   : tare_store_put_baseline(store, options->baseline, id, NULL);
 }
 
-tare_status tare_store_put_run(tare_saved *outcome, tare_store *store, const tare_run *run,
-                               const tare_save_options *options)
+tare_status tare_store_save(tare_saved *outcome, tare_store *store, const tare_run *run,
+                            const tare_save_options *options)
 {
+    tare_save_options chosen = TARE_SAVE_OPTIONS_INIT;
+    tare_saved ignored;
+    TARE_REQUIRE(store);
+    TARE_REQUIRE(run);
+    TARE_TRY(tare_options_copy(&chosen, sizeof chosen, options));
+
+    /* Before the transaction, so that other writers do not wait for the conversions. */
     arrival new = {0};
     tare_status status = receive(&new, run);
-
     if (status == TARE_OK)
-        status = put_arrival(outcome, store, &new, options);
+        status = tare_store_begin(store, TARE_WRITING);
+    if (status == TARE_OK)
+        status =
+            tare_db_end(store->db, put_arrival(outcome ? outcome : &ignored, store, &new, &chosen));
     tare_run_free(new.run);
     free(new.document);
     tare_luggage_clear(&new.luggage);
     return status;
 }
 
-static tare_status put_runs(tare_saved *outcomes, tare_store *store, const tare_run *const *runs,
-                            size_t count, const tare_save_options *options)
+tare_status tare_store_begin_batch(tare_store *store)
 {
-    tare_save_options earlier = {.replace = options->replace};
-    tare_saved ignored;
-
-    for (size_t i = 0; i < count; i++)
-        TARE_TRY(tare_store_put_run(outcomes ? &outcomes[i] : &ignored, store, runs[i],
-                                    i + 1 < count ? &earlier : options));
-    return TARE_OK;
-}
-
-tare_status tare_store_save_all(tare_saved *outcomes, tare_store *store,
-                                const tare_run *const *runs, size_t count,
-                                const tare_save_options *options)
-{
-    tare_save_options chosen = TARE_SAVE_OPTIONS_INIT;
     TARE_REQUIRE(store);
-    TARE_REQUIRE(runs);
-    TARE_TRY(tare_options_copy(&chosen, sizeof chosen, options));
-
-    TARE_TRY(tare_store_begin(store, TARE_WRITING));
-    return tare_db_end(store->db, put_runs(outcomes, store, runs, count, &chosen));
+    return tare_store_begin(store, TARE_WRITING);
 }
 
-tare_status tare_store_save(tare_saved *outcome, tare_store *store, const tare_run *run,
-                            const tare_save_options *options)
+tare_status tare_store_end_batch(tare_store *store)
 {
-    TARE_REQUIRE(run);
-    return tare_store_save_all(outcome, store, &run, 1, options);
+    TARE_REQUIRE(store);
+    return tare_db_end(store->db, TARE_OK);
 }

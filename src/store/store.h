@@ -29,9 +29,6 @@ tare_status tare_document_read(tare_run **out, const tare_store *store, const ch
 /* Good until this is called again. TARE_ERR_NOT_FOUND if there is no such Run. */
 tare_status tare_store_find_document(const char **out, tare_store *store, const char *id);
 
-tare_status tare_store_put_run(tare_saved *outcome, tare_store *store, const tare_run *run,
-                               const tare_save_options *options);
-
 /* The baseline becomes `document`, or if that is NULL, the stored Run of this id. */
 tare_status tare_store_put_baseline(tare_store *store, const char *name, const char *id,
                                     const char *document);

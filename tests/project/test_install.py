@@ -44,7 +44,9 @@ def test_a_program_builds_with_pkg_config(root, libdir, tmp_path):
     assert "`by columns`" in output_of(tmp_path / "x", env=environment)
 
 
-def test_a_program_that_only_times_links_statically_without_json_c(root, prefix, libdir, tmp_path):
+def test_a_program_that_only_times_links_statically_without_json_or_sql(
+    root, prefix, libdir, tmp_path
+):
     example = root / "examples/time_command.c"
     flags = [f"-I{prefix}/include", "-static", libdir / "libtare.a", "-lm", "-pthread"]
     output_of("cc", example, *flags, "-o", tmp_path / "x")

@@ -12,7 +12,8 @@ import sys, tare
 assert not {"numpy", "scipy", "torch", "jax", "cupy"} & set(sys.modules)
 assert not any(name in open("/proc/self/maps").read() for name in ("libcuda", "libOpenCL"))
 tare.time_calls(int).to_run().save("run.json")
-print(tare.__file__, tare.Run.load("run.json").points[0].name)
+from tare.storage import Store
+print(tare.__file__, Store().ingest("run.json").points[0].name)
 """
 
 
@@ -25,9 +26,10 @@ def dist(root, tmp_path_factory):
 
 
 @pytest.fixture
-def without_json_c(build, tmp_path):
-    """An environment in which the system's json-c cannot be loaded."""
-    (tmp_path / "libjson-c.so.5").write_text("not a library")
+def without_libraries(build, tmp_path):
+    """An environment in which the system's json-c and SQLite cannot be loaded."""
+    for library in ("libjson-c.so.5", "libsqlite3.so.0"):
+        (tmp_path / library).write_text("not a library")
     environment = {**os.environ, "LD_LIBRARY_PATH": str(tmp_path), "PYTHONPATH": ""}
     linked_to_it = subprocess.run([build / "tare", "--version"], env=environment)
     assert linked_to_it.returncode != 0
@@ -46,22 +48,22 @@ def install_and_use(source, folder, environment):
 
     path, name = output_of(venv / "bin/python", "-c", USE).split()
     assert (path.startswith(str(venv)), name) == (True, "int")
-    assert json.loads(output_of(venv / "bin/tare", "show", "--json", "run.json"))["points"]
+    assert json.loads(output_of(venv / "bin/tare", "show", "--json", "latest"))["points"]
     assert "peak_rss_bytes" in output_of(venv / "bin/tare", "run", "-r", "1", "true")
     assert next(venv.rglob("tare/py.typed"))
 
 
-def test_the_wheel_is_for_the_stable_abi_and_needs_no_json_c(dist, tmp_path, without_json_c):
-    install_and_use(next(dist.glob("tarebench-*-cp310-abi3-*.whl")), tmp_path, without_json_c)
+def test_the_wheel_is_for_the_stable_abi_and_needs_no_libraries(dist, tmp_path, without_libraries):
+    install_and_use(next(dist.glob("tarebench-*-cp310-abi3-*.whl")), tmp_path, without_libraries)
 
 
 @pytest.mark.heavy
-def test_the_sdist_installs(dist, tmp_path, without_json_c):
-    install_and_use(next(dist.glob("*.tar.gz")), tmp_path, without_json_c)
+def test_the_sdist_installs(dist, tmp_path, without_libraries):
+    install_and_use(next(dist.glob("*.tar.gz")), tmp_path, without_libraries)
 
 
 @pytest.mark.heavy
-def test_a_git_url_installs(root, tmp_path, without_json_c):
+def test_a_git_url_installs(root, tmp_path, without_libraries):
     if not (root / ".git").exists():
         pytest.skip("this tree is not a git checkout")
-    install_and_use(f"git+{root.as_uri()}", tmp_path, without_json_c)
+    install_and_use(f"git+{root.as_uri()}", tmp_path, without_libraries)

@@ -173,19 +173,23 @@ TEST(an_id_is_stored_once_and_replaced_only_on_request)
     assert_listed(NULL, "a");
 }
 
-TEST(of_several_runs_all_are_saved_or_none)
+TEST(a_batch_is_saved_at_its_end_without_its_failed_changes)
 {
-    tare_run *runs[] = {timed("b", 2, NULL, 1), timed("c", 3, NULL, 3), timed("a", 1, NULL, 9)};
-    const tare_run *const *given = (const tare_run *const *)runs;
+    tare_run *run = timed("b", 2, NULL, 1);
 
+    assert_ok(tare_store_begin_batch(store));
     save_time("a", 1, NULL, 1);
-    assert_int_equal(tare_store_save_all(NULL, store, given, 3, NULL), TARE_ERR_ARGUMENT);
-    assert_listed(NULL, "a");
-    assert_ok(tare_store_save_all(NULL, store, given, 2, SAVING(.baseline = "main")));
-    assert_listed(NULL, "a b c");
-    assert_near(time_of("baseline"), 3, 0);
-    for (size_t i = 0; i < COUNT(runs); i++)
-        tare_run_free(runs[i]);
+    assert_fails(tare_store_save(NULL, store, run, SAVING(.baseline = "")), TARE_ERR_ARGUMENT,
+                 "named");
+    save_time("c", 3, NULL, 1);
+    assert_ok(tare_store_end_batch(store));
+    assert_fails(tare_store_end_batch(store), TARE_ERR_ARGUMENT, "no batch");
+
+    assert_ok(tare_store_begin_batch(store));
+    save_with(run, NULL);
+    tare_store_close(store);
+    store = create_store("deep/store");
+    assert_listed(NULL, "a c");
 }
 
 TEST(words_find_runs)
@@ -502,20 +506,18 @@ static unsigned long steps_to_check(void)
 /* After the first three, each is on another branch or another CPU, and has a Point of its own. */
 static void save_many(size_t from, size_t count)
 {
-    tare_run *runs[300];
     char id[16];
 
-    for (size_t i = 0; i < count; i++) {
-        size_t number = from + i;
-        tare_format(id, sizeof id, "%zu", number);
-        runs[i] = timed(id, 1, number < 3 || number % 2 ? "main" : "topic", 1);
-        add(runs[i], id, "time", 1);
-        assert_ok(tare_map_set(tare_run_environment(runs[i]), "cpu",
-                               number < 3 || number % 2 == 0 ? "rare" : "usual"));
+    assert_ok(tare_store_begin_batch(store));
+    for (size_t i = from; i < from + count; i++) {
+        tare_format(id, sizeof id, "%zu", i);
+        tare_run *run = timed(id, 1, i < 3 || i % 2 ? "main" : "topic", 1);
+        add(run, id, "time", 1);
+        assert_ok(
+            tare_map_set(tare_run_environment(run), "cpu", i < 3 || i % 2 == 0 ? "rare" : "usual"));
+        save_with(run, NULL);
     }
-    assert_ok(tare_store_save_all(NULL, store, (const tare_run *const *)runs, count, NULL));
-    for (size_t i = 0; i < count; i++)
-        tare_run_free(runs[i]);
+    assert_ok(tare_store_end_batch(store));
 }
 
 TEST(a_check_does_no_more_work_in_a_larger_store)
@@ -534,7 +536,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_STORE(every_field_of_a_run_comes_back),
         WITH_STORE(an_id_is_stored_once_and_replaced_only_on_request),
-        WITH_STORE(of_several_runs_all_are_saved_or_none),
+        WITH_STORE(a_batch_is_saved_at_its_end_without_its_failed_changes),
         WITH_STORE(words_find_runs),
         cmocka_unit_test(instants_allow_for_offsets_and_local_time),
         WITH_STORE(queries_choose_runs_in_order_of_time_and_then_of_saving),
