@@ -1,4 +1,5 @@
 /* calibrax's BenchmarkResult, which becomes a Run of one Point. */
+#include "base/number.h"
 #include "format/date.h"
 #include "format/json_format.h"
 #include "result/point.h"
@@ -65,8 +66,8 @@ static tare_status read_timing(tare_draft *draft, tare_entry *entry, const tare_
 
 static tare_status describe(tare_draft *draft, const tare_place *head)
 {
-    double seconds = tare_json_get_number(head->value, "timestamp");
-    tare_timestamp stamp = tare_date_of_seconds(seconds > 0 ? seconds : NAN);
+    double seconds = fmax(0, tare_json_get_number(head->value, "timestamp"));
+    tare_timestamp stamp = tare_read_date(tare_format_exactly(seconds).text, TARE_DAY_FIRST);
     tare_place metadata = {tare_json_get(head->value, "metadata"), head, "metadata", 0};
 
     TARE_TRY(tare_draft_describe(draft, stamp.text, NULL, NULL));

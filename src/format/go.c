@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "format/draft.h"
 #include "format/text.h"
+#include "result/point.h"
 
 enum {
     MOST_VARYING_KEYS = 32
@@ -22,10 +23,11 @@ static const struct {
 
 typedef struct reader {
     tare_draft draft;
-    tare_buffer line, name; /* the name is that of a benchmark whose result is still to come */
-    tare_map settings;      /* the "key: value" lines, as they stand */
-    tare_map varying;       /* the keys that tell benchmarks apart */
-    tare_map better;        /* from "Unit" lines */
+    tare_buffer line, name;  /* the name is that of a benchmark whose result is still to come */
+    tare_map settings;       /* the "key: value" lines, as they stand */
+    tare_map varying;        /* the keys that tell benchmarks apart */
+    tare_map better;         /* from "Unit" lines */
+    tare_entry *unexplained; /* has just failed, and the next line may say why */
     bool is_open, is_cut, has_failed;
 } reader;
 
@@ -194,6 +196,7 @@ static tare_status read_outcome(reader *state, char *report)
         return TARE_OK;
     name[strcspn(name, SPACE)] = '\0';
     TARE_TRY(find_entry(&entry, state, name));
+    state->unexplained = entry;
     return tare_entry_end(entry, failed ? TARE_OUTCOME_FAILED : TARE_OUTCOME_SKIPPED, NULL);
 }
 
@@ -220,6 +223,14 @@ static bool stops_short(const reader *state, const char *line, const char *resul
 
 static tare_status read_line(reader *state, char *line, bool is_unfinished)
 {
+    tare_entry *explained = state->unexplained;
+
+    state->unexplained = NULL;
+    if (explained && strchr(SPACE, *line) && strstr(line, ".go:"))
+        return tare_point_set_outcome(explained->point,
+                                      tare_point_get_info(explained->point)->status,
+                                      line + strspn(line, SPACE));
+
     const char *value = split_setting(line);
     if (value) {
         state->is_open |= strcmp(line, "goos") == 0;
@@ -269,6 +280,11 @@ static tare_status read_lines(reader *state, const char *text, bool surveying)
 
 static tare_status read_all(reader *state, tare_source *source)
 {
+    /* Text copied from a web page has no-break spaces. */
+    for (char *at = source->text.text; *at; at++) {
+        if (at[0] == '\xc2' && at[1] == '\xa0')
+            at[0] = at[1] = ' ';
+    }
     TARE_TRY(tare_draft_open(&state->draft, source, "go"));
     TARE_TRY(tare_map_set(&state->varying, "pkg", ""));
     TARE_TRY(read_lines(state, source->text.text, true));

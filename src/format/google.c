@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/unit.h"
 #include "format/text.h"
 
 /* The suffix by which `name` extends the first `length` characters of `base`, or NULL. */
@@ -38,10 +39,10 @@ static const char *aggregate_of(const tare_google_reader *reader, const tare_goo
 {
     if (!row->run_type)
         return unmarked_aggregate(reader, row);
+    if (row->aggregate_name && *row->aggregate_name)
+        return row->aggregate_name;
     if (strcmp(row->run_type, "aggregate") != 0)
         return NULL;
-    if (row->aggregate_name)
-        return row->aggregate_name;
     return strrchr(row->name, '_') ? strrchr(row->name, '_') + 1 : "";
 }
 
@@ -86,7 +87,8 @@ tare_status tare_google_begin_row(tare_google_reader *reader, const tare_google_
         reader->kind = TARE_GOOGLE_REPETITION;
     else if (tare_is_one_of(aggregate, "mean|stddev"))
         reader->kind = tare_is_one_of(aggregate, "mean") ? TARE_GOOGLE_MEAN : TARE_GOOGLE_STDDEV;
-    if (reader->kind != TARE_GOOGLE_IGNORED && !tare_is_one_of(reader->time_unit, "ns|us|ms|s"))
+    if (reader->kind != TARE_GOOGLE_IGNORED &&
+        strcmp(tare_unit_of(reader->time_unit).base, "s") != 0)
         return tare_fail(TARE_ERR_FORMAT, "the time_unit '%.20s' is not ns, us, ms or s",
                          reader->time_unit);
     return TARE_OK;

@@ -17,7 +17,7 @@ typedef struct reader {
 static const tare_column *column_titled(const tare_sheet *sheet, const char *title)
 {
     for (size_t i = 0; i < sheet->width; i++) {
-        if (tare_is_one_of(sheet->columns[i].title, title))
+        if (tare_is_one_of(sheet->columns[i].heading.name, title))
             return &sheet->columns[i];
     }
     return NULL;
@@ -72,18 +72,17 @@ static tare_status read_row(reader *state)
     tare_sheet_digest_row(sheet, &state->draft.digest);
     for (size_t i = 0; i < sheet->width && i < sheet->row.filled; i++) {
         const tare_column *column = &sheet->columns[i];
-        bool is_standard =
-            tare_is_one_of(column->title, "real_time|cpu_time|bytes_per_second|items_per_second");
-        char lower[32] = "";
+        bool is_standard = tare_is_one_of(column->heading.name,
+                                          "real_time|cpu_time|bytes_per_second|items_per_second");
+        const char *key = is_standard ? column->heading.name : column->title;
         tare_cell cell;
 
-        if (!tare_google_wants(&state->google, column->title) || !*tare_sheet_text(sheet, column) ||
+        if (!tare_google_wants(&state->google, key) || !*tare_sheet_text(sheet, column) ||
             (!is_standard && column->texts > column->numbers))
             continue;
-        for (size_t k = 0; is_standard && column->title[k]; k++)
-            lower[k] = tare_lower(column->title[k]);
+
         TARE_TRY(tare_sheet_number(&cell, sheet, column));
-        TARE_TRY(tare_google_add(&state->google, is_standard ? lower : column->title, cell.value));
+        TARE_TRY(tare_google_add(&state->google, key, cell.value));
     }
     return TARE_OK;
 }

@@ -29,7 +29,11 @@ static tare_status read_head(tare_json_import *import, const tare_place *head)
                                  find_text(context, "branch|git_branch")));
     TARE_TRY(tare_copy_member(tare_run_environment(run), "machine", context, "host_name"));
     TARE_TRY(tare_copy_member(tare_run_environment(run), "cpu_count", context, "num_cpus"));
-    TARE_TRY(tare_copy_member(tare_run_metadata(run), "context", head->value, "context"));
+    for (tare_json_member at = tare_json_first(context); at.key; at = tare_json_next(at)) {
+        if (tare_json_kind_of(at.value) == TARE_JSON_TEXT &&
+            !tare_is_one_of(at.key, "date|host_name|source_format"))
+            TARE_TRY(tare_map_put_value(tare_run_metadata(run), at.key, at.value));
+    }
     return tare_google_warn(run, build && tare_is_one_of(build, "debug"),
                             tare_json_is_true(context, "cpu_scaling_enabled"));
 }

@@ -4,7 +4,8 @@
 
 static bool recognise(const tare_json *head, const tare_json *first_row)
 {
-    return tare_json_get(head, "results") && (!first_row || tare_json_get(first_row, "command"));
+    return tare_json_get(head, "results") &&
+           (!first_row || tare_json_get(first_row, "command") || tare_json_get(first_row, "times"));
 }
 
 /* With --ignore-failure, the times of failed runs are among the others. */
@@ -39,22 +40,22 @@ static tare_status read_times(tare_draft *draft, tare_entry *entry, const tare_j
     return tare_draft_value(draft, entry, (tare_gauge){"system_time", "s", 0}, system);
 }
 
-/* hyperfine gives the highest peak of any child so far, so a figure is this command's own only if
- * it is not that of a command before. */
-static tare_status read_memory(tare_json_import *import, tare_entry *entry, const tare_json *peaks)
+/* hyperfine gives the highest peak of any child so far, which is surely a command's own only for
+ * the first. */
+static tare_status read_memory(tare_draft *draft, tare_entry *entry, const tare_place *row)
 {
-    double peak = 0, earlier = import->highest_peak;
+    const tare_json *peaks = tare_json_get(row->value, "memory_usage_byte");
+    double peak = 0;
 
     for (size_t i = 0; i < tare_json_length(peaks); i++)
         peak = fmax(peak, tare_json_to_number(tare_json_item(peaks, i)));
-    import->highest_peak = fmax(earlier, peak);
     if (peak == 0)
         return TARE_OK;
-    if (peak == earlier)
-        return tare_map_set(tare_point_unavailable(entry->point), "peak_rss_bytes",
-                            "hyperfine repeated the peak of an earlier command");
-    return tare_draft_value(&import->draft, entry,
-                            (tare_gauge){"peak_rss_bytes", "B", TARE_DIRECTION_LOWER}, peak);
+    return tare_draft_value(draft, entry,
+                            row->index == 0
+                                ? (tare_gauge){"peak_rss_bytes", "B", TARE_DIRECTION_LOWER}
+                                : (tare_gauge){"peak_rss_so_far_bytes", "B", TARE_DIRECTION_INFO},
+                            peak);
 }
 
 static tare_status read_row(tare_json_import *import, const tare_place *row)
@@ -69,7 +70,7 @@ static tare_status read_row(tare_json_import *import, const tare_place *row)
     TARE_TRY(tare_draft_new_entry(&entry, draft, command, "command"));
     TARE_TRY(check_exit_codes(entry, tare_json_get(row->value, "exit_codes")));
     TARE_TRY(read_times(draft, entry, row->value));
-    return read_memory(import, entry, tare_json_get(row->value, "memory_usage_byte"));
+    return read_memory(draft, entry, row);
 }
 
 const tare_json_format tare_hyperfine_format = {

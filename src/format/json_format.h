@@ -10,7 +10,7 @@ typedef struct tare_json_import {
     tare_draft draft;
     const tare_json *next_row; /* after the one being read, or NULL */
     tare_google_reader google;
-    double highest_peak; /* of memory, in hyperfine's rows so far */
+
 } tare_json_import;
 
 typedef struct tare_json_format {

@@ -63,7 +63,6 @@ static tare_status read_head(tare_json_import *import, const tare_place *head)
     tare_run *run = import->draft.run;
     tare_buffer names = {0};
 
-    TARE_TRY(tare_copy_member(tare_run_metadata(run), "meta", head->value, "meta"));
     for (size_t i = 0; i < tare_json_length(devices); i++) {
         const char *name = tare_json_get_text(tare_json_item(devices, i), "name");
         tare_buffer_printf(&names, "%s%s", i ? ", " : "", name ? name : "unknown");

@@ -55,6 +55,12 @@ static bool is_totals(const tare_sheet *sheet)
            !rest[strspn(rest, ",;| \t\n")] && sheet->row.start.text != sheet->body.text;
 }
 
+/* Google Benchmark ends the row of a failure at its message, which is the tenth cell. */
+static bool is_short(const tare_sheet *sheet)
+{
+    return sheet->row.count < sheet->width && !(sheet->is_google && sheet->row.filled == 10);
+}
+
 static tare_status classify_row(bool *is_data, tare_sheet *sheet)
 {
     const tare_csv *row = &sheet->row;
@@ -62,7 +68,7 @@ static tare_status classify_row(bool *is_data, tare_sheet *sheet)
     *is_data = false;
     if (row->has_open_quote && row->next.line - row->start.line > 1)
         return tare_fail(TARE_ERR_FORMAT, "a quote opens here and is never closed");
-    if (row->has_open_quote || (!row->has_line_end && row->count < sheet->width))
+    if (row->has_open_quote || (!row->has_line_end && is_short(sheet)))
         sheet->is_cut = true;
     else if (is_totals(sheet))
         sheet->totals_line = row->start.line;

@@ -58,22 +58,18 @@ static tare_status try_separator(tare_sheet *sheet, size_t *best, char separator
     return status == TARE_ERR_MEMORY || *best == 0 ? status : TARE_OK;
 }
 
-static bool begins_with_titles(const tare_sheet *sheet, const char *const *titles)
+static bool has_titles(const tare_sheet *sheet, const char *const *titles)
 {
-    for (size_t i = 0; titles[i]; i++) {
-        if (!tare_is_one_of(tare_csv_cell(&sheet->row, i), titles[i]))
-            return false;
+    bool found = true;
+
+    for (; *titles && found; titles++) {
+        found = false;
+        for (size_t i = 0; i < sheet->row.filled && !found; i++) {
+            tare_heading heading = tare_read_heading(tare_csv_cell(&sheet->row, i));
+            found = !*heading.unit && strcmp(heading.name, *titles) == 0;
+        }
     }
-    return true;
-}
-
-static size_t count_titles(const tare_sheet *sheet, const char *titles)
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < sheet->row.filled; i++)
-        count += tare_is_one_of(tare_csv_cell(&sheet->row, i), titles);
-    return count;
+    return found;
 }
 
 /* hyperfine's CSV is a plain table once its headings say what they mean. */
@@ -107,11 +103,11 @@ static tare_status read_titles(tare_sheet *sheet)
 
     sheet->row.next = sheet->header;
     TARE_TRY(tare_csv_next(&sheet->row));
-    sheet->is_google = (!format || strcmp(format, "csv") != 0) &&
-                       count_titles(sheet, "name|iterations|real_time|cpu_time") == 4;
+    sheet->is_google =
+        (!format || strcmp(format, "csv") != 0) &&
+        has_titles(sheet, (const char *[]){"name", "iterations", "real_time", "cpu_time", NULL});
     sheet->is_hyperfine =
-        begins_with_titles(sheet, (const char *[]){"command", "mean", "stddev", NULL}) &&
-        count_titles(sheet, "user|system") == 2;
+        has_titles(sheet, (const char *[]){"command", "mean", "stddev", "user", "system", NULL});
     if (format && strcmp(format, sheet->is_google      ? "google-benchmark"
                                  : sheet->is_hyperfine ? "hyperfine"
                                                        : "csv") != 0)

@@ -139,6 +139,18 @@ static tare_status read_tags(tare_map *tags, const char *text)
     return status == TARE_OK ? status : tare_fail(status, "in the tags, %s", tare_last_error());
 }
 
+/* One gap in a column makes pandas write 8 as 8.0, which is the same setting. */
+static tare_status set_tag(tare_map *tags, const char *key, const char *cell)
+{
+    size_t digits = strspn(cell, "0123456789");
+    char whole[24];
+
+    if (digits == 0 || digits >= sizeof whole || strcmp(cell + digits, ".0") != 0)
+        return tare_map_set(tags, key, cell);
+    tare_format(whole, sizeof whole, "%.*s", (int)digits, cell);
+    return tare_map_set(tags, key, whole);
+}
+
 static tare_status find_entry(tare_entry **out, const reader *state, tare_draft *draft)
 {
     const tare_sheet *sheet = &state->sheet;
@@ -152,7 +164,7 @@ static tare_status find_entry(tare_entry **out, const reader *state, tare_draft 
         const tare_column *column = &sheet->columns[i];
         const char *cell = tare_csv_cell(&sheet->row, i);
         if (*cell && column->heading.role == TARE_ROLE_TAG && column != state->name)
-            TARE_TRY(tare_map_set(&draft->tags, column->heading.name, cell));
+            TARE_TRY(set_tag(&draft->tags, column->heading.name, cell));
     }
     TARE_TRY(read_tags(&draft->tags, tare_sheet_text_of(sheet, TARE_ROLE_TAGS)));
     if (sheet->with_role[TARE_ROLE_SCENARIO])

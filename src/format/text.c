@@ -86,6 +86,21 @@ static tare_status convert_stray_bytes(tare_buffer *text)
     return replace(text, &out);
 }
 
+/* A terminal's colours, as in a saved log. */
+static void drop_colours(tare_buffer *text)
+{
+    char *out = strchrnul(text->text, '\033');
+
+    for (const char *in = out; *in;) {
+        size_t length = tare_starts_with(in, "\033[") ? 2 + strspn(in + 2, "0123456789;") : 0;
+        if (length > 0 && in[length] == 'm')
+            in += length + 1;
+        else
+            *out++ = *in++;
+    }
+    *out = '\0';
+}
+
 /* Files that were joined have a byte-order mark at the start of later lines too. */
 static void tidy_lines(tare_buffer *text)
 {
@@ -130,6 +145,7 @@ tare_status tare_text_decode(tare_buffer *text)
     if (strlen(text->text) < text->length)
         return refuse_binary(text);
     TARE_TRY(convert_stray_bytes(text));
+    drop_colours(text);
     tidy_lines(text);
     if (!text->text[strspn(text->text, " \t\n")])
         return tare_fail(TARE_ERR_FORMAT, "it is empty");

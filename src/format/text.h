@@ -4,8 +4,9 @@
 
 #include "base/buffer.h"
 
-/* Turns a file's bytes into UTF-8 with "\n" line ends, no byte-order mark, no zero characters and
- * no Markdown fence around it. Takes UTF-16 too, and reads stray bytes as Windows-1252. */
+/* Turns a file's bytes into UTF-8 with "\n" line ends, no byte-order mark, no zero characters, no
+ * colours and no Markdown fence around it. Takes UTF-16 too, and reads stray bytes as Windows-1252.
+ */
 tare_status tare_text_decode(tare_buffer *text);
 
 /* Whether `word` is one of those in `list`, which "|" separates, in any ASCII letter case. */

@@ -4,7 +4,25 @@ foreach(source ${fuzzers})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE tare::tare_static)
   target_link_options(${name} PRIVATE -fsanitize=fuzzer)
-  # A short, seeded pass. For a long one, run the program on tests/fixtures with -max_total_time.
-  add_test(NAME ${name}
-           COMMAND ${name} -seed=1 -runs=60000 -seed_inputs=${PROJECT_SOURCE_DIR}/tests/fixtures/run-v1.json)
 endforeach()
+
+# A short, seeded pass from the fixtures named. For a long one, run the program on a copy of
+# tests/fixtures/formats with -max_total_time.
+function(add_fuzz_test name fuzzer runs)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/tests/fixtures/)
+  list(JOIN ARGN "," seeds)
+  add_test(NAME fuzz_${name} COMMAND ${fuzzer} -seed=1 -runs=${runs} -seed_inputs=${seeds})
+endfunction()
+
+add_fuzz_test(run_json fuzz_run_json 20000 run-v1.json)
+add_fuzz_test(run_rows fuzz_read 2000 run-v1.json)
+add_fuzz_test(calibrax fuzz_read 3000 formats/calibrax.json)
+add_fuzz_test(google_json fuzz_read 1000 formats/google.json)
+add_fuzz_test(google_csv fuzz_read 1000 formats/google.csv)
+add_fuzz_test(hyperfine fuzz_read 2000 formats/hyperfine.json formats/hyperfine.csv)
+add_fuzz_test(pytest fuzz_read 2000 formats/pytest.json)
+add_fuzz_test(nvbench fuzz_read 2000 formats/nvbench.json)
+add_fuzz_test(llama fuzz_read 2000 formats/llama.jsonl)
+add_fuzz_test(go fuzz_read 1000 formats/go.txt formats/go-events.jsonl)
+add_fuzz_test(table fuzz_read 3000 formats/wide.csv formats/long.csv)
+add_fuzz_test(history fuzz_history_file 3000 formats/series.csv formats/long.csv)

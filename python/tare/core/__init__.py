@@ -12,6 +12,7 @@ from tare.core._run import (
     Run,
     is_higher_better,
 )
+from tare.core._runs import load_runs, merge_runs
 from tare.statistics import SignificanceResult
 
 __all__ = [
@@ -30,4 +31,6 @@ __all__ = [
     "Series",
     "SignificanceResult",
     "is_higher_better",
+    "load_runs",
+    "merge_runs",
 ]

@@ -9,6 +9,7 @@ from typing import Any
 
 from tare import _native
 from tare._files import StrPath
+from tare._reading import read_request
 from tare._record import Record, optional
 from tare._text import Printable
 from tare.core._point import Point
@@ -117,9 +118,20 @@ class Run(Record, Printable):
         return super().from_dict(data)
 
     @classmethod
-    def load(cls, filepath: StrPath) -> "Run":
-        Path(filepath).stat()  # for the usual FileNotFoundError
-        return run_from_json(_native.load_run(os.fsencode(filepath)))
+    def load(
+        cls,
+        filepath: StrPath,
+        *,
+        format: str | None = None,
+        decimal_mark: str | None = None,
+        columns: Iterable[str] = (),
+    ) -> "Run":
+        """Reads any format in docs/importing.md, which is recognised by content unless named.
+
+        For a table, `columns` replaces headings of the same name, as in "latency (ms, lower)".
+        """
+        request = read_request(filepath, format, decimal_mark, columns)
+        return run_from_json(_native.load_one_run(*request))
 
     def save(self, filepath: StrPath) -> None:
         """Writes JSON atomically, creating the folders above it."""

@@ -1,0 +1,279 @@
+"""Other tools' results. The Google Benchmark, hyperfine, pytest and Go fixtures are real output."""
+
+import csv
+import json
+import os
+import statistics
+import struct
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+FORMATS = Path(__file__).resolve().parents[1] / "fixtures/formats"
+needs_samples = pytest.mark.skipif(
+    "TARE_SAMPLES" not in os.environ, reason="TARE_SAMPLES names no sample folder"
+)
+
+
+@pytest.fixture
+def read(cli, tmp_path):
+    def read(content):
+        if not isinstance(content, str | bytes):
+            content = json.dumps(content)
+        (tmp_path / "results").write_bytes(
+            content if isinstance(content, bytes) else content.encode()
+        )
+        return cli.json("show", "results")
+
+    return read
+
+
+def fixture(name):
+    return (FORMATS / name).read_text()
+
+
+def by_name(run):
+    return {point["name"]: point for point in run["points"]}
+
+
+def times(run):
+    return {p["name"]: p["metrics"].get("time", {}).get("value") for p in run["points"]}
+
+
+def google(*rows):
+    return {"context": {}, "benchmarks": list(rows)}
+
+
+@pytest.mark.parametrize("name", ["google.json", "google.csv"])
+def test_google_repetitions_are_samples_and_aggregates_are_not(read, name):
+    rows = json.loads(fixture("google.json"))["benchmarks"]
+    run = read(fixture(name))
+    points = by_name(run)
+    assert list(points) == [
+        "copy/8/repeats:3", "rolling_mean", 'only "a,b"/repeats:2', "scan/1", "scan/2", "broken"
+    ]  # fmt: skip
+    copy = points["copy/8/repeats:3"]["metrics"]
+    assert copy["time"]["samples"] == approx([r["real_time"] / 1e6 for r in rows[:3]], 1e-5, 0)
+    assert set(copy) == {"time", "cpu_time", "bytes_per_second", "misses"}
+    only = points['only "a,b"/repeats:2']["metrics"]["time"]
+    assert "samples" not in only
+    assert only["value"] == approx(rows[9]["real_time"] / 1e9, 1e-5, 0)
+    assert only["stddev"] == approx(rows[11]["real_time"] / 1e9, 1e-5, 0)
+    assert [points["broken"][key] for key in ("status", "reason", "metrics")] == [
+        "failed", "no device", {}
+    ]  # fmt: skip
+    directions = [run["metric_defs"][key]["direction"] for key in copy]
+    assert directions == ["lower", "lower", "higher", "info"]
+    assert run["environment"]["cpu_count"] == 2
+    assert "debugging" in run["warnings"][0]
+
+
+def test_old_google_files_mark_aggregates_only_by_name(read):
+    rows = [("a", 1), ("b_mean", 7), ("a", 3), ("a_mean", 2), ("a_stddev", 1), ("a_max", 3)]
+    run = read(google(*({"name": n, "iterations": 9, "real_time": t} for n, t in rows)))
+    assert times(run) == approx({"a": 2e-9, "b_mean": 7e-9}, abs=0)
+
+
+@pytest.mark.parametrize("word", ["NaN", "-nan", "inf", "Infinity", "-Infinity", "-nan(ind)"])
+def test_what_is_not_finite_stays_missing(read, word):
+    text = json.dumps(google({"name": "a", "real_time": 111, "cpu_time": 2, "time_unit": "s"}))
+    (point,) = read(text.replace("111", word))["points"]
+    assert list(point["metrics"]) == ["cpu_time"]
+    assert "time" in point["unavailable"]
+
+
+def test_what_old_versions_left_unescaped(read):
+    run = read(
+        '{"context": {"executable": "C:\\users\\x.exe"}, "benchmarks": [{"name": "a", '
+        '"error_occurred": true, "error_message": "one\ntwo", "real_time": 0}, '
+        '{"name": "b", "skipped": true, "skip_message": "no GPU", "real_time": 0}]}'
+    )
+    assert run["metadata"]["executable"] == "C:\\users\\x.exe"
+    found = [(p["status"], p["reason"], p["metrics"]) for p in run["points"]]
+    assert found == [("failed", "one\ntwo", {}), ("skipped", "no GPU", {})]
+
+
+def test_a_unit_belongs_to_its_row(read):
+    units = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1}
+    assert (
+        times(read(google(*({"name": u, "real_time": 1, "time_unit": u} for u in units)))) == units
+    )
+
+
+def test_hyperfine(read):
+    theirs = json.loads(fixture("hyperfine.json"))["results"]
+    points = read(fixture("hyperfine.json"))["points"]
+    assert [(p["name"], p["tags"]["n"], p.get("status")) for p in points] == [
+        ("nap", "1", None), ("broken", "1", "failed"), ("nap", "2", None), ("broken", "2", "failed")
+    ]  # fmt: skip
+    assert points[0]["metrics"]["time"]["samples"] == theirs[0]["times"]
+    assert "samples" not in points[0]["metrics"]["user_time"]
+    assert points[0]["metrics"]["peak_rss_bytes"]["value"] == max(theirs[0]["memory_usage_byte"])
+    assert "peak_rss_bytes" not in points[2]["metrics"]
+
+    summary = read(fixture("hyperfine.csv"))["points"][2]
+    assert all(summary[key] == points[2][key] for key in ("name", "scenario", "tags"))
+    assert summary["metrics"]["time"] == {key: theirs[2][own] for key, own in
+                                          [("value", "mean"), ("stddev", "stddev")]}  # fmt: skip
+
+
+def test_hyperfine_with_one_run_no_time_a_signal_and_a_repeated_command(read):
+    once = {"command": "true", "mean": 0.0, "stddev": None, "times": [0.0]}
+    run = read({"results": [once, once, {**once, "command": "killed", "exit_codes": [None]}]})
+    assert times(run) == {"true": 0, "true #2": 0, "killed": None}
+
+
+def test_pytest_benchmark(read):
+    theirs = json.loads(fixture("pytest.json"))
+    run = read(theirs)
+    assert [p["tags"] for p in run["points"]] == [{"path": "test_a.py"}, {"path": "test_b.py"}]
+    stats = theirs["benchmarks"][0]["stats"]
+    assert run["points"][0]["metrics"]["time"]["samples"] == stats["data"]
+    assert (run["commit"], run["branch"], run["environment"]["machine"]) == (None, None, "bench-01")
+    for shortened in (stats["data"][:2], [*stats["data"][:3], "..."]):
+        stats["data"] = shortened
+        time = read(theirs)["points"][0]["metrics"]["time"]
+        assert time == {"value": stats["mean"], "stddev": stats["stddev"], "n": 4}
+
+
+def test_nvbench(read, tmp_path):
+    run = read(fixture("nvbench.json"))
+    assert times(run) == {
+        "copy [Device=0 N=2^4]": 0.5, "copy [Device=0 N=2^40]": None, "sort": 2,
+        "old [Device=0]": 0.125,
+    }  # fmt: skip
+    copy, skipped = run["points"][:2]
+    assert copy["metrics"] == {
+        "time": {"value": 0.5, "stddev": 0.25, "n": 3},
+        "host_time": {"value": 0.75, "n": 3},
+        "batch_time": {"value": 0.25},
+    }
+    assert "file of samples" in copy["warnings"][0]
+    assert (skipped["status"], skipped["reason"]) == ("skipped", "too large")
+
+    (tmp_path / "nvbench.json-bin").mkdir()
+    (tmp_path / "nvbench.json-bin/0.bin").write_bytes(struct.pack("<3f", 0.25, 0.5, 0.75))
+    assert read(fixture("nvbench.json"))["points"][0]["metrics"]["time"]["samples"] == [
+        0.25,
+        0.5,
+        0.75,
+    ]
+
+
+def test_llama_bench(read):
+    run = read("ggml_cuda_init: found 1 CUDA devices\n" + fixture("llama.jsonl"))
+    plain, flash, deep = run["points"]
+    assert [p["name"] for p in run["points"]] == ["pp512", "pp512", "pp16+tg8 @ d64"]
+    assert flash["tags"] == plain["tags"] | {"flash_attn": "1"}
+    assert plain["metrics"]["time"]["samples"] == [4, 8]
+    assert plain["metrics"]["tokens_per_second"]["value"] == 96
+    assert "stddev" not in deep["metrics"]["time"]
+    assert (run["commit"], run["timestamp"]) == ("abc1234", "2026-01-02T03:04:05+00:00")
+
+
+def test_llama_identity_outlasts_versions_and_tells_sweeps_apart(read):
+    new = json.loads(fixture("llama.jsonl").splitlines()[0])
+    old = {key: new[key] for key in ("n_threads", "n_prompt", "n_gen", "avg_ns", "avg_ts")}
+    old |= {"cuda": True, "model_type": "llama 1B mostly Q4_0", "model_filename": "other.gguf"}
+    assert read([old])["points"][0]["tags"] == read(new | {"novel": 4})["points"][0]["tags"]
+    assert len(read([new | {"novel": 4}, new | {"novel": 8}])["points"]) == 2
+
+
+def test_go(read):
+    run = read(fixture("go.txt"))
+    points = by_name(run)
+    names = [f"Benchmark{name}{cpu}" for name in ("Encode", "Chatty") for cpu in ("", "-2", "-4")]
+    assert list(points) == [*names, "BenchmarkBroken"]
+    assert [points[name]["metrics"]["time"]["n"] for name in names] == [2] * 6
+    lines = [line.split() for line in fixture("go.txt").splitlines() if "Encode-2" in line]
+    metrics = points["BenchmarkEncode-2"]["metrics"]
+    assert metrics["time"]["samples"] == approx([float(line[2]) / 1e9 for line in lines], abs=0)
+    assert metrics["bytes_per_second"]["value"] == approx(
+        statistics.mean(float(line[4]) * 1e6 for line in lines)
+    )
+    assert run["metric_defs"]["hits/op"]["direction"] == "info"
+    assert points["BenchmarkBroken"]["reason"] == "a_test.go:6: no device"
+    assert read(fixture("go-events.jsonl"))["points"][0]["tags"] == {"pkg": "example.com/codec"}
+
+
+def test_go_keys_that_change_tell_benchmarks_apart(read):
+    run = read(
+        "commit: abc\npkg: a\nmode: x\nBenchmark 1 2 ns/op\npkg: b\nBenchmark 1 3 ns/op\n"
+        "mode: y\nBenchmark\t1\t4 hits\nUnit hits better=higher\n"
+    )
+    assert [list(p["tags"].values()) for p in run["points"]] == [["a", "x"], ["b", "x"], ["b", "y"]]
+    assert "time" not in run["points"][2]["metrics"]
+    assert (run["commit"], run["metric_defs"]["hits"]["direction"]) == ("abc", "higher")
+
+
+def test_a_calibrax_benchmark_result(read):
+    run = read(fixture("calibrax.json"))
+    (point,) = run["points"]
+    assert (point["name"], point["scenario"], point["tags"]) == (
+        "decode",
+        "loader",
+        {"codec": "jpeg"},
+    )
+    assert point["metrics"]["time"]["value"] == 1
+    assert point["metrics"]["peak_rss_bytes"]["value"] == 2 << 20
+    assert "only 20% of the wall clock" in point["warnings"][0]
+    assert run["timestamp"] == "2026-01-01T00:00:00.500000+00:00"
+    assert run["environment"] == {"machine": "bench-01"}
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in FORMATS.iterdir()))
+def test_every_way_of_saving_gives_the_same_run(read, name):
+    text = fixture(name).replace("2026-01-14,bbb", "2026-01-14,ccc").replace(",aaa", ",ccc")
+    windows = text.replace("\n", "\r\n")
+    expected = read(text) | {"timestamp": None}
+    for content in (
+        windows.encode("utf-8-sig"),
+        windows.encode("utf-16"),
+        text.encode("utf-16-be"),
+        text.replace("\n", "\r").encode("cp1252"),
+        f"```\n{text}\n\n```\n",
+        text.rstrip("\n"),
+    ):
+        assert read(content) | {"timestamp": None} == expected
+
+
+def test_without_a_date_the_files_is_used(cli, tmp_path):
+    (tmp_path / "a").write_text(fixture("hyperfine.json"))
+    os.utime(tmp_path / "a", (0, 86400))
+    assert cli.json("show", "a")["timestamp"] == "1970-01-02T00:00:00.000000+00:00"
+
+
+@pytest.mark.parametrize(
+    ("content", "complaint"),
+    [
+        ('{"a": 1}', "not a format that tare reads"),
+        ("Dear reader,\nhello.\n", "not a format that tare reads"),
+        ("\x1f\udc8b\x08\x00\x01", "gunzip"),
+        ('{"context": {}, "benchmarks": [', "is it truncated?"),
+        ('{"results": [{"command": "a"},\n{"command": "b"c"}]}', "line 2, column 16"),
+        ('{"context": {}, "benchmarks": [{"name": "a"}, {}]}', "benchmarks[1].name: expected text"),
+        ('{"id": "a", "timestamp": "2026-01-01T00:00:00"}\n' * 2, "holds 2 Runs"),
+        ("goos: linux\nPASS\n", "no benchmark results"),
+    ],
+)
+def test_what_cannot_be_read_is_explained(cli, tmp_path, content, complaint):
+    (tmp_path / "bad").write_bytes(content.encode(errors="surrogateescape"))
+    assert complaint in cli("show", "bad", status=2).stderr
+
+
+@needs_samples
+def test_every_expected_time_of_the_samples(cli):
+    samples = Path(os.environ["TARE_SAMPLES"])
+    with (samples / "expected.tsv").open() as table:
+        rows = list(csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE))
+    runs = {file: cli.json("show", samples / file) for file in {row["file"] for row in rows}}
+    for row in rows:
+        points = [p for p in runs[row["file"]]["points"] if p["name"] == row["benchmark"]]
+        found = [point["metrics"]["time"]["value"] for point in points]
+        assert approx(float(row["seconds"]), 1e-9, 0) in found, row
+
+    assert len(runs["go-bench/fiber-two-packages.txt"]["points"]) == 4
+    assert {p["metrics"]["time"]["n"] for p in runs["go-bench/encode-old.txt"]["points"]} == {10}
+    failed = cli.json("show", samples / "google-benchmark-json/cudnn-truncated-all-failed.json")
+    assert {(p["status"], len(p["metrics"])) for p in failed["points"]} == {("failed", 0)}

@@ -1,0 +1,109 @@
+"""Tables of one's own, as people and spreadsheets save them."""
+
+import pytest
+from pytest import approx
+
+
+def metrics(cli, text):
+    run = cli.json("show", "-", input=text)
+    return {p["name"]: {k: m["value"] for k, m in p["metrics"].items()} for p in run["points"]}
+
+
+def test_a_wide_table(cli, root):
+    run = cli.json("show", root / "tests/fixtures/formats/wide.csv")
+    first = run["points"][0]
+    assert [point["name"] for point in run["points"]] == ["prefill", "prefill", "décode"]
+    assert first["tags"] == {"backend": "cpu", "batch_size": "1"}
+    assert first["metrics"]["time"]["samples"] == approx([1.2345, 1.2365])
+    assert first["metrics"]["memory"]["value"] == 512e6
+    assert {name: (d["unit"], d["direction"]) for name, d in run["metric_defs"].items()} == {
+        "time": ("s", "lower"),
+        "tokens_per_sec": ("tokens/s", "higher"),
+        "memory": ("B", "info"),
+    }
+    assert run["timestamp"] == "2026-01-13T00:00:00"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,time (ms)\na,1234.5\nb,2\n",
+        "Name;Time [MS]\na;1234,5\nb;2\n;\n",
+        "sep=;\nname;time_ms\na;1.234,5\nb;2,0",
+        "name;time (ms)\na;1\u00a0234,5\nb;2\n",
+        'name,time (ms)\na,"1,234.5"\n\n,\nb,2e0\n',
+        "Results, March\nRows,2\n\nname\ttime (ms)\na\t1234.5\nb\t2\n",
+        "name,time\n,ms\na,1234.5\nb,2\n",
+        "name, time\na, 1.2345 s\nb, 2000us\n",
+        "name,time,unit\na,1.2345,s\nb,2,ms\n",
+        "name,metric,value,unit\na,time,1234.5,ms\nb,time,0.002,s\n",
+        "name,value,unit\na,1234.5,ms\nb,2,ms\n",
+        "kernel,seconds\na,1.2345\nb,0.002\n",
+        ",name,time (ms),notes\n0,a,1234.5,slow\n1,b,2,\n",
+        "name,run,time (ms)\na,1,1234\nname,run,time (ms)\na,2,1235\nb,1,2\n",
+        "name,time (ms)\na,1234.5\nb,2\nTotal,1236.5\n",
+        "| name | time (ms) |\n|---|--:|\n| a | 1234.5 |\n| b | 2 |\n",
+    ],
+)
+def test_layouts_that_mean_the_same(cli, text):
+    assert metrics(cli, text) == {"a": {"time": approx(1.2345)}, "b": {"time": approx(0.002)}}
+
+
+@pytest.mark.parametrize(
+    ("heading", "name", "unit", "direction"),
+    [
+        ("latency_us", "latency", "s", "lower"),
+        ("Step Time (ms/step)", "step_time", "ms/step", "lower"),
+        ("images_s", "images_s", "images/s", "higher"),
+        ("bandwidth (GB/s)", "bandwidth", "B/s", "higher"),
+        ("link (Mb)", "link", "Mb", "info"),
+        ("loss_min", "loss_min", "", "info"),
+        ("accuracy (higher)", "accuracy", "", "higher"),
+        ("memory (MiB; lower)", "memory", "B", "lower"),
+    ],
+)
+def test_a_direction_is_not_guessed(cli, heading, name, unit, direction):
+    definition = cli.json("show", "-", input=f"name,{heading}\na,1\n")["metric_defs"][name]
+    assert (definition["unit"], definition["direction"]) == (unit, direction)
+
+
+@pytest.mark.parametrize("cell", ["", "NaN", "n/a", "#DIV/0!", "-inf", "1e999"])
+def test_a_missing_value_is_not_zero(cli, cell):
+    assert metrics(cli, f"name,time_s\na,{cell}\nb,1\n") == {"a": {}, "b": {"time": 1}}
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("name;time_s\na;2\nb;1,234\n", "line 3: '1,234' under 'time_s' is ambiguous"),
+        ("name;time_s\na;1.234\n", "add a 0 after the decimals"),
+        ("name,time_s\na,1,5\n", "line 2: 3 cells under the 2 headings"),
+        ("name,time_s\na,about 2\n", "line 2: 'about 2' under 'time_s' is not a number"),
+        ("name,time\na,2\n", 'head its column like "time (ms)"'),
+        ("name,date,time_s\na,01/02/2026,2\n", "the date '01/02/2026' is ambiguous"),
+        ("name,time_s,time_ms\na,1,2\n", "both named 'time'"),
+        ("name,metric,value,unit\na,x,1,s\nb,x,1,MB\n", "line 3: x is in 'MB' here"),
+        ('name,time_s\na,1\n"b,2\nc,3\nd,4\n', "line 3: a quote opens here"),
+        ("a,1\nb,2\n", "has no header"),
+        ("name,commit,time_s\na,x,1\na,y,2\n", "holds 2 Runs"),
+    ],
+)
+def test_an_ambiguity_is_named(cli, text, complaint):
+    assert complaint in cli("show", "-", input=text, status=2).stderr
+
+
+def test_one_clear_number_settles_the_rest(cli):
+    assert metrics(cli, "name;time_s\na;1,234\nb;2,5\n")["a"] == {"time": 1.234}
+    assert metrics(cli, "name;time_s\na;1.234\nb;2,5\n")["a"] == {"time": 1234}
+
+
+@pytest.mark.parametrize("date", ["31/01/2026", "1/31/2026", "31.01.26", "31 Jan 2026", "46053"])
+def test_dates(cli, date):
+    run = cli.json("show", "-", input=f"name,date,time_s\na,{date},1\n")
+    assert run["timestamp"] == "2026-01-31T00:00:00"
+
+
+def test_a_setting_that_may_pass_for_a_result_is_pointed_out(cli):
+    text = "name,tile,time_s\na,8,1\na,16,2\n"
+    assert '"tile (tag)"' in cli.json("show", "-", input=text)["warnings"][0]
+    assert len(cli.json("show", "-", input=text.replace("tile", "tile (tag)"))["points"]) == 2
