@@ -293,7 +293,8 @@ static tare_status read_all(reader *state, tare_source *source)
 
     tare_run *run = state->draft.run;
     if (tare_run_point_count(run) == 0)
-        return tare_fail(TARE_ERR_FORMAT, "this output of `go test` holds no benchmark results");
+        return tare_fail(TARE_ERR_FORMAT, "this output of `go test` holds no benchmark results%s",
+                         state->is_cut ? ": is it truncated?" : "");
     if (state->has_failed)
         TARE_TRY(tare_run_add_warning(run, "`go test` failed, so benchmarks may be missing."));
     if (state->is_cut)

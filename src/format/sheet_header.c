@@ -6,7 +6,9 @@
 #include "format/text.h"
 
 enum {
-    LONGEST_PREAMBLE = 100 /* rows */
+    LONGEST_PREAMBLE = 100, /* rows */
+    FAMILIAR = 3,           /* the scores of headings */
+    PLAUSIBLE = 2
 };
 
 static bool has_numbers(const tare_csv *row)
@@ -19,7 +21,7 @@ static bool has_numbers(const tare_csv *row)
     return false;
 }
 
-/* A header has many cells, some of them familiar, and no numbers. */
+/* A header has many cells, some of them familiar. */
 static size_t score_as_header(const tare_csv *row)
 {
     size_t score = 0;
@@ -27,10 +29,8 @@ static size_t score_as_header(const tare_csv *row)
     for (size_t i = 0; i < row->filled; i++) {
         const char *cell = tare_csv_cell(row, i);
         tare_heading heading = tare_read_heading(cell);
-        if (tare_read_cell(cell, '.').kind == TARE_CELL_NUMBER)
-            return 0;
         if (*heading.name && !tare_known_unit(cell))
-            score += heading.role > TARE_ROLE_IGNORED ? 3 : 2;
+            score += heading.role > TARE_ROLE_IGNORED ? FAMILIAR : PLAUSIBLE;
         else
             score += *cell != '\0';
     }
@@ -47,11 +47,13 @@ static tare_status try_separator(tare_sheet *sheet, size_t *best, char separator
         if (status != TARE_OK || row.count == 0)
             break;
 
-        size_t score = score_as_header(&row);
+        size_t score =
+            row.filled * FAMILIAR > *best && !has_numbers(&row) ? score_as_header(&row) : 0;
         if (score > *best) {
             *best = score;
             sheet->header = row.start;
-            sheet->row.separator = separator;
+            /* A tab leaves the decimal commas of a single column alone. */
+            sheet->row.separator = (char)(row.count > 1 ? separator : '\t');
         }
     }
     tare_csv_clear(&row);
@@ -172,8 +174,7 @@ tare_status tare_sheet_find_header(tare_sheet *sheet)
     const tare_read_options *options = &sheet->source->options;
     size_t best = 0;
 
-    /* A single column ties, and then a tab leaves its decimal commas alone. */
-    for (const char *separator = "\t,;|"; *separator; separator++)
+    for (const char *separator = ",;\t|"; *separator; separator++)
         TARE_TRY(try_separator(sheet, &best, *separator));
     if (best == 0)
         return tare_fail(TARE_ERR_FORMAT,

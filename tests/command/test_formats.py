@@ -8,7 +8,6 @@ import struct
 from pathlib import Path
 
 import pytest
-from pytest import approx
 
 FORMATS = Path(__file__).resolve().parents[1] / "fixtures/formats"
 needs_samples = pytest.mark.skipif(
@@ -54,12 +53,14 @@ def test_google_repetitions_are_samples_and_aggregates_are_not(read, name):
         "copy/8/repeats:3", "rolling_mean", 'only "a,b"/repeats:2', "scan/1", "scan/2", "broken"
     ]  # fmt: skip
     copy = points["copy/8/repeats:3"]["metrics"]
-    assert copy["time"]["samples"] == approx([r["real_time"] / 1e6 for r in rows[:3]], 1e-5, 0)
+    assert copy["time"]["samples"] == pytest.approx(
+        [r["real_time"] / 1e6 for r in rows[:3]], 1e-5, 0
+    )
     assert set(copy) == {"time", "cpu_time", "bytes_per_second", "misses"}
     only = points['only "a,b"/repeats:2']["metrics"]["time"]
     assert "samples" not in only
-    assert only["value"] == approx(rows[9]["real_time"] / 1e9, 1e-5, 0)
-    assert only["stddev"] == approx(rows[11]["real_time"] / 1e9, 1e-5, 0)
+    assert only["value"] == pytest.approx(rows[9]["real_time"] / 1e9, 1e-5, 0)
+    assert only["stddev"] == pytest.approx(rows[11]["real_time"] / 1e9, 1e-5, 0)
     assert [points["broken"][key] for key in ("status", "reason", "metrics")] == [
         "failed", "no device", {}
     ]  # fmt: skip
@@ -72,7 +73,7 @@ def test_google_repetitions_are_samples_and_aggregates_are_not(read, name):
 def test_old_google_files_mark_aggregates_only_by_name(read):
     rows = [("a", 1), ("b_mean", 7), ("a", 3), ("a_mean", 2), ("a_stddev", 1), ("a_max", 3)]
     run = read(google(*({"name": n, "iterations": 9, "real_time": t} for n, t in rows)))
-    assert times(run) == approx({"a": 2e-9, "b_mean": 7e-9}, abs=0)
+    assert times(run) == pytest.approx({"a": 2e-9, "b_mean": 7e-9}, 1e-12, 0)
 
 
 @pytest.mark.parametrize("word", ["NaN", "-nan", "inf", "Infinity", "-Infinity", "-nan(ind)"])
@@ -188,8 +189,10 @@ def test_go(read):
     assert [points[name]["metrics"]["time"]["n"] for name in names] == [2] * 6
     lines = [line.split() for line in fixture("go.txt").splitlines() if "Encode-2" in line]
     metrics = points["BenchmarkEncode-2"]["metrics"]
-    assert metrics["time"]["samples"] == approx([float(line[2]) / 1e9 for line in lines], abs=0)
-    assert metrics["bytes_per_second"]["value"] == approx(
+    assert metrics["time"]["samples"] == pytest.approx(
+        [float(line[2]) / 1e9 for line in lines], 1e-12, 0
+    )
+    assert metrics["bytes_per_second"]["value"] == pytest.approx(
         statistics.mean(float(line[4]) * 1e6 for line in lines)
     )
     assert run["metric_defs"]["hits/op"]["direction"] == "info"
@@ -271,7 +274,7 @@ def test_every_expected_time_of_the_samples(cli):
     for row in rows:
         points = [p for p in runs[row["file"]]["points"] if p["name"] == row["benchmark"]]
         found = [point["metrics"]["time"]["value"] for point in points]
-        assert approx(float(row["seconds"]), 1e-9, 0) in found, row
+        assert pytest.approx(float(row["seconds"]), 1e-9, 0) in found, row
 
     assert len(runs["go-bench/fiber-two-packages.txt"]["points"]) == 4
     assert {p["metrics"]["time"]["n"] for p in runs["go-bench/encode-old.txt"]["points"]} == {10}

@@ -1,7 +1,6 @@
 """Tables of one's own, as people and spreadsheets save them."""
 
 import pytest
-from pytest import approx
 
 
 def metrics(cli, text):
@@ -14,7 +13,7 @@ def test_a_wide_table(cli, root):
     first = run["points"][0]
     assert [point["name"] for point in run["points"]] == ["prefill", "prefill", "décode"]
     assert first["tags"] == {"backend": "cpu", "batch_size": "1"}
-    assert first["metrics"]["time"]["samples"] == approx([1.2345, 1.2365])
+    assert first["metrics"]["time"]["samples"] == pytest.approx([1.2345, 1.2365])
     assert first["metrics"]["memory"]["value"] == 512e6
     assert {name: (d["unit"], d["direction"]) for name, d in run["metric_defs"].items()} == {
         "time": ("s", "lower"),
@@ -46,7 +45,10 @@ def test_a_wide_table(cli, root):
     ],
 )
 def test_layouts_that_mean_the_same(cli, text):
-    assert metrics(cli, text) == {"a": {"time": approx(1.2345)}, "b": {"time": approx(0.002)}}
+    assert metrics(cli, text) == {
+        "a": {"time": pytest.approx(1.2345)},
+        "b": {"time": pytest.approx(0.002)},
+    }
 
 
 @pytest.mark.parametrize(
@@ -84,7 +86,8 @@ def test_a_missing_value_is_not_zero(cli, cell):
         ("name,time_s,time_ms\na,1,2\n", "both named 'time'"),
         ("name,metric,value,unit\na,x,1,s\nb,x,1,MB\n", "line 3: x is in 'MB' here"),
         ('name,time_s\na,1\n"b,2\nc,3\nd,4\n', "line 3: a quote opens here"),
-        ("a,1\nb,2\n", "has no header"),
+        ("a,1\nb,2\n", "numbers under a header"),
+        ("1\n2\n", "has no header"),
         ("name,commit,time_s\na,x,1\na,y,2\n", "holds 2 Runs"),
     ],
 )

@@ -69,7 +69,7 @@ static void cut_everywhere(const char *path, bool always_shows)
                 fail_msg("at %zu bytes: %s", length, tare_last_error());
             continue;
         }
-        has_opened = true;
+        has_opened |= tare_run_point_count(part) > 1;
         assert_is_start_of(part, whole);
         assert_true(!always_shows || has_warning(part, "truncated"));
         if (has_warning(part, "truncated"))
