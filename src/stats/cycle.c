@@ -29,8 +29,7 @@ static double unlikeness_error(const double *values, size_t count, size_t lag, d
     return sqrt(fmax(square_sum / pairs - mean * mean, 0) / pairs);
 }
 
-/* A few long plateaus may be regressions and their fixes, so a longer period has to recur more. */
-static bool recurs_enough(size_t period, size_t count)
+bool tare_recurs_enough(size_t period, size_t count)
 {
     double cycles = (double)count / (double)period;
 
@@ -43,7 +42,7 @@ static size_t find_period(const double *values, size_t count)
     double shorter_sum = unlikeness(values, count, 1), least = INFINITY;
     size_t best = 1;
 
-    for (size_t lag = 2; recurs_enough(lag, count); lag++) {
+    for (size_t lag = 2; tare_recurs_enough(lag, count); lag++) {
         double here = unlikeness(values, count, lag), shorter = shorter_sum / (double)(lag - 1);
         double clearly = fmin(0.93, 1 - 1.7 / sqrt((double)(count - lag)));
         /* A pattern learned from fewer cycles adds more noise. */

@@ -110,23 +110,17 @@ static bool hides_step(const saw *s, const tare_cut *cuts, size_t count, size_t 
     return true;
 }
 
-size_t tare_drop_resets(tare_cut *cuts, size_t count, const tare_sifted_series *series)
+void tare_fail_resets(tare_cut *cuts, size_t count, const tare_sifted_series *series)
 {
     saw s;
-    size_t kept = 0;
     if (!find_saw(&s, cuts, count, series))
-        return count;
+        return;
 
     for (size_t i = 0; i < count; i++) {
         if (is_tooth(&s, &cuts[i]) && !hides_step(&s, cuts, count, i, series))
             cuts[i].margin = -1;
     }
-    for (size_t i = 0; i < count; i++) {
-        if (cuts[i].margin < 0)
-            continue;
-        cuts[kept] = cuts[i];
-        cuts[kept].bend = cuts[kept].drifts = false; /* its levels are those of whole teeth */
-        kept++;
-    }
-    return kept;
+    /* What remains are steps, between the levels of whole teeth. */
+    for (size_t i = 0; i < count; i++)
+        cuts[i].bend = cuts[i].drifts = false;
 }

@@ -9,8 +9,8 @@
 /* The jump between two lines if it undoes a clear climb of either, and otherwise 0. */
 double tare_reset_between(const tare_line *before, const tare_line *after);
 
-/* If resets recur, drops those that leave the level of whole teeth as it was, and the bends within
- * teeth. Returns how many cuts remain. */
-size_t tare_drop_resets(tare_cut *cuts, size_t count, const tare_sifted_series *series);
+/* If resets recur, gives a negative margin to those that leave the level of whole teeth as it was,
+ * and to the bends within teeth. */
+void tare_fail_resets(tare_cut *cuts, size_t count, const tare_sifted_series *series);
 
 #endif

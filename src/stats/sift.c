@@ -6,6 +6,7 @@
 #include "stats/places.h"
 #include "stats/sample.h"
 #include "stats/saw_tooth.h"
+#include "stats/schedule.h"
 
 enum {
     REACH = TARE_LONGEST_STRETCH / 2, /* values on each side that a cut is judged by */
@@ -171,6 +172,20 @@ static size_t join_passages(tare_cut *cuts, size_t count, const tare_sifted_seri
     return kept;
 }
 
+/* The neighbours are not judged again, since the pattern would then count as noise. */
+static size_t drop_patterns(tare_cut *cuts, size_t count, const tare_sifted_series *series)
+{
+    size_t kept = 0;
+
+    tare_fail_scheduled(cuts, count, series);
+    tare_fail_resets(cuts, count, series);
+    for (size_t i = 0; i < count; i++) {
+        if (cuts[i].margin >= 0)
+            cuts[kept++] = cuts[i];
+    }
+    return kept;
+}
+
 size_t tare_sift_cuts(tare_cut *cuts, size_t count, const tare_sifted_series *series)
 {
     if (count == 0)
@@ -189,5 +204,5 @@ size_t tare_sift_cuts(tare_cut *cuts, size_t count, const tare_sifted_series *se
         before = count;
         count = drop_weakest(cuts, count);
     }
-    return tare_drop_resets(cuts, join_passages(cuts, count, series), series);
+    return drop_patterns(cuts, join_passages(cuts, count, series), series);
 }

@@ -168,6 +168,7 @@ typedef enum pattern {
     WANDER,
     TREND,
     WEEKLY,
+    ODD_PERIOD,
     WAVE,
     SAW_TOOTH,
     UNEVEN_TEETH,
@@ -192,6 +193,7 @@ static void fill_pattern(double *values, pattern kind, uint64_t seed)
                                [WANDER] = state,
                                [TREND] = values[i] + 0.2 * place,
                                [WEEKLY] = values[i] + (i % 21 < 15 ? 20 : 0),
+                               [ODD_PERIOD] = values[i] + (fmod(place, 17.4) < 10 ? 20 : 0),
                                [WAVE] = values[i] + 5 * sin(place / 20),
                                [SAW_TOOTH] = values[i] + (double)(i % 25),
                                [UNEVEN_TEETH] = 0.5 * values[i] + state}[kind];
