@@ -79,7 +79,7 @@ def test_min_size_decides_what_is_an_outlier(cli, tmp_path):
 
 
 def test_the_store_gives_runs_trends_and_the_commits_of_changes(cli, stored):
-    cli("baseline", "set", "run09")
+    cli("baseline", "run09")
     text = cli("history").stdout
     assert "The latest 5 of 12 runs" in text
     assert row_with(text, "run09") == "run09 2026-03-10 09:30 1010101010 main main"
