@@ -26,7 +26,7 @@ def test_a_change_has_its_exact_place_size_and_run(method):
     (change,) = detect_change_points(trend_of([120] * 7 + [100] * 13), method=method)
     assert (change.index, change.magnitude, change.shift) == (7, 20, -20)
     assert (change.run_id, change.timestamp) == ("run7", START + timedelta(days=7))
-    assert str(change) == "step at index 7: 120.0 to 100.0 (-16.7%), commit c7"
+    assert str(change) == "step at index 7: 120 to 100 (-16.7%), commit c7"
     assert ChangePoint.from_dict(change.to_dict()) == change
 
 
