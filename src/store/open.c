@@ -48,23 +48,30 @@ static tare_status choose_paths(tare_store_paths *paths, const char *location)
     return paths->folder && paths->database && paths->config ? TARE_OK : tare_fail_memory();
 }
 
-/* With those above it. Each new one is synced, or a power cut could take the whole store. */
-static tare_status make_folder(const char *folder)
+/* Its parent is synced, or a power cut could take the whole store. */
+static tare_status make_folder(char *path)
 {
-    char copy[PATH_MAX];
-    if (access(folder, F_OK) == 0)
+    if (access(path, F_OK) == 0)
         return TARE_OK;
+    if (mkdir(path, 0777) != 0 && errno != EEXIST)
+        return tare_fail(TARE_ERR_SYSTEM, "%s: cannot create: %s", path, strerror(errno));
 
-    tare_format(copy, sizeof copy, "%s", folder);
-    const char *parent = dirname(copy);
-    if (strcmp(parent, folder) != 0)
-        TARE_TRY(make_folder(parent));
-    if (mkdir(folder, 0777) != 0 && errno != EEXIST)
-        return tare_fail(TARE_ERR_SYSTEM, "%s: cannot create: %s", folder, strerror(errno));
-    int above = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (above >= 0) {
-        fsync(above);
-        close(above);
+    int parent = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (parent >= 0) {
+        fsync(parent);
+        close(parent);
+    }
+    return TARE_OK;
+}
+
+static tare_status make_folders(const char *folder)
+{
+    char path[PATH_MAX];
+
+    for (const char *end = folder; *end;) {
+        end = strchrnul(end + 1, '/');
+        tare_format(path, sizeof path, "%.*s", (int)(end - folder), folder);
+        TARE_TRY(make_folder(path));
     }
     return TARE_OK;
 }
@@ -132,7 +139,7 @@ static tare_status open_store(tare_store *store, const char *location,
 {
     TARE_TRY(choose_paths(&store->paths, location));
     if (options->create)
-        TARE_TRY(make_folder(store->paths.folder));
+        TARE_TRY(make_folders(store->paths.folder));
     else if (access(store->paths.database, F_OK) != 0 && errno == ENOENT)
         return fail_as_absent(store);
     TARE_TRY(tare_store_read_config(store));

@@ -99,8 +99,10 @@ def test_merging_stores_one_run_or_none(cli, run_file):
 
 def test_the_reader_s_options_settle_a_table(cli, tmp_path):
     (tmp_path / "a.csv").write_text("name;wait\nx;1,250\n")
-    cli("import", "a.csv", "--decimal-mark", ".", "--column", "wait (s, lower)")
+    words = ["a.csv", "--decimal-mark", ".", "--column", "wait (s, lower)"]
+    cli("import", *words)
     run = cli.json("show", "latest")
+    assert cli.json("show", *words) == run
     assert run["points"][0]["metrics"]["wait"]["value"] == 1250
     assert run["metric_defs"]["wait"]["direction"] == "lower"
 
