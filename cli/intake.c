@@ -48,15 +48,16 @@ static tare_status relabel(tare_run **out, const intake *self, const tare_run *r
     return status == TARE_OK ? tare_run_set_info(*out, &info) : status;
 }
 
-static const char *report_of(const tare_run *run, tare_saved outcome, bool json)
+static const char *report_of(const tare_run *run, const char *path, tare_saved outcome, bool json)
 {
     static const char *const words[] = {"new", "unchanged", "replaced"};
-    static const char *const openings[] = {"Stored", "Already stored:", "Replaced"};
+    static const char *const openings[] = {"stored as", "already stored as", "replaced"};
     tare_run_summary summary = summary_of(run);
 
     if (json)
-        return arena_printf("{%s, \"outcome\": \"%s\"}", summary_members(&summary), words[outcome]);
-    return arena_printf("%s %s", openings[outcome], summary_text(&summary));
+        return arena_printf("{%s, \"source\": %s, \"outcome\": \"%s\"}", summary_members(&summary),
+                            as_json(path), words[outcome]);
+    return arena_printf("%s: %s %s", shown(path), openings[outcome], summary_text(&summary));
 }
 
 static tare_status save(intake *self, const tare_found_run *found)
@@ -73,9 +74,10 @@ static tare_status save(intake *self, const tare_found_run *found)
     if (status == TARE_OK)
         status = tare_store_save(&outcome, self->store, run, &options);
     if (status == TARE_OK) {
-        self->reports[self->pending++] = report_of(run, outcome, self->json);
+        self->reports[self->pending++] = report_of(run, found->path, outcome, self->json);
         self->last_id = arena_printf("%s", tare_run_get_info(run)->id);
-        print_warnings(run);
+        for (size_t i = 0; tare_run_warning_at(run, i); i++)
+            print_warning(arena_printf("%s: %s", found->path, tare_run_warning_at(run, i)));
     }
     tare_run_free(copy);
     return status;
