@@ -13,7 +13,8 @@
 /* A short row becomes a kilobyte of model, so the size of the file is not limit enough. */
 enum {
     MOST_POINTS = 2000000,
-    MOST_METRICS = 10000000
+    MOST_METRICS = 10000000,
+    MOST_NAME_BYTES_PER_BYTE = 100
 };
 
 /* What is known so far of one metric of one benchmark. */
@@ -83,6 +84,17 @@ tare_status tare_draft_set_id(tare_draft *draft, const char *id)
     return tare_run_set_info(draft->run, &info);
 }
 
+/* A name that is written once, as in a heading, is handled again for every row under it. */
+static tare_status count_name(tare_source *source, size_t length)
+{
+    source->name_bytes += length;
+    if (source->name_bytes / MOST_NAME_BYTES_PER_BYTE <= source->text.length + (1 << 16))
+        return TARE_OK;
+    return tare_fail(TARE_ERR_FORMAT,
+                     "its rows' names are past the limit of %d times the file's size",
+                     MOST_NAME_BYTES_PER_BYTE);
+}
+
 tare_entry *tare_draft_find(tare_draft *draft, const char *name, const char *scenario)
 {
     tare_buffer_rewind(&draft->key);
@@ -94,6 +106,7 @@ tare_status tare_draft_entry(tare_entry **out, tare_draft *draft, const char *na
                              const char *scenario)
 {
     *out = tare_draft_find(draft, name, scenario);
+    TARE_TRY(count_name(draft->source, draft->key.length));
     if (*out) {
         tare_map_clear(&draft->tags);
         return TARE_OK;
@@ -159,6 +172,7 @@ static tare_status define(double *factor, tare_run *run, tare_gauge gauge)
 
 static tare_status open_tally(tally **out, tare_draft *draft, tare_entry *entry, const char *name)
 {
+    TARE_TRY(count_name(draft->source, strlen(name)));
     *out = tare_table_get(&entry->tallies, name);
     if (*out)
         return TARE_OK;

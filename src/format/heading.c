@@ -11,9 +11,9 @@ static const char *const names_by_role[TARE_ROLES] = {
     [TARE_ROLE_IGNORED] =
         "|note|notes|remarks|comment|comments|description|message|reason|#|unnamed:_0",
     /* Settings that are numbers, and so would pass for results. */
-    [TARE_ROLE_TAG] = "batch|batch_size|batchsize|bs|threads|num_threads|n_threads|workers|"
-                      "num_workers|processes|gpus|num_gpus|nodes|world_size|size|input_size|"
-                      "seq_len|sequence_length|concurrency|version|model|device",
+    [TARE_ROLE_TAG] = ("batch|batch_size|batchsize|bs|threads|num_threads|n_threads|workers|"
+                       "num_workers|processes|gpus|num_gpus|nodes|world_size|size|input_size|"
+                       "seq_len|sequence_length|concurrency|version|model|device"),
     [TARE_ROLE_NAME] = "name|benchmark|benchmark_name|bench|test|test_name|case|command",
     [TARE_ROLE_SCENARIO] = "scenario",
     [TARE_ROLE_TAGS] = "tags",
@@ -82,7 +82,7 @@ static void set_unit(tare_heading *heading, const char *unit)
 void tare_heading_qualify(tare_heading *heading, const char *words)
 {
     while (*(words += strspn(words, "([,;)] "))) {
-        char word[sizeof heading->unit];
+        char word[sizeof heading->unit] = "";
         size_t length = strcspn(words, "([,;)]");
         copy_trimmed(word, sizeof word, words, length);
         words += length;
@@ -99,7 +99,7 @@ void tare_heading_qualify(tare_heading *heading, const char *words)
 static bool take_rate(tare_heading *heading)
 {
     const char *name = heading->name, *last = name + strlen(name);
-    char noun[sizeof heading->unit - 2];
+    char noun[sizeof heading->unit - 2] = "";
 
     while (last > name && !strchr("_/", last[-1]))
         last--;
@@ -141,7 +141,7 @@ static void take_suffix(tare_heading *heading)
 tare_heading tare_read_heading(const char *text)
 {
     tare_heading heading = {0};
-    char plain[2 * sizeof heading.name];
+    char plain[2 * sizeof heading.name] = "";
 
     copy_trimmed(plain, sizeof plain, text, strlen(text));
     for (char *at = plain; (at = strstr(at, "\xef\xbc")); at++) {

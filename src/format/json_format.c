@@ -136,10 +136,11 @@ static tare_status read_documents(reader *state, size_t at)
     bool is_log = strspn(text, " \t\n") < at, in_array = false;
 
     while (!state->is_go && text[at += strspn(text + at, in_array ? ", \t\n" : " \t\n")]) {
-        if (text[at] == (in_array ? ']' : '[')) {
+        bool is_logged = is_log && !tare_begins_json(text + at);
+        if (in_array ? text[at] == ']' : text[at] == '[' && !is_logged) {
             in_array = !in_array;
             at++;
-        } else if (is_log && text[at] != '{') {
+        } else if (is_logged) {
             at = (size_t)(tare_next_line(text + at) - text);
         } else {
             document value = {.outline = tare_json_outline_at(text, at)};

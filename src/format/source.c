@@ -94,7 +94,7 @@ void tare_source_close(tare_source *source)
 }
 
 /* A log line or a cell may begin with a bracket too, as in "[info]". */
-static bool begins_json(const char *text)
+bool tare_begins_json(const char *text)
 {
     if (*text != '{' && *text != '[')
         return false;
@@ -109,12 +109,12 @@ static const char *find_json(const tare_source *source)
 
     if (format && strcmp(format, "csv") == 0)
         return NULL;
-    if (begins_json(line))
+    if (tare_begins_json(line))
         return line;
     if (tare_is_go_output(text))
         return NULL;
     for (size_t i = 0; i < LONGEST_PREAMBLE && *line; i++, line = tare_next_line(line)) {
-        if (begins_json(line) && (line[1] == '\n' || line[1] == '"' || line[1] == '{'))
+        if (tare_begins_json(line) && (line[1] == '\n' || line[1] == '"' || line[1] == '{'))
             return line;
     }
     return NULL;

@@ -16,6 +16,7 @@ typedef struct tare_source {
     tare_buffer text;                 /* decoded */
     size_t side_bytes;                /* read from the files that it names */
     size_t open_points, open_metrics; /* in its drafts, all together */
+    size_t name_bytes;                /* of the identities and metric names of all its rows */
     tare_timestamp modified;
     tare_read_options options;
     tare_run_sink *sink;
@@ -40,6 +41,7 @@ tare_status tare_read_json(tare_source *source, size_t start);
 tare_status tare_read_go(tare_source *source);
 tare_status tare_read_table(tare_source *source);
 bool tare_is_go_output(const char *text);
+bool tare_begins_json(const char *text);
 
 #define TARE_UNKNOWN_FORMAT                                                                       \
     "not a format that tare reads: a Run, the results of calibrax, Google Benchmark (JSON or "    \

@@ -163,7 +163,8 @@ def test_nvbench(read, tmp_path):
 
 
 def test_llama_bench(read):
-    run = read("ggml_cuda_init: found 1 CUDA devices\n" + fixture("llama.jsonl"))
+    run = read("ggml_cuda_init: found 1 CUDA devices\n" + fixture("llama.jsonl") + "[info] done\n")
+    assert "warnings" not in run
     plain, flash, deep = run["points"]
     assert [p["name"] for p in run["points"]] == ["pp512", "pp512", "pp16+tg8 @ d64"]
     assert flash["tags"] == plain["tags"] | {"flash_attn": "1"}
@@ -258,6 +259,7 @@ def test_without_a_date_the_files_is_used(cli, tmp_path):
         ('{"context": {}, "benchmarks": [{"name": "a"}, {}]}', "benchmarks[1].name: expected text"),
         ('{"id": "a", "timestamp": "2026-01-01T00:00:00"}\n' * 2, "holds 2 Runs"),
         ("goos: linux\nPASS\n", "no benchmark results"),
+        pytest.param(f"pkg: {'p' * 10**5}\n" + "Benchmark 1 1 B/op\n" * 999, "limit", id="names"),
     ],
 )
 def test_what_cannot_be_read_is_explained(cli, tmp_path, content, complaint):
