@@ -2,6 +2,7 @@
  * the decimal mark, and the order of day and month. */
 #include <string.h>
 
+#include "base/unit.h"
 #include "format/sheet.h"
 #include "format/text.h"
 
@@ -64,13 +65,39 @@ static tare_role settle_role(const tare_sheet *sheet, const tare_column *column,
     return column->numbers >= column->texts ? TARE_ROLE_MEASURE : TARE_ROLE_TAG;
 }
 
+static tare_heading *heading_named(const tare_sheet *sheet, const char *names)
+{
+    for (size_t i = 0; i < sheet->width; i++) {
+        if (tare_is_one_of(sheet->columns[i].heading.name, names))
+            return &sheet->columns[i].heading;
+    }
+    return NULL;
+}
+
+/* Returns whether a column is the table's "value". A mean time beside its deviation is one, and a
+ * bare "time" beside a value only says when. */
+static bool find_value(tare_sheet *sheet)
+{
+    tare_heading *value = heading_named(sheet, "value"), *time = heading_named(sheet, "time");
+    tare_heading *mean = heading_named(sheet, "mean|avg|average");
+
+    if (value && value->role == TARE_ROLE_VALUE) {
+        if (time && time->role == TARE_ROLE_UNDECIDED)
+            time->role = TARE_ROLE_INDEX;
+        return true;
+    }
+    if (time || !mean || !heading_named(sheet, "stddev|stdev|std") ||
+        strcmp(tare_unit_of(mean->unit).base, "s") != 0)
+        return false;
+    mean->role = TARE_ROLE_VALUE;
+    return true;
+}
+
 static void settle_roles(tare_sheet *sheet)
 {
     tare_column *end = sheet->columns + sheet->width;
-    bool has_value = false;
+    bool has_value = find_value(sheet);
 
-    for (const tare_column *column = sheet->columns; column < end; column++)
-        has_value |= column->heading.role == TARE_ROLE_VALUE;
     for (tare_column *column = sheet->columns; column < end; column++) {
         tare_heading *heading = &column->heading;
         bool is_spread = heading->role >= TARE_ROLE_LOWER && heading->role <= TARE_ROLE_STDDEV;

@@ -37,6 +37,7 @@ def test_a_wide_table(cli, root):
         "name,time,unit\na,1.2345,s\nb,2,ms\n",
         "name,metric,value,unit\na,time,1234.5,ms\nb,time,0.002,s\n",
         "name,value,unit\na,1234.5,ms\nb,2,ms\n",
+        "name,mean (ms),stddev (us),n\na,1234.5,7,10\nb,2,1,10\n",
         "kernel,seconds\na,1.2345\nb,0.002\n",
         ",name,time (ms),notes\n0,a,1234.5,slow\n1,b,2,\n",
         "name,run,time (ms)\na,1,1234\nname,run,time (ms)\na,2,1235\nb,1,2\n",

@@ -231,7 +231,10 @@ TEST(each_column_of_a_series_is_a_trend_oldest_first)
 TEST(histories_of_other_layouts)
 {
     static const char *const texts[] = {
-        "index,value\n0,1.5\n1,2\n", "value\n1,5\n2\n", "index;value\n1;2\n0;1,5\n",
+        "index,value\n0,1.5\n1,2\n",
+        "value\n1,5\n2\n",
+        "time,value\n10,1.5\n20,2\n",
+        "index;value\n1;2\n0;1,5\n",
         "date,name,loss\n2026-01-02,a,2\n2026-01-01,a,1.5\n",
         "date,model,loss\n2026-01-01,a,1.5\n2026-01-01,b,9\n2026-01-02,a,2\n"};
 
