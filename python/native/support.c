@@ -14,6 +14,8 @@ static PyObject *exception_for(tare_status status)
         return unavailable_error;
     case TARE_ERR_DEVICE:
         return device_error;
+    case TARE_ERR_NOT_FOUND:
+        return PyExc_FileNotFoundError;
     case TARE_ERR_SYSTEM:
         return PyExc_OSError;
     default:

@@ -3,7 +3,7 @@
 Importing tare touches no GPU and imports no framework.
 """
 
-from tare import core, profiling, runtime, statistics
+from tare import analysis, ci, core, export, profiling, runtime, statistics, storage
 from tare._native import DeviceError, UnavailableError
 from tare._native import version as __version__
 from tare.core import Run
@@ -16,10 +16,14 @@ __all__ = [
     "TimingCollector",
     "UnavailableError",
     "__version__",
+    "analysis",
+    "ci",
     "compare_calls",
     "core",
+    "export",
     "profiling",
     "runtime",
     "statistics",
+    "storage",
     "time_calls",
 ]

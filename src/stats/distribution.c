@@ -76,7 +76,7 @@ double tare_student_tail(double t, double degrees_of_freedom)
     return t >= 0 ? both_tails / 2 : 1 - both_tails / 2;
 }
 
-double tare_student_critical(double tail, double degrees_of_freedom)
+static double solve_student_tail(double tail, double degrees_of_freedom)
 {
     double low = 0, high = 4;
 
@@ -90,6 +90,24 @@ double tare_student_critical(double tail, double degrees_of_freedom)
             high = middle;
     }
     return (low + high) / 2;
+}
+
+/* A large file asks for the same few values once for each of its metrics. */
+double tare_student_critical(double tail, double degrees_of_freedom)
+{
+    static _Thread_local struct {
+        double tail, degrees_of_freedom, critical;
+    } recent[4];
+    static _Thread_local size_t oldest;
+
+    for (size_t i = 0; i < 4; i++) {
+        if (recent[i].tail == tail && recent[i].degrees_of_freedom == degrees_of_freedom)
+            return recent[i].critical;
+    }
+    oldest = (oldest + 1) % 4;
+    recent[oldest].tail = tail;
+    recent[oldest].degrees_of_freedom = degrees_of_freedom;
+    return recent[oldest].critical = solve_student_tail(tail, degrees_of_freedom);
 }
 
 double tare_coin_cdf(size_t heads, size_t flips)

@@ -1,4 +1,6 @@
 /* Fails each of the library's allocations in turn. The sanitizers catch what then leaks. */
+#include <stdio.h>
+
 #include "scripted.h"
 
 static long allocations_left = -1;
@@ -52,6 +54,39 @@ static tare_status load_and_render(void)
     tare_free(report);
     tare_run_free(run);
     return status;
+}
+
+static const char *imported;
+
+static tare_status import_and_merge(void)
+{
+    tare_history *history = NULL;
+    tare_run *run = NULL, *merged = NULL;
+    tare_status status = tare_history_load(&history, imported);
+
+    if (status == TARE_OK && !strstr(imported, "series"))
+        status = tare_run_load(&run, imported);
+    if (run)
+        status = tare_run_merge(&merged, (const tare_run *[]){run, run}, 2);
+    tare_history_free(history);
+    tare_run_free(merged);
+    tare_run_free(run);
+    return status;
+}
+
+TEST(while_importing)
+{
+    static const char *const names[] = {"calibrax.json",  "go-events.jsonl", "google.csv",
+                                        "hyperfine.json", "llama.jsonl",     "long.csv",
+                                        "nvbench.json",   "pytest.json",     "series.csv"};
+    char path[1024];
+
+    imported = path;
+    for (size_t i = 0; i < COUNT(names); i++) {
+        snprintf(path, sizeof path, FIXTURES "/formats/%s", names[i]);
+        fail_each_allocation(import_and_merge);
+    }
+    imported = NULL;
 }
 
 static tare_status compare_both_kinds(void)
@@ -124,6 +159,7 @@ TEST(comparing_survives)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(while_importing),
         cmocka_unit_test(reading_and_rendering_survive),
         cmocka_unit_test(comparing_survives),
         cmocka_unit_test(timing_intervals_survives),

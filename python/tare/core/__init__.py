@@ -3,6 +3,7 @@
 from tare.core._benchmark_result import BenchmarkResult
 from tare.core._point import Event, Metric, Point, Series
 from tare.core._ranking import RankEntry, ScalingLaw
+from tare.core._regression import Regression
 from tare.core._run import (
     Comparison,
     Job,
@@ -13,6 +14,7 @@ from tare.core._run import (
     is_higher_better,
 )
 from tare.core._runs import load_runs, merge_runs
+from tare.core._trend import TrendPoint, TrendSeries
 from tare.statistics import SignificanceResult
 
 __all__ = [
@@ -26,10 +28,13 @@ __all__ = [
     "MetricPriority",
     "Point",
     "RankEntry",
+    "Regression",
     "Run",
     "ScalingLaw",
     "Series",
     "SignificanceResult",
+    "TrendPoint",
+    "TrendSeries",
     "is_higher_better",
     "load_runs",
     "merge_runs",
