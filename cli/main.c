@@ -6,10 +6,10 @@
 #include "output.h"
 #include "verb.h"
 
-const verb *const verbs[] = {&compare_verb,  &run_verb,         &show_verb,   &check_verb,
-                             &rank_verb,     &history_verb,     &import_verb, &export_verb,
-                             &baseline_verb, &alias_verb,       &prune_verb,  &watch_verb,
-                             &machine_verb,  &completions_verb, &manual_verb, NULL};
+const verb *const verbs[] = {&compare_verb,  &run_verb,     &show_verb,   &check_verb,
+                             &rank_verb,     &history_verb, &import_verb, &export_verb,
+                             &baseline_verb, &alias_verb,   &prune_verb,  &completions_verb,
+                             &manual_verb,   NULL};
 
 static const verb *find_verb(const char *name)
 {

@@ -55,8 +55,7 @@ typedef struct verb {
 } verb;
 
 extern const verb run_verb, compare_verb, show_verb, check_verb, rank_verb, history_verb,
-    import_verb, export_verb, baseline_verb, alias_verb, prune_verb, watch_verb, machine_verb,
-    completions_verb, manual_verb;
+    import_verb, export_verb, baseline_verb, alias_verb, prune_verb, completions_verb, manual_verb;
 /* Ending in NULL. */
 extern const verb *const verbs[];
 

@@ -2,7 +2,6 @@
 #ifndef TARE_H
 #define TARE_H
 
-#include <tare/alerts.h>
 #include <tare/base.h>
 #include <tare/changes.h>
 #include <tare/check.h>
@@ -10,14 +9,10 @@
 #include <tare/command.h>
 #include <tare/export.h>
 #include <tare/function.h>
-#include <tare/gpu.h>
 #include <tare/history.h>
 #include <tare/json.h>
-#include <tare/machine.h>
 #include <tare/map.h>
 #include <tare/measure.h>
-#include <tare/memory.h>
-#include <tare/monitor.h>
 #include <tare/pipeline.h>
 #include <tare/point.h>
 #include <tare/rank.h>
@@ -31,6 +26,5 @@
 #include <tare/timer.h>
 #include <tare/units.h>
 #include <tare/verdict.h>
-#include <tare/watch.h>
 
 #endif

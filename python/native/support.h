@@ -10,8 +10,7 @@
 extern PyObject *unavailable_error, *device_error;
 extern PyMethodDef statistics_methods[], run_methods[], call_methods[], pipeline_methods[],
     timer_methods[], read_methods[], store_methods[], change_methods[], rank_methods[],
-    check_methods[], monitor_methods[], gpu_methods[], machine_methods[], memory_methods[],
-    alert_methods[];
+    check_methods[];
 
 /* Raises what `status` stands for, unless a callback has raised already. Returns NULL. */
 PyObject *raise_status(tare_status status);

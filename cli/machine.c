@@ -1,4 +1,0 @@
-#include "verb.h"
-
-const verb machine_verb = {
-    .name = "machine", .operands = "", .summary = "", .description = "", .example = ""};

@@ -1,3 +1,0 @@
-#include "support.h"
-
-PyMethodDef alert_methods[] = {{0}};

@@ -1,3 +1,0 @@
-#include "support.h"
-
-PyMethodDef gpu_methods[] = {{0}};

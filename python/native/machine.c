@@ -1,3 +1,0 @@
-#include "support.h"
-
-PyMethodDef machine_methods[] = {{0}};

@@ -1,3 +1,0 @@
-#include "support.h"
-
-PyMethodDef memory_methods[] = {{0}};

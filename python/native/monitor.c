@@ -1,3 +1,0 @@
-#include "support.h"
-
-PyMethodDef monitor_methods[] = {{0}};
