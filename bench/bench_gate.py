@@ -82,6 +82,7 @@ def main() -> None:
         ("3%, heavy-tailed (t, 5 degrees)", heavy, 20, 300),
         ("3%, normal", normal, 5, 300),
         ("3%, normal", normal, 1, 300),
+        ("From 1% to 10% by benchmark", uneven, 1, 300),
     ]:
         count = scaled(trials)
         scores = (score(each, noise, runs, count) for each in (alarms_of_tare, alarms_of_calibrax))

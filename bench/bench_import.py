@@ -89,9 +89,9 @@ def main() -> None:
             print_row(
                 name,
                 f"{large_s:.1f} s",
-                f"{large_s / small_s:.1f}x",
+                f"{large_s / small_s:.1f}×",
                 f"{large_bytes / 1e6:.0f} MB",
-                f"{large_bytes / small_bytes:.1f}x",
+                f"{large_bytes / small_bytes:.1f}×",
             )
 
 

@@ -1,5 +1,6 @@
 """The examples in the docs run, and the docs describe this tree."""
 
+import json
 import os
 import re
 import shutil
@@ -47,7 +48,43 @@ def test_c_is_taken_from_the_examples_that_are_built_and_run(page):
 @pages_with("json")
 def test_json_opens(page, cli):
     for block in blocks(page, "json"):
-        assert cli.json("show", "-", input=block)["points"]
+        if "points" in json.loads(block):
+            assert cli.json("show", "-", input=block)["points"]
+            continue
+        (cli.folder / "rules.json").write_text(block)
+        (cli.folder / "old.csv").write_text(
+            "name,time (ms),tokens_per_second\nio/read,5,950\ntiny/add,1,950\nstartup,150,950\n"
+        )
+        (cli.folder / "new.csv").write_text(
+            (cli.folder / "old.csv").read_text().replace("150", "250")
+        )
+        assert (
+            "200" in cli("check", "old.csv", "new.csv", "--config", "rules.json", status=1).stdout
+        )
+
+
+def test_the_ci_recipe_passes_a_steady_branch_and_fails_a_slow_one(cli):
+    steps = re.findall(
+        r"^[- ] run: (.*)", blocks(ROOT / "docs/checking.md", "yaml")[0], re.MULTILINE
+    )
+    measure, check, store = steps
+    environment = {**os.environ, "GITHUB_STEP_SUMMARY": "summary.md"}
+    environment["PATH"] = f"{Path(cli.path).parent}:{environment['PATH']}"
+
+    def job(commit, nanoseconds, step):
+        bench = cli.folder / "bench"
+        bench.write_text(f"#!/bin/sh\necho 'BenchmarkParse 100 {nanoseconds} ns/op'\n")
+        bench.chmod(0o755)
+        options = {"shell": True, "cwd": cli.folder, "env": {**environment, "GITHUB_SHA": commit}}
+        return subprocess.run(f"{measure} && {step}", **options).returncode
+
+    assert job("a", 1000, check) == 3
+    for commit, nanoseconds in enumerate([1000, 1010, 990, 1005, 995, 1000]):
+        assert job(str(commit), nanoseconds, store) == 0
+    assert job("b", 1004, check) == 0
+    assert job("c", 1300, check) == 1
+    assert "BenchmarkParse" in (cli.folder / "summary.md").read_text()
+    assert "<failure" in (cli.folder / "check.xml").read_text()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
