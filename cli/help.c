@@ -12,7 +12,7 @@ enum {
 const char tare_tagline[] = "measure how fast code is, and whether a change made it worse";
 const char exit_status_help[] =
     "0 done, or the gate passed. 1 the gate failed. 2 bad usage, bad input, or the measured "
-    "command failed. 3 the gate could not decide, under --strict. 130 interrupted.";
+    "command failed. 3 the gate could not decide. 130 interrupted.";
 
 /* The cursor is already at `indent`. */
 static void print_wrapped(const char *text, int indent)

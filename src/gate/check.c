@@ -25,8 +25,7 @@ static tare_status choose_options(tare_check_options *chosen, const tare_check_o
 
 static bool varies_anyway(const char *key)
 {
-    static const char *const keys[] = {"load_average", "git_dirty",  "tare_version",
-                                       "cpu_affinity", "executable", "cpu_mhz"};
+    static const char *const keys[] = {"load_average", "git_dirty", "tare_version", "cpu_affinity"};
 
     for (size_t i = 0; i < TARE_COUNT_OF(keys); i++) {
         if (strcmp(key, keys[i]) == 0)

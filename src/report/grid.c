@@ -5,8 +5,10 @@
 
 #include "base/number.h"
 
+/* A cell wider than a column may be ends its line, since names often differ only in the middle. */
 enum {
-    WIDEST = 72
+    WIDEST_COLUMN = 72,
+    WIDEST_CELL = 300
 };
 
 typedef struct cell {
@@ -62,24 +64,21 @@ static cell *cell_at(const tare_grid *grid, size_t row, size_t column)
     return grid->cells.items[row * grid->columns + column];
 }
 
-/* Returns the last column that is shown. */
-static size_t measure_columns(const tare_grid *grid, size_t rows)
+static void measure_columns(const tare_grid *grid, size_t rows)
 {
-    size_t last = 0;
-
-    for (size_t column = 0; column < grid->columns; column++) {
+    for (size_t column = 0; rows > 1 && column < grid->columns; column++) {
         size_t widest = 0;
         for (size_t row = rows; row-- > 0 && (row > 0 || widest > 0);) {
             size_t width = tare_text_width(cell_at(grid, row, column)->text);
+            width = width > WIDEST_COLUMN ? 1 : width;
             widest = width > widest ? width : widest;
         }
-        cell_at(grid, 0, column)->width = widest < WIDEST ? widest : WIDEST;
-        last = widest > 0 ? column : last;
+        cell_at(grid, 0, column)->width = widest;
     }
-    return last;
 }
 
-static void write_padded(tare_screen *screen, const cell *each, const cell *heading, bool is_last)
+/* Returns whether the text fitted. */
+static bool write_padded(tare_screen *screen, const cell *each, const cell *heading)
 {
     size_t width = tare_text_width(each->text);
     size_t gap = width < heading->width ? heading->width - width : 0;
@@ -87,23 +86,36 @@ static void write_padded(tare_screen *screen, const cell *each, const cell *head
     tare_buffer fitted = {0};
 
     tare_buffer_repeat(&screen->out, " ", right ? gap : 0);
-    tare_add_fitted(&fitted, each->text, is_last ? width : heading->width - gap);
+    tare_add_fitted(&fitted, each->text, width < WIDEST_CELL ? width : WIDEST_CELL);
     tare_screen_take(screen, each->style, &fitted);
     tare_buffer_repeat(&screen->out, " ", (right ? 0 : gap) + 2);
+    return width <= heading->width;
 }
 
-static void write_terminal_row(tare_screen *screen, const tare_grid *grid, size_t row, size_t last)
+/* Also drops a line that is only indentation. */
+static void end_line(tare_buffer *out)
 {
-    tare_buffer *out = &screen->out;
-
-    for (size_t column = 0; column <= last; column++) {
-        if (cell_at(grid, 0, column)->width > 0)
-            write_padded(screen, cell_at(grid, row, column), cell_at(grid, 0, column),
-                         column == last);
-    }
     while (out->length > 0 && out->text[out->length - 1] == ' ')
-        out->length--;
-    tare_buffer_add(out, "\n");
+        out->text[--out->length] = '\0';
+    if (out->length > 0 && out->text[out->length - 1] != '\n')
+        tare_buffer_add(out, "\n");
+}
+
+static void write_terminal_row(tare_screen *screen, const tare_grid *grid, size_t row)
+{
+    size_t indent = 0;
+
+    for (size_t column = 0; column < grid->columns; column++) {
+        const cell *heading = cell_at(grid, 0, column);
+        if (heading->width == 0)
+            continue;
+        indent += heading->width + 2;
+        if (!write_padded(screen, cell_at(grid, row, column), heading)) {
+            end_line(&screen->out);
+            tare_buffer_repeat(&screen->out, " ", indent);
+        }
+    }
+    end_line(&screen->out);
 }
 
 static void write_markdown_row(tare_screen *screen, const tare_grid *grid, size_t row)
@@ -130,13 +142,13 @@ static void write_markdown_row(tare_screen *screen, const tare_grid *grid, size_
 void tare_grid_write(tare_screen *screen, tare_grid *grid)
 {
     size_t rows = grid->failed || grid->columns == 0 ? 0 : grid->cells.count / grid->columns;
-    size_t last = rows > 1 ? measure_columns(grid, rows) : 0;
 
+    measure_columns(grid, rows);
     for (size_t row = 0; rows > 1 && row < rows; row++) {
         if (screen->markdown)
             write_markdown_row(screen, grid, row);
         else
-            write_terminal_row(screen, grid, row, last);
+            write_terminal_row(screen, grid, row);
     }
     screen->out.failed |= grid->failed;
     tare_list_clear(&grid->cells, free);

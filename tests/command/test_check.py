@@ -250,6 +250,15 @@ def test_a_real_command_that_is_slow_once_passes_its_rerun(cli):
     assert result["comparisons"][0]["first_value"] > 0.4
 
 
+def test_long_names_that_differ_in_the_middle_stay_apart(cli, save):
+    steady, slowed = ("x" * 50 + middle + "y" * 50 for middle in ("/steady/", "/slowed/"))
+    old = save("old", point(steady, 1), point(slowed, 1), point("short", 1))
+    new = save("new", point(steady, 1), point(slowed, 2), point("short", 1))
+    heading, name, figures = cli("check", old, new, status=1).stdout.splitlines()[2:5]
+    assert name.split() == ["worse", "(critical)", slowed]
+    assert figures.index("time") == heading.index("metric")
+
+
 def test_names_stay_text_in_every_view(cli, save):
     name = 'a|b <i>&"x" `$(touch pwned)` \x1b[31m \uffff @team'
     files = save("old", point(name, 1), point("b", 1)), save("new", point(name, 2), point("c", 1))
