@@ -47,46 +47,53 @@ def run_of(core: ModuleType, number: int, times: Values) -> Any:
     return core.Run(id=str(number), points=points, metric_defs={"time": time})
 
 
-def alarms_of_tare(times: Values) -> set[str]:
-    *history, current = (run_of(tare.core, i, row) for i, row in enumerate(times))
-    return {each.point_name for each in tare.analysis.check(current, history=history).regressions}
+def alarms_of_tare(times: Values, may_rerun: bool = False) -> set[str]:
+    *history, current, again = (run_of(tare.core, i, row) for i, row in enumerate(times))
+    found = tare.analysis.check(
+        current, history=history, rerun=(lambda _: again) if may_rerun else None
+    )
+    return {each.point_name for each in found.regressions}
+
+
+def alarms_after_rerun(times: Values) -> set[str]:
+    return alarms_of_tare(times, may_rerun=True)
 
 
 def alarms_of_calibrax(times: Values) -> set[str]:
-    baseline, current = (run_of(calibrax.core, i, times[i]) for i in (-2, -1))
+    baseline, current = (run_of(calibrax.core, i, times[i]) for i in (-3, -2))
     return {each.point_name for each in calibrax.analysis.detect_regressions(current, baseline)}
 
 
-def score(alarms: Callable[[Values], set[str]], noise: Noise, runs: int, trials: int) -> list[str]:
+def score(alarms: Callable[[Values], set[str]], noise: Noise, runs: int, trials: int) -> str:
+    """The last two rows of a suite are the run that is checked, and its rerun."""
     random = np.random.default_rng(runs)
     failed = found = 0
     for _ in range(trials):
-        times = np.exp(noise(random, (runs + 1, BENCHMARKS)))
-        times[-1, 0] *= SLOWDOWN
+        times = np.exp(noise(random, (runs + 2, BENCHMARKS)))
+        times[-2:, 0] *= SLOWDOWN
         raised = alarms(times)
         failed += bool(raised - {"b0"})
         found += "b0" in raised
-    return [f"{failed / trials:.1%}", f"{found / trials:.1%}"]
+    return f"{failed / trials:.1%} / {found / trials:.1%}"
 
 
 def main() -> None:
+    gates = alarms_of_tare, alarms_after_rerun, alarms_of_calibrax
+    print("Suites with a false alarm / suites in which the slowdown was found.\n")
     print_headings(
-        *("Noise between runs", "Runs of history", "Suites"),
-        *("tare: suites with a false alarm", "tare: slowdown found"),
-        *("calibrax: false alarm", "calibrax: found"),
+        "Noise between runs", "Earlier runs", "Suites", "tare", "With a rerun", "calibrax"
     )
     for name, noise, runs, trials in [
         ("3%, normal", normal, 20, 1000),
-        ("3%, half of it shared by a whole run", shared, 20, 300),
-        ("From 1% to 10% by benchmark", uneven, 20, 300),
-        ("3%, heavy-tailed (t, 5 degrees)", heavy, 20, 300),
-        ("3%, normal", normal, 5, 300),
-        ("3%, normal", normal, 1, 300),
-        ("From 1% to 10% by benchmark", uneven, 1, 300),
+        ("3%, half of it shared by a whole run", shared, 20, 200),
+        ("From 1% to 10% by benchmark", uneven, 20, 200),
+        ("3%, heavy-tailed (t, 5 degrees)", heavy, 20, 200),
+        ("3%, normal", normal, 5, 200),
+        ("3%, normal", normal, 1, 200),
+        ("From 1% to 10% by benchmark", uneven, 1, 200),
     ]:
         count = scaled(trials)
-        scores = (score(each, noise, runs, count) for each in (alarms_of_tare, alarms_of_calibrax))
-        print_row(name, str(runs), str(count), *(cell for cells in scores for cell in cells))
+        print_row(name, str(runs), str(count), *(score(gate, noise, runs, count) for gate in gates))
 
 
 if __name__ == "__main__":
