@@ -106,7 +106,7 @@ static tare_status list_suspects(tare_list *suspects, tare_list *names, const ta
     return TARE_OK;
 }
 
-/* The new values had no part in choosing the suspects, so they alone decide, as a small family. */
+/* The new values had no part in choosing the suspects, so they are tested as a small family. */
 static tare_status settle_suspects(const tare_docket *docket)
 {
     const tare_check_options *options = &docket->options;

@@ -70,13 +70,34 @@ static double chance_of(const tare_case *each, double t, double freedom)
     return t < each->spikes.reach ? fmax(chance, each->spikes.rate) : chance;
 }
 
+static double difference_at(const tare_case *each, double value)
+{
+    double baseline = each->result.baseline_value;
+
+    return each->relative ? log(value) - log(baseline) : value - baseline;
+}
+
+/* A lucky baseline makes a suspect, and would convict it too. So a rerun counts only for what the
+ * first value does not predict of it, unless that value was proof by itself. */
+static double evidence_of(const tare_case *each)
+{
+    const tare_comparison *result = &each->result;
+    double difference = difference_at(each, result->value);
+    if (isnan(result->first_value) || result->verdict == TARE_VERDICT_WORSE)
+        return fabs(difference);
+
+    double shared = 1 / ((double)result->runs + 1);
+    double predicted = shared * fabs(difference_at(each, result->first_value));
+    return fmax(0, fabs(difference) - predicted) / sqrt(1 - shared * shared);
+}
+
 /* Sets the ratio, its bounds and the p-value. Returns the worst loss that the bounds allow. */
 static double test(tare_case *each, double confidence)
 {
     tare_comparison *result = &each->result;
     tare_spread error = error_of_difference(each);
     double baseline = result->baseline_value, value = result->value;
-    double difference = each->relative ? log(value) - log(baseline) : value - baseline;
+    double evidence = evidence_of(each);
 
     result->ratio = baseline > 0 && value >= 0 ? value / baseline : value == baseline ? 1 : NAN;
     result->p_value = result->lower = result->upper = NAN;
@@ -85,7 +106,7 @@ static double test(tare_case *each, double confidence)
         return tare_case_loss(each);
     }
 
-    double deviation = sqrt(error.variance), t = difference == 0 ? 0 : fabs(difference) / deviation;
+    double deviation = sqrt(error.variance), t = evidence == 0 ? 0 : evidence / deviation;
     double reach = deviation * tare_student_critical((1 - confidence) / 2, error.freedom);
     double low = each->relative ? value * exp(-reach) : value - reach;
     double high = each->relative ? value * exp(reach) : value + reach;

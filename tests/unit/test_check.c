@@ -113,6 +113,36 @@ TEST(without_history_the_suite_shows_the_noise_but_a_common_slowdown_still_fails
     tare_run_free(result);
 }
 
+static tare_status measure_unchanged(tare_run **out, void *random, const char *const *names,
+                                     size_t count)
+{
+    assert_non_null(names[count - 1]);
+    fill(suite, WIDTH, 1, 0.03, random);
+    *out = run_of(suite, WIDTH);
+    return TARE_OK;
+}
+
+TEST(a_rerun_does_not_convict_on_a_lucky_baseline)
+{
+    tare_random random = {7};
+    tare_check_options options = {.size = sizeof options,
+                                  .threshold = NAN,
+                                  .rerun = measure_unchanged,
+                                  .rerun_context = &random};
+    size_t alarms = 0;
+
+    for (int trial = 0; trial < 200; trial++) {
+        fill(suite, 2 * WIDTH, 1, 0.03, &random);
+        tare_run *baseline = run_of(suite, WIDTH), *current = run_of(suite + WIDTH, WIDTH), *result;
+        assert_ok(tare_check(&result, baseline, current, &options));
+        alarms += count_worse(result, 0) > 0;
+        tare_run_free(result);
+        tare_run_free(current);
+        tare_run_free(baseline);
+    }
+    assert_in_range(alarms, 0, 10);
+}
+
 TEST(one_bad_run_in_the_history_does_not_blind_the_gate)
 {
     tare_random random = {3};
@@ -222,6 +252,7 @@ int main(void)
         cmocka_unit_test(a_large_noisy_suite_rarely_cries_wolf_and_a_slowdown_is_found),
         cmocka_unit_test(
             without_history_the_suite_shows_the_noise_but_a_common_slowdown_still_fails),
+        cmocka_unit_test(a_rerun_does_not_convict_on_a_lucky_baseline),
         cmocka_unit_test(one_bad_run_in_the_history_does_not_blind_the_gate),
         cmocka_unit_test(a_spike_like_those_of_the_history_is_no_finding),
         cmocka_unit_test(the_reference_is_the_level_since_the_last_change),
