@@ -3,10 +3,16 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/number.h"
 #include "base/options.h"
+#include "base/table.h"
 #include "gate/case.h"
 #include "result/rules.h"
 #include "stats/sample.h"
+
+enum {
+    FEWEST_FOR_BROAD_LOSS = 10
+};
 
 static tare_status choose_options(tare_check_options *chosen, const tare_check_options *given)
 {
@@ -57,11 +63,32 @@ static tare_status name_changed_machine(const tare_docket *docket)
     return status;
 }
 
+/* Both Runs often have the same ones. */
+static tare_status pass_on_warnings(const tare_docket *docket)
+{
+    const tare_run *sides[] = {docket->baseline, docket->current};
+    tare_table seen = {0};
+    tare_status status = TARE_OK;
+    const char *warning;
+
+    for (size_t side = 0; side < TARE_COUNT_OF(sides); side++) {
+        for (size_t i = 0; status == TARE_OK && (warning = tare_run_warning_at(sides[side], i));
+             i++) {
+            if (tare_table_get(&seen, warning))
+                continue;
+            status = tare_table_put(&seen, warning, (void *)warning, tare_keep);
+            if (status == TARE_OK)
+                status = tare_run_add_warning(docket->result, warning);
+        }
+    }
+    tare_table_clear(&seen, tare_keep);
+    return status;
+}
+
 static tare_status begin_result(tare_docket *docket)
 {
     const tare_run_info *baseline = tare_run_get_info(docket->baseline);
     tare_run_info info = *tare_run_get_info(docket->current);
-    const char *warning;
     TARE_TRY(tare_run_new(&docket->result));
 
     tare_map *metadata = tare_run_metadata(docket->result);
@@ -76,12 +103,7 @@ static tare_status begin_result(tare_docket *docket)
     TARE_TRY(tare_run_set_info(docket->result, &info));
     TARE_TRY(tare_map_update(tare_run_environment(docket->result),
                              tare_run_environment(docket->current)));
-    for (size_t i = 0; docket->baseline != docket->current &&
-                       (warning = tare_run_warning_at(docket->baseline, i));
-         i++)
-        TARE_TRY(tare_run_add_warning(docket->result, warning));
-    for (size_t i = 0; (warning = tare_run_warning_at(docket->current, i)); i++)
-        TARE_TRY(tare_run_add_warning(docket->result, warning));
+    TARE_TRY(pass_on_warnings(docket));
     return name_changed_machine(docket);
 }
 
@@ -131,6 +153,26 @@ static tare_status settle_suspects(const tare_docket *docket)
     return status;
 }
 
+/* Saved results cannot tell a change that slows everything from a machine that was busy. */
+static tare_status doubt_broad_loss(const tare_docket *docket)
+{
+    size_t compared = 0, worse = 0;
+    char text[200];
+
+    for (size_t i = 0; i < docket->cases.count; i++) {
+        const tare_case *each = docket->cases.items[i];
+        compared += each->comparable;
+        worse += each->comparable && each->result.verdict == TARE_VERDICT_WORSE;
+    }
+    if (worse < FEWEST_FOR_BROAD_LOSS || 5 * worse < compared)
+        return TARE_OK;
+    tare_format(text, sizeof text,
+                "%zu of %zu results are worse at once. A busy machine does that too, which a rerun "
+                "would show.",
+                worse, compared);
+    return tare_run_add_warning(docket->result, text);
+}
+
 static tare_status run_steps(tare_docket *docket, const tare_check_options *options)
 {
     TARE_TRY(choose_options(&docket->options, options));
@@ -138,8 +180,7 @@ static tare_status run_steps(tare_docket *docket, const tare_check_options *opti
     TARE_TRY(tare_pair_points(docket));
     TARE_TRY(tare_find_references(docket));
     TARE_TRY(tare_decide(&docket->cases, &docket->options));
-    if (docket->options.rerun)
-        TARE_TRY(settle_suspects(docket));
+    TARE_TRY(docket->options.rerun ? settle_suspects(docket) : doubt_broad_loss(docket));
     for (size_t i = 0; i < docket->cases.count; i++)
         TARE_TRY(tare_run_add_comparison(docket->result,
                                          &((tare_case *)docket->cases.items[i])->result));

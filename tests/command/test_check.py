@@ -145,6 +145,16 @@ def test_a_changed_machine_is_named(cli, save):
     assert "cpu was 'Milan' and is 'Genoa'." in cli("check", old, new).stderr
 
 
+def test_a_broad_loss_fails_with_a_doubt_and_warnings_come_once(cli, save):
+    def suite(name, slowed):
+        points = (point(f"b{i}", 2 if i < slowed else 1) for i in range(15))
+        return save(name, *points, warnings=["Built for debugging."])
+
+    old = suite("old", 0)
+    assert cli.json("check", old, suite("one", 1), status=1)["warnings"] == ["Built for debugging."]
+    assert "12 of 15 results are worse" in cli("check", old, suite("most", 12), status=1).stderr
+
+
 def test_limits_apply_by_name_pattern(cli, save):
     names = ["io[read]", "io[write]", "tiny", "flaky", "startup"]
     old = save("old", *(point(name, 0.1) for name in names))

@@ -64,10 +64,9 @@ def test_json_opens(page, cli):
 
 
 def test_the_ci_recipe_passes_a_steady_branch_and_fails_a_slow_one(cli):
-    steps = re.findall(
-        r"^[- ] run: (.*)", blocks(ROOT / "docs/checking.md", "yaml")[0], re.MULTILINE
-    )
-    measure, check, store = steps
+    (recipe,) = blocks(ROOT / "docs/checking.md", "yaml")
+    unfolded = re.sub(r"( >)?\n    ", " ", recipe)
+    measure, check, store = re.findall(r"^[- ] run: (.*)", unfolded, re.MULTILINE)
     environment = {**os.environ, "GITHUB_STEP_SUMMARY": "summary.md"}
     environment["PATH"] = f"{Path(cli.path).parent}:{environment['PATH']}"
 
