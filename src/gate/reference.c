@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/table.h"
+#include "base/unit.h"
 #include "gate/case.h"
 #include "gate/level.h"
 #include "stats/sample.h"
@@ -213,6 +214,28 @@ static tare_status study(family *group, const tare_docket *docket, size_t known_
     return is_suite ? learn_from_suite(group) : TARE_OK;
 }
 
+static bool follows_the_clock(const tare_case *each)
+{
+    const char *base = tare_unit_of(each->unit).base, *per = strrchr(base, '/');
+
+    return strcmp(per ? per + 1 : base, "s") == 0;
+}
+
+/* What stalls the machine shows in every time and rate, also in one that few benchmarks have. */
+static void share_spikes(tare_case **cases, size_t count)
+{
+    tare_spikes widest = {0, 0};
+
+    for (size_t i = 0; i < count; i++) {
+        if (cases[i]->spikes.reach > widest.reach && follows_the_clock(cases[i]))
+            widest = cases[i]->spikes;
+    }
+    for (size_t i = 0; widest.reach > 0 && i < count; i++) {
+        if (follows_the_clock(cases[i]))
+            cases[i]->spikes = widest;
+    }
+}
+
 static int by_family(const void *a, const void *b)
 {
     const tare_case *left = *(tare_case *const *)a, *right = *(tare_case *const *)b;
@@ -244,6 +267,7 @@ tare_status tare_find_references(const tare_docket *docket)
         status = study(&group, docket, known_runs);
         free(group.distances.values);
     }
+    share_spikes(cases, count);
     free(cases);
     free(levels);
     return status;

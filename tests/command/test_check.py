@@ -226,6 +226,20 @@ def test_each_benchmark_is_judged_by_its_own_history(cli, save, history):
     assert verdicts(cli.json("check", "--branch", "work"))["steady"] == "same"
 
 
+def test_spikes_in_the_times_also_excuse_one_in_a_rate(cli, save):
+    random = np.random.default_rng(1)
+
+    def suite(name, spiked):
+        times = np.exp(0.01 * random.standard_normal(12))
+        times[spiked] *= 1.8
+        others = (point(f"b{i}", time) for i, time in enumerate(times[1:], 1))
+        return save(name, point("b0", times[0], rate=1 / times[0]), *others)
+
+    cli("import", *(suite(f"r{i}", [i // 2] if i % 2 and i > 1 else []) for i in range(24)))
+    found = cli.json("check", suite("now", [0]))["comparisons"]
+    assert [each["verdict"] for each in found if each["name"] == "b0"] == ["inconclusive"] * 2
+
+
 def test_a_run_is_never_its_own_baseline(cli, history):
     cli("baseline", "latest")
     assert "baseline itself" in cli("check", status=3).stderr
