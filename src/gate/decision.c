@@ -67,6 +67,7 @@ static double chance_of(const tare_case *each, double t, double freedom)
     if (each->result.basis != TARE_BASIS_HISTORY)
         return chance;
     chance = fmax(chance, 2 * tare_student_tail(t / each->tails.scale, each->tails.freedom));
+    /* Spikes come in spells, so one in a rerun as well is not much rarer than the first. */
     return t < each->spikes.reach ? fmax(chance, each->spikes.rate) : chance;
 }
 
