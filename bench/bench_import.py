@@ -1,7 +1,8 @@
-"""Reading takes time and memory in proportion to the file, up to 200 MB."""
+"""Importing takes time and memory in proportion to the file, up to 200 MB."""
 
 import json
 import random
+import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -68,9 +69,10 @@ def write(path: Path, name: str, size_mb: int) -> None:
 
 
 def cost(path: Path) -> tuple[float, float]:
-    """CPU seconds and peak bytes of reading the file and summarising it."""
-    command = f"{program('tare')} show {path}"
+    """CPU seconds and peak bytes of importing the file into a new store."""
+    command = f"{program('tare')} import {path} --store {path.parent / 'store'}"
     run = json.loads(output_of(program("tare"), "run", "--json", "-r", 1, "-w", 0, command))
+    shutil.rmtree(path.parent / "store")
     metrics = run["points"][0]["metrics"]
     return metrics["cpu_time"]["value"], metrics["peak_rss_bytes"]["value"]
 

@@ -13,7 +13,7 @@ tare_status copy_run(tare_run **out, const tare_run *run)
 
     *out = NULL;
     if (status == TARE_OK)
-        status = tare_run_from_json(out, json, strlen(json), NULL);
+        status = tare_run_parse(out, json, strlen(json), NULL, NULL);
     tare_free(json);
     return status;
 }

@@ -1,7 +1,13 @@
 #ifndef TARE_FORMAT_RUN_JSON_H
 #define TARE_FORMAT_RUN_JSON_H
 
+#include <tare/run.h>
+
 /* Raise this only with a migration and a new fixture in tests/fixtures. */
 #define TARE_RUN_FORMAT_VERSION 1
+
+/* tare_run_from_json for text that tare wrote. It parses a Point at a time, since the tree of a
+ * whole Run takes ten times the room of its text. */
+tare_status tare_run_from_own_json(tare_run **out, const char *text, const char *source);
 
 #endif

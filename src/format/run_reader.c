@@ -2,6 +2,7 @@
 #include <tare/json.h>
 
 #include "format/json_format.h"
+#include "format/json_outline.h"
 #include "format/run_json.h"
 #include "result/map.h"
 
@@ -162,6 +163,15 @@ static tare_status read_run(tare_run *run, const tare_json *document)
     return read_array_of(run, &root, "comparisons", &tare_comparison_schema, store_comparison);
 }
 
+static tare_status conclude(tare_status status, tare_run **out, const char *source)
+{
+    if (status == TARE_OK)
+        return TARE_OK;
+    tare_run_free(*out);
+    *out = NULL;
+    return tare_fail(status, "%s: %s", source ? source : "JSON", tare_last_error());
+}
+
 tare_status tare_run_from_json(tare_run **out, const char *text, size_t length, const char *source)
 {
     tare_json *document;
@@ -175,11 +185,40 @@ tare_status tare_run_from_json(tare_run **out, const char *text, size_t length, 
     if (status == TARE_OK)
         status = read_run(*out, document);
     tare_json_free(document);
+    return conclude(status, out, source);
+}
+
+static tare_status read_outlined(tare_run *run, tare_json_outline *outline)
+{
+    tare_place root = {0}, rows = {.parent = &root, .key = outline->rows_key};
+    tare_json *value;
+    bool found = true;
+    if (outline->is_cut)
+        return tare_fail(TARE_ERR_FORMAT, "the JSON stops short");
+    if (outline->end > TARE_JSON_MOST_BYTES)
+        return tare_fail(TARE_ERR_FORMAT, "larger than the limit of %d MiB",
+                         TARE_JSON_MOST_BYTES >> 20);
+
+    tare_status status = tare_json_parse_part(&value, &outline->head);
     if (status == TARE_OK)
-        return TARE_OK;
-    tare_run_free(*out);
-    *out = NULL;
-    return tare_fail(status, "%s: %s", source ? source : "JSON", tare_last_error());
+        status = read_run(run, value);
+    for (size_t i = 0; status == TARE_OK && found; i++) {
+        tare_json_free(value);
+        status = tare_json_next_row(&value, &found, outline);
+        if (status == TARE_OK && found)
+            status = read_one(run, &(tare_place){value, &rows, NULL, i}, &tare_point_info_schema,
+                              store_point);
+    }
+    tare_json_free(value);
+    return status;
+}
+
+tare_status tare_run_from_own_json(tare_run **out, const char *text, const char *source)
+{
+    tare_json_outline outline = tare_json_outline_at(text, 0);
+
+    TARE_TRY(tare_run_new(out));
+    return conclude(read_outlined(*out, &outline), out, source);
 }
 
 static bool recognise(const tare_json *head, const tare_json *first_row)

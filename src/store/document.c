@@ -1,6 +1,7 @@
 #include <string.h>
 #include <tare/json.h>
 
+#include "format/run_json.h"
 #include "store/store.h"
 
 tare_status tare_document_write(char **out, const tare_run *run)
@@ -21,7 +22,7 @@ tare_status tare_document_write(char **out, const tare_run *run)
 
 tare_status tare_document_read(tare_run **out, const tare_store *store, const char *document)
 {
-    TARE_TRY(tare_run_from_json(out, document, strlen(document), store->paths.database));
+    TARE_TRY(tare_run_from_own_json(out, document, store->paths.database));
 
     tare_status status = tare_store_define_metrics(store, *out);
     if (status != TARE_OK) {

@@ -5,8 +5,6 @@
 
 #include "format/record_reader.h"
 
-#define KEY "tare_store"
-
 tare_status tare_luggage_pack(tare_run *run, const tare_luggage *luggage)
 {
     tare_json_writer json = {0};
@@ -35,7 +33,7 @@ tare_status tare_luggage_pack(tare_run *run, const tare_luggage *luggage)
     tare_json_close(&json, '}');
 
     TARE_TRY(tare_buffer_finish(&text, &json.out));
-    tare_status status = tare_map_put_json(tare_run_metadata(run), KEY, text);
+    tare_status status = tare_map_put_json(tare_run_metadata(run), TARE_LUGGAGE_KEY, text);
     free(text);
     return status;
 }
@@ -58,7 +56,7 @@ static tare_status read_luggage(tare_luggage *luggage, const tare_json *document
 
 tare_status tare_luggage_unpack(tare_luggage *luggage, tare_run *run)
 {
-    const char *text = tare_map_get(tare_run_metadata(run), KEY);
+    const char *text = tare_map_get(tare_run_metadata(run), TARE_LUGGAGE_KEY);
     tare_json *document;
     if (!text)
         return TARE_OK;
@@ -68,9 +66,9 @@ tare_status tare_luggage_unpack(tare_luggage *luggage, tare_run *run)
         status = read_luggage(luggage, document);
     tare_json_free(document);
     if (status != TARE_OK)
-        return tare_fail(status, "the run '%.100s': metadata." KEY ": %s",
+        return tare_fail(status, "the run '%.100s': metadata." TARE_LUGGAGE_KEY ": %s",
                          tare_run_get_info(run)->id, tare_last_error());
-    tare_table_remove(&tare_run_metadata(run)->values, KEY, free);
+    tare_table_remove(&tare_run_metadata(run)->values, TARE_LUGGAGE_KEY, free);
     return TARE_OK;
 }
 

@@ -10,6 +10,8 @@
 #include "base/array.h"
 #include "store/store.h"
 
+#define TARE_LUGGAGE_KEY "tare_store"
+
 /* A zeroed one is empty. */
 typedef struct tare_luggage {
     tare_list baselines; /* names */

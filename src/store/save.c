@@ -1,8 +1,8 @@
 #include <stdlib.h>
 #include <string.h>
-#include <tare/json.h>
 
 #include "base/options.h"
+#include "format/run_json.h"
 #include "store/luggage.h"
 #include "store/rows.h"
 
@@ -17,8 +17,9 @@ typedef struct arrival {
 static tare_status receive(arrival *new, const tare_run *run)
 {
     TARE_TRY(tare_document_write(&new->document, run));
-    TARE_TRY(
-        tare_run_from_json(&new->run, new->document, strlen(new->document), "the run to save"));
+    TARE_TRY(tare_run_from_own_json(&new->run, new->document, "the run to save"));
+    if (!tare_map_get(tare_run_metadata(new->run), TARE_LUGGAGE_KEY))
+        return TARE_OK;
     TARE_TRY(tare_luggage_unpack(&new->luggage, new->run));
     free(new->document);
     return tare_document_write(&new->document, new->run);
