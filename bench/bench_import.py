@@ -12,6 +12,38 @@ from harness import QUICK, output_of, print_headings, print_row, program
 SIZES_MB = (2, 20) if QUICK else (20, 200)
 noise = random.Random(1)
 
+# llama-bench repeats every setting on each line.
+LLAMA_SETTINGS = {
+    "build_commit": "abc1234",
+    "build_number": 6000,
+    "cpu_info": "A CPU with 16 cores",
+    "gpu_info": "A GPU",
+    "backends": "CUDA",
+    "model_filename": "/models/llama-1b-q4_0.gguf",
+    "model_type": "llama 1B Q4_0",
+    "model_size": 700000000,
+    "model_n_params": 1200000000,
+    "n_batch": 2048,
+    "n_ubatch": 512,
+    "n_threads": 8,
+    "cpu_mask": "0x0",
+    "poll": 50,
+    "cpu_strict": False,
+    "type_k": "f16",
+    "type_v": "f16",
+    "n_gpu_layers": 99,
+    "split_mode": "layer",
+    "main_gpu": 0,
+    "no_kv_offload": False,
+    "flash_attn": False,
+    "tensor_split": "0.00",
+    "use_mmap": True,
+    "embeddings": False,
+    "n_depth": 0,
+    "n_gen": 0,
+    "test_time": "2026-01-02T03:04:05Z",
+}
+
 
 def seconds() -> float:
     return noise.lognormvariate(-7, 0.1)
@@ -29,9 +61,10 @@ def hyperfine(row: int) -> str:
 
 
 def llama(row: int) -> str:
-    settings = {"model_type": "llama 1B", "n_threads": 8, "n_prompt": row + 1, "n_gen": 0}
     samples = [int(seconds() * 1e12) for _ in range(20)]
-    return json.dumps(settings | {"avg_ns": samples[0], "samples_ns": samples})
+    return json.dumps(
+        LLAMA_SETTINGS | {"n_prompt": row + 1, "avg_ns": samples[0], "samples_ns": samples}
+    )
 
 
 def tare_point(row: int) -> str:
