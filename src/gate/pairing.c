@@ -148,7 +148,7 @@ static void attach_trend(tare_case *each, const tare_history *history, const tar
 
     trend = trend ? trend : tare_history_trend(history, before, each->result.metric);
     each->trend_factor = trend ? factor_from(trend->unit, each) : NAN;
-    each->trend = !isnan(each->trend_factor) && trend->count > 0 ? trend : NULL;
+    each->trend = trend && trend->count > 0 && !isnan(each->trend_factor) ? trend : NULL;
 }
 
 static void pair_metric(tare_case *each, const tare_docket *docket, const tare_point *before,

@@ -125,6 +125,9 @@ static tare_spikes describe_spikes(double *peaks, size_t count, size_t values)
 
 static tare_status study_extremes(family *group, size_t run_count)
 {
+    if (!group->distances.values)
+        return TARE_OK;
+
     double *balance = calloc(run_count + group->count, sizeof *balance);
     if (!balance)
         return tare_fail_memory();
