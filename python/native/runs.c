@@ -13,19 +13,6 @@ static PyObject *new_run(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(argume
     return take_run(status, run);
 }
 
-static PyObject *load_run(PyObject *Py_UNUSED(module), PyObject *arguments)
-{
-    const char *path;
-    tare_run *run;
-    if (!PyArg_ParseTuple(arguments, "y", &path))
-        return NULL;
-
-    PyThreadState *thread = PyEval_SaveThread();
-    tare_status status = tare_run_load(&run, path);
-    PyEval_RestoreThread(thread);
-    return take_run(status, run);
-}
-
 static PyObject *save_run(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     const char *path;
@@ -88,7 +75,6 @@ static PyObject *escape_for_terminal(PyObject *Py_UNUSED(module), PyObject *argu
 
 PyMethodDef run_methods[] = {
     {"new_run", new_run, METH_NOARGS, NULL},
-    {"load_run", load_run, METH_VARARGS, NULL},
     {"save_run", save_run, METH_VARARGS, NULL},
     {"report_text", report_text, METH_VARARGS, NULL},
     {"report_verdict", report_verdict, METH_VARARGS, NULL},

@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "analysis/standings.h"
+#include "result/map.h"
+#include "result/schema.h"
 
 enum {
     MOST_ABSENCES = 2000000
@@ -23,8 +25,7 @@ static tare_status add_absence(tare_ladder *ladder, const tare_entrant *entrant)
     const char *why = tare_map_get(tare_point_unavailable(point), ladder->column->metric);
 
     if (info->status != TARE_OUTCOME_OK)
-        return tare_ladder_add_absent(ladder, entrant->contender,
-                                      info->status == TARE_OUTCOME_FAILED ? "failed" : "skipped",
+        return tare_ladder_add_absent(ladder, entrant->contender, tare_outcome_name(info->status),
                                       info->reason);
     return tare_ladder_add_absent(ladder, entrant->contender, why ? "unavailable" : "missing", why);
 }
@@ -96,13 +97,11 @@ static tare_status note_conflicts(tare_standings *standings, const tare_heat *he
 {
     for (size_t i = 1; i < heat->entrants.count; i++) {
         const tare_map *own = conditions_of(heat, i), *before = conditions_of(heat, i - 1);
-        const char *key, *other;
-        for (size_t k = 0; (key = tare_map_key_at(own, k)); k++) {
-            if ((other = tare_map_get(before, key)) && strcmp(other, tare_map_get(own, key)) != 0)
-                TARE_TRY(tare_standings_warn(standings,
-                                             "contenders were measured with %s=%s and with %s=%s",
-                                             key, other, key, tare_map_get(own, key)));
-        }
+        const char *key;
+        for (size_t at = 0; (key = tare_map_next_conflict(own, before, &at));)
+            TARE_TRY(tare_standings_warn(standings,
+                                         "contenders were measured with %s=%s and with %s=%s", key,
+                                         tare_map_get(before, key), key, tare_map_get(own, key)));
     }
     return TARE_OK;
 }

@@ -21,13 +21,9 @@ typedef struct lineup {
     bool contested, repeated;  /* some heat has two entrants; some entrant has two Points */
 } lineup;
 
-static void keep(__attribute__((unused)) void *borrowed)
-{
-}
-
 static void free_entrant(void *entrant)
 {
-    tare_list_clear(&((tare_entrant *)entrant)->points, keep);
+    tare_list_clear(&((tare_entrant *)entrant)->points, tare_keep);
     free(entrant);
 }
 
@@ -63,7 +59,7 @@ static tare_status survey_point(lineup *self, tare_table *tags_by_name, tare_buf
 
     const tare_map *first = tare_table_get(tags_by_name, key->text);
     if (!first)
-        return tare_table_put(tags_by_name, key->text, tags, keep);
+        return tare_table_put(tags_by_name, key->text, tags, tare_keep);
     TARE_TRY(note_differences(&self->telling_tags, tags, first));
     return note_differences(&self->telling_tags, first, tags);
 }
@@ -78,7 +74,7 @@ static tare_status survey_run(lineup *self, const tare_run *run)
         status = survey_point(self, &tags_by_name, &key, tare_run_point_at(run, i));
         tare_buffer_clear(&key);
     }
-    tare_table_clear(&tags_by_name, keep);
+    tare_table_clear(&tags_by_name, tare_keep);
     self->by_varies = tare_map_get(&self->telling_tags, self->by);
     return status;
 }
@@ -176,7 +172,7 @@ static tare_status enter(lineup *self, size_t run, tare_point *point, likeness w
         TARE_TRY(tare_table_put(&heat->entrants, contender->label, entrant, free_entrant));
     }
     self->contested |= heat->entrants.count > 1;
-    return tare_list_push(&entrant->points, point, keep);
+    return tare_list_push(&entrant->points, point, tare_keep);
 }
 
 static tare_status form_heats(lineup *self, likeness wanted)

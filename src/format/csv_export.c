@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "format/json_writer.h"
+#include "result/schema.h"
 
 static const char header[] = "run,timestamp,commit,branch,name,scenario,tags,status,metric,value,"
                              "unit,direction,lower,upper,n,stddev\n";
@@ -46,14 +47,8 @@ static void add_number(tare_buffer *out, double number, const char *ending)
 static void add_tags(tare_buffer *out, const tare_map *tags)
 {
     tare_json_writer json = {0};
-    const char *key;
 
-    tare_json_open_one_line(&json, '{');
-    for (size_t i = 0; (key = tare_map_key_at(tags, i)); i++) {
-        tare_json_key(&json, key);
-        tare_json_text(&json, tare_map_get(tags, key));
-    }
-    tare_json_close(&json, '}');
+    tare_json_texts(&json, tags);
     add_text(out, json.out.text);
     out->failed |= json.out.failed;
     tare_buffer_clear(&json.out);
@@ -74,11 +69,11 @@ static void add_row(tare_buffer *out, const tare_run *run, const tare_point *poi
     add_text(out, info->name);
     add_text(out, info->scenario);
     add_tags(out, tare_point_tags(point));
-    add_text(out, (const char *[]){"ok", "failed", "skipped"}[info->status]);
+    add_text(out, tare_outcome_name(info->status));
     add_text(out, metric->name);
     add_number(out, metric->value, ",");
     add_text(out, def ? def->unit : NULL);
-    add_text(out, def ? (const char *[]){"info", "lower", "higher"}[def->direction] : NULL);
+    add_text(out, def ? tare_direction_name(def->direction) : NULL);
     add_number(out, metric->lower, ",");
     add_number(out, metric->upper, ",");
     add_number(out, n ? (double)n : NAN, ",");

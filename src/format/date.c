@@ -133,21 +133,3 @@ tare_timestamp tare_read_date(const char *text, tare_date_order order)
     }
     return tare_timestamp_is_valid(stamp.text) ? stamp : (tare_timestamp){""};
 }
-
-double tare_date_seconds(const char *timestamp)
-{
-    struct tm when = {.tm_isdst = -1};
-    char *end = NULL;
-
-    take_day(&when, &timestamp, TARE_DAY_FIRST);
-    take_time(&when, &timestamp);
-    double fraction = *timestamp == '.' ? tare_read_double(timestamp, &end) : 0;
-    const char *zone = end ? end : timestamp;
-    if (!*zone)
-        return (double)mktime(&when) + fraction;
-
-    int sign = *zone++ == '-' ? -1 : 1, hours = take_number(&zone, 2).value;
-    zone += *zone == ':';
-    return (double)timegm(&when) + fraction -
-           sign * 60 * (60 * hours + take_number(&zone, 2).value);
-}

@@ -15,7 +15,4 @@ typedef enum tare_date_order {
 tare_timestamp tare_read_date(const char *text, tare_date_order order);
 tare_timestamp tare_date_of_seconds(double unix_seconds);
 
-/* Unix time of a valid timestamp. One without an offset is in local time. */
-double tare_date_seconds(const char *timestamp);
-
 #endif

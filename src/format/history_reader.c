@@ -30,6 +30,11 @@ enum {
     MOST_MOMENTS = 5000000
 };
 
+static double seconds_of(const char *timestamp)
+{
+    return (double)tare_instant_of(timestamp) / 1e6;
+}
+
 static tare_status add_moment(loader *state, moment added)
 {
     if (state->count == MOST_MOMENTS)
@@ -80,7 +85,7 @@ static tare_status keep_found(void *context, const tare_found_run *found, tare_r
         return TARE_OK;
     }
     note_warnings(state, found->path, *run);
-    double when = tare_date_seconds(tare_run_get_info(*run)->timestamp);
+    double when = seconds_of(tare_run_get_info(*run)->timestamp);
     TARE_TRY(add_moment(state, (moment){.when = when, .run = *run}));
     *run = NULL;
     return TARE_OK;
@@ -108,7 +113,7 @@ static tare_status list_row(loader *state, const tare_sheet *sheet)
     tare_timestamp date;
     TARE_TRY(tare_sheet_date(&date, sheet));
 
-    double when = *date.text ? tare_date_seconds(date.text) : NAN;
+    double when = *date.text ? seconds_of(date.text) : NAN;
     if (index && !*date.text)
         when = tare_read_cell(tare_sheet_text(sheet, index), '.').value;
     return add_moment(state, (moment){.when = when, .row = sheet->row.start});

@@ -1,17 +1,11 @@
 /* A history as JSON. docs/history.md lists the fields. */
 #include "format/json_writer.h"
+#include "result/schema.h"
 #include "result/survey.h"
 
 static void write_text(tare_json_writer *writer, const char *key, const char *text)
 {
-    tare_json_key(writer, key);
-    tare_json_text(writer, text && *text ? text : NULL);
-}
-
-static void write_number(tare_json_writer *writer, const char *key, double value)
-{
-    tare_json_key(writer, key);
-    tare_json_number(writer, value);
+    tare_json_put_text(writer, key, text && *text ? text : NULL);
 }
 
 static void write_indexes(tare_json_writer *writer, const char *key, const size_t *indexes,
@@ -33,8 +27,7 @@ static void write_run(tare_json_writer *writer, const tare_survey *survey, const
     write_text(writer, "timestamp", run->timestamp);
     write_text(writer, "commit", run->commit);
     write_text(writer, "branch", run->branch);
-    tare_json_key(writer, "baselines");
-    tare_json_open(writer, '[');
+    tare_json_open_member(writer, "baselines", '[');
     for (size_t at = 0; (name = tare_survey_next_baseline(survey, run, &at));)
         tare_json_text(writer, name);
     tare_json_close(writer, ']');
@@ -47,13 +40,13 @@ static void write_change(tare_json_writer *writer, const tare_survey *survey,
     const tare_run_info *run = tare_survey_run(survey, trend, change->index);
 
     tare_json_open(writer, '{');
-    tare_json_key(writer, "index");
-    tare_json_count(writer, change->index);
+    tare_json_put_count(writer, "index", change->index);
     write_text(writer, "kind", change->bend ? "bend" : "step");
-    write_number(writer, "before", change->before);
-    write_number(writer, "after", change->after);
-    write_number(writer, "shift", change->shift);
-    write_number(writer, "relative_shift", tare_relative_shift(change->before, change->after));
+    tare_json_put_number(writer, "before", change->before);
+    tare_json_put_number(writer, "after", change->after);
+    tare_json_put_number(writer, "shift", change->shift);
+    tare_json_put_number(writer, "relative_shift",
+                         tare_relative_shift(change->before, change->after));
     write_text(writer, "verdict", tare_change_verdict(trend, change));
     write_text(writer, "run_id", run->id);
     write_text(writer, "timestamp", run->timestamp);
@@ -65,25 +58,13 @@ static void write_change(tare_json_writer *writer, const tare_survey *survey,
 
 static void write_identity(tare_json_writer *writer, const tare_trend *trend)
 {
-    static const char *const directions[] = {[TARE_DIRECTION_INFO] = "info",
-                                             [TARE_DIRECTION_LOWER] = "lower",
-                                             [TARE_DIRECTION_HIGHER] = "higher"};
-    const char *key;
-
-    tare_json_key(writer, "name");
-    tare_json_text(writer, trend->name);
-    tare_json_key(writer, "scenario");
-    tare_json_text(writer, trend->scenario);
+    tare_json_put_text(writer, "name", trend->name);
+    tare_json_put_text(writer, "scenario", trend->scenario);
     tare_json_key(writer, "tags");
-    tare_json_open_one_line(writer, '{');
-    for (size_t i = 0; (key = tare_map_key_at(trend->tags, i)); i++) {
-        tare_json_key(writer, key);
-        tare_json_text(writer, tare_map_get(trend->tags, key));
-    }
-    tare_json_close(writer, '}');
+    tare_json_texts(writer, trend->tags);
     write_text(writer, "metric", trend->metric);
     write_text(writer, "unit", trend->unit);
-    write_text(writer, "direction", directions[trend->direction]);
+    write_text(writer, "direction", tare_direction_name(trend->direction));
 }
 
 static void write_series(tare_json_writer *writer, const tare_survey *survey,
@@ -94,8 +75,7 @@ static void write_series(tare_json_writer *writer, const tare_survey *survey,
 
     tare_json_open(writer, '{');
     write_identity(writer, trend);
-    tare_json_key(writer, "changes");
-    tare_json_open(writer, '[');
+    tare_json_open_member(writer, "changes", '[');
     for (size_t i = 0; i < changes->count; i++)
         write_change(writer, survey, trend, changes->items[i]);
     tare_json_close(writer, ']');
@@ -103,8 +83,7 @@ static void write_series(tare_json_writer *writer, const tare_survey *survey,
     tare_json_verbatim(writer, changes->searched ? "true" : "false");
     write_indexes(writer, "outliers", changes->outliers, changes->outlier_count, 0);
     if (changes->period > 1) {
-        tare_json_key(writer, "period");
-        tare_json_count(writer, changes->period);
+        tare_json_put_count(writer, "period", changes->period);
     }
     tare_json_key(writer, "values");
     tare_json_open_one_line(writer, '[');
@@ -127,13 +106,11 @@ tare_status tare_history_to_json(char **out, const tare_history *history,
     TARE_TRY(tare_survey_make(&survey, history, view));
 
     tare_json_open(&writer, '{');
-    tare_json_key(&writer, "series");
-    tare_json_open(&writer, '[');
+    tare_json_open_member(&writer, "series", '[');
     for (size_t i = 0; i < survey.trends.count; i++)
         write_series(&writer, &survey, survey.trends.items[i]);
     tare_json_close(&writer, ']');
-    tare_json_key(&writer, "runs");
-    tare_json_open(&writer, '[');
+    tare_json_open_member(&writer, "runs", '[');
     for (size_t i = survey.first_run; i < survey.run_count; i++)
         write_run(&writer, &survey, tare_history_run_at(history, i));
     tare_json_close(&writer, ']');

@@ -113,3 +113,37 @@ void tare_json_verbatim(tare_json_writer *writer, const char *json)
     begin_item(writer);
     tare_buffer_add(&writer->out, json);
 }
+
+void tare_json_texts(tare_json_writer *writer, const tare_map *map)
+{
+    const char *key;
+
+    tare_json_open_one_line(writer, '{');
+    for (size_t i = 0; (key = tare_map_key_at(map, i)); i++)
+        tare_json_put_text(writer, key, tare_map_get(map, key));
+    tare_json_close(writer, '}');
+}
+
+void tare_json_put_text(tare_json_writer *writer, const char *key, const char *text)
+{
+    tare_json_key(writer, key);
+    tare_json_text(writer, text);
+}
+
+void tare_json_put_number(tare_json_writer *writer, const char *key, double value)
+{
+    tare_json_key(writer, key);
+    tare_json_number(writer, value);
+}
+
+void tare_json_put_count(tare_json_writer *writer, const char *key, size_t count)
+{
+    tare_json_key(writer, key);
+    tare_json_count(writer, count);
+}
+
+void tare_json_open_member(tare_json_writer *writer, const char *key, char bracket)
+{
+    tare_json_key(writer, key);
+    tare_json_open(writer, bracket);
+}

@@ -2,6 +2,8 @@
 #ifndef TARE_FORMAT_JSON_WRITER_H
 #define TARE_FORMAT_JSON_WRITER_H
 
+#include <tare/map.h>
+
 #include "base/buffer.h"
 
 /* A zeroed writer is ready. */
@@ -25,5 +27,13 @@ void tare_json_number(tare_json_writer *writer, double value);
 void tare_json_count(tare_json_writer *writer, size_t count);
 /* A value that is JSON already. */
 void tare_json_verbatim(tare_json_writer *writer, const char *json);
+/* An object of text, on one line. */
+void tare_json_texts(tare_json_writer *writer, const tare_map *map);
+
+/* A key and its value, or the start of that. */
+void tare_json_put_text(tare_json_writer *writer, const char *key, const char *text);
+void tare_json_put_number(tare_json_writer *writer, const char *key, double value);
+void tare_json_put_count(tare_json_writer *writer, const char *key, size_t count);
+void tare_json_open_member(tare_json_writer *writer, const char *key, char bracket);
 
 #endif

@@ -19,8 +19,7 @@ static void write_map(tare_json_writer *json, const char *name, const tare_map *
 {
     const char *key;
 
-    tare_json_key(json, name);
-    tare_json_open(json, '{');
+    tare_json_open_member(json, name, '{');
     for (size_t i = 0; (key = tare_map_key_at(map, i)); i++) {
         const tare_map_value *value = tare_table_at(&map->values, i);
         tare_json_key(json, key);
@@ -94,25 +93,19 @@ static void write_record(tare_json_writer *json, const char *key, const tare_sch
     tare_json_close(json, '}');
 }
 
-static void open_member(tare_json_writer *json, const char *key, char bracket)
-{
-    tare_json_key(json, key);
-    tare_json_open(json, bracket);
-}
-
 static void write_timeline(tare_json_writer *json, const tare_point *point)
 {
     const tare_series *series;
     const tare_event *event;
 
     if (tare_point_series_at(point, 0)) {
-        open_member(json, "series", '{');
+        tare_json_open_member(json, "series", '{');
         for (size_t i = 0; (series = tare_point_series_at(point, i)); i++)
             write_record(json, series->name, &tare_series_schema, series);
         tare_json_close(json, '}');
     }
     if (tare_point_event_at(point, 0)) {
-        open_member(json, "events", '[');
+        tare_json_open_member(json, "events", '[');
         for (size_t i = 0; (event = tare_point_event_at(point, i)); i++)
             write_record(json, NULL, &tare_event_schema, event);
         tare_json_close(json, ']');
@@ -130,14 +123,14 @@ static void write_point(tare_json_writer *json, const tare_point *point)
     if (tare_map_key_at(tare_point_conditions(point), 0))
         write_map(json, "conditions", tare_point_conditions(point), ONLY_TEXT);
 
-    open_member(json, "metrics", '{');
+    tare_json_open_member(json, "metrics", '{');
     for (size_t i = 0; (metric = tare_point_metric_at(point, i)); i++)
         write_record(json, metric->name, &tare_metric_schema, metric);
     tare_json_close(json, '}');
     write_map(json, "unavailable", tare_point_unavailable(point), ONLY_TEXT);
     write_timeline(json, point);
 
-    open_member(json, "warnings", '[');
+    tare_json_open_member(json, "warnings", '[');
     for (size_t i = 0; (warning = tare_point_warning_at(point, i)); i++)
         tare_json_text(json, warning);
     tare_json_close(json, ']');
@@ -150,32 +143,31 @@ static void write_run(tare_json_writer *json, const tare_run *run)
     const tare_comparison *comparison;
 
     tare_json_open(json, '{');
-    tare_json_key(json, "format_version");
-    tare_json_count(json, TARE_RUN_FORMAT_VERSION);
+    tare_json_put_count(json, "format_version", TARE_RUN_FORMAT_VERSION);
     write_fields(json, &tare_run_info_schema, tare_run_get_info(run));
     if (tare_run_job(run))
         write_record(json, "job", &tare_job_schema, tare_run_job(run));
     write_map(json, "environment", tare_run_environment(run), ANY_JSON);
     write_map(json, "metadata", tare_run_metadata(run), ANY_JSON);
 
-    open_member(json, "metric_defs", '{');
+    tare_json_open_member(json, "metric_defs", '{');
     for (size_t i = 0; (def = tare_run_metric_def_at(run, i)); i++)
         write_record(json, def->name, &tare_metric_def_schema, def);
     tare_json_close(json, '}');
 
-    open_member(json, "points", '[');
+    tare_json_open_member(json, "points", '[');
     for (size_t i = 0; i < tare_run_point_count(run); i++)
         write_point(json, tare_run_point_at(run, i));
     tare_json_close(json, ']');
 
     if (tare_run_comparison_at(run, 0)) {
-        open_member(json, "comparisons", '[');
+        tare_json_open_member(json, "comparisons", '[');
         for (size_t i = 0; (comparison = tare_run_comparison_at(run, i)); i++)
             write_record(json, NULL, &tare_comparison_schema, comparison);
         tare_json_close(json, ']');
     }
     if (tare_run_warning_at(run, 0)) {
-        open_member(json, "warnings", '[');
+        tare_json_open_member(json, "warnings", '[');
         for (size_t i = 0; tare_run_warning_at(run, i); i++)
             tare_json_text(json, tare_run_warning_at(run, i));
         tare_json_close(json, ']');

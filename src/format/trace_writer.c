@@ -7,24 +7,18 @@
 static void open_event(tare_json_writer *writer, const char *name, const char *phase)
 {
     tare_json_open_one_line(writer, '{');
-    tare_json_key(writer, "name");
-    tare_json_text(writer, name);
-    tare_json_key(writer, "ph");
-    tare_json_text(writer, phase);
+    tare_json_put_text(writer, "name", name);
+    tare_json_put_text(writer, "ph", phase);
     /* The process's id keeps the traces of several ranks apart when they are merged. */
-    tare_json_key(writer, "pid");
-    tare_json_count(writer, (size_t)getpid());
-    tare_json_key(writer, "tid");
-    tare_json_count(writer, 1);
+    tare_json_put_count(writer, "pid", (size_t)getpid());
+    tare_json_put_count(writer, "tid", 1);
 }
 
 static void write_track_name(tare_json_writer *writer, const char *name)
 {
     open_event(writer, "thread_name", "M");
-    tare_json_key(writer, "args");
-    tare_json_open(writer, '{');
-    tare_json_key(writer, "name");
-    tare_json_text(writer, name);
+    tare_json_open_member(writer, "args", '{');
+    tare_json_put_text(writer, "name", name);
     tare_json_close(writer, '}');
     tare_json_close(writer, '}');
 }
@@ -37,10 +31,8 @@ static void write_interval(tare_json_writer *writer, const tare_event *event, do
 
     *end_ns = fmax(begin_ns, round((event->time_s + event->duration_s) * 1e9));
     open_event(writer, event->name, "X");
-    tare_json_key(writer, "ts");
-    tare_json_number(writer, begin_ns / 1e3);
-    tare_json_key(writer, "dur");
-    tare_json_number(writer, (*end_ns - begin_ns) / 1e3);
+    tare_json_put_number(writer, "ts", begin_ns / 1e3);
+    tare_json_put_number(writer, "dur", (*end_ns - begin_ns) / 1e3);
     tare_json_close(writer, '}');
 }
 
@@ -55,8 +47,7 @@ tare_status tare_timer_to_trace(char **out, tare_timer *timer)
     TARE_REQUIRE(timer);
 
     tare_json_open(&writer, '{');
-    tare_json_key(&writer, "traceEvents");
-    tare_json_open(&writer, '[');
+    tare_json_open_member(&writer, "traceEvents", '[');
     write_track_name(&writer, tare_timer_device(timer));
     for (size_t i = 0; (event = tare_timer_event_at(timer, i)); i++)
         write_interval(&writer, event, &end_ns);

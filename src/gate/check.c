@@ -7,6 +7,7 @@
 #include "base/options.h"
 #include "base/table.h"
 #include "gate/case.h"
+#include "result/map.h"
 #include "result/rules.h"
 #include "stats/sample.h"
 
@@ -43,15 +44,15 @@ static bool varies_anyway(const char *key)
 static tare_status name_changed_machine(const tare_docket *docket)
 {
     const tare_map *now = tare_run_environment(docket->current);
+    const tare_map *then = tare_run_environment(docket->baseline);
     tare_buffer text = {0};
     const char *key;
 
-    for (size_t i = 0; (key = tare_map_key_at(now, i)); i++) {
-        const char *then = tare_map_get(tare_run_environment(docket->baseline), key);
-        if (then && strcmp(then, tare_map_get(now, key)) != 0 && !varies_anyway(key))
+    for (size_t at = 0; (key = tare_map_next_conflict(now, then, &at));) {
+        if (!varies_anyway(key))
             tare_buffer_printf(&text, "%s%.40s was '%.80s' and is '%.80s'",
                                text.text ? "; " : "The machine changed since the baseline: ", key,
-                               then, tare_map_get(now, key));
+                               tare_map_get(then, key), tare_map_get(now, key));
     }
     if (text.text)
         tare_buffer_add(&text, ".");

@@ -7,6 +7,7 @@
 #include "gate/case.h"
 #include "gate/limits.h"
 #include "result/identity.h"
+#include "result/map.h"
 #include "result/rules.h"
 
 static tare_status identify(char **out, const tare_point *point, const tare_rules *rules)
@@ -116,17 +117,13 @@ static const char *headline_of(const tare_point *point)
 static bool find_conflict(tare_case *each, const tare_point *before)
 {
     const tare_map *now = tare_point_conditions(each->point);
-    const char *key;
+    const tare_map *then = before ? tare_point_conditions(before) : NULL;
+    const char *key = tare_map_next_conflict(now, then, &(size_t){0});
 
-    for (size_t i = 0; before && (key = tare_map_key_at(now, i)); i++) {
-        const char *then = tare_map_get(tare_point_conditions(before), key);
-        if (then && strcmp(then, tare_map_get(now, key)) != 0) {
-            tare_format(each->reason, sizeof each->reason, "its %.40s was %.60s, and is now %.60s",
-                        key, then, tare_map_get(now, key));
-            return true;
-        }
-    }
-    return false;
+    if (key)
+        tare_format(each->reason, sizeof each->reason, "its %.40s was %.60s, and is now %.60s", key,
+                    tare_map_get(then, key), tare_map_get(now, key));
+    return key;
 }
 
 /* A value that has no unit is taken to be in the other Run's. */

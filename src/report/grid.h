@@ -25,8 +25,8 @@ void tare_grid_printf(tare_grid *grid, const char *style, const char *format, ..
 /* Empties the buffer. */
 void tare_grid_take(tare_grid *grid, const char *style, tare_buffer *text);
 
-/* Leaves out columns whose cells are all empty, and empties the grid. On a terminal, very long
- * cells outside the last column lose their middle. */
+/* Leaves out columns whose cells are all empty, and empties the grid. On a terminal, a long cell
+ * ends its line, and a very long one also loses its middle. */
 void tare_grid_write(tare_screen *screen, tare_grid *grid);
 
 #endif

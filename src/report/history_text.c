@@ -13,14 +13,6 @@ static const char *plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
-/* The text is emptied. */
-static void write_heading(tare_screen *screen, tare_buffer *text)
-{
-    tare_buffer_add(&screen->out, screen->out.length ? "\n" : "");
-    tare_screen_take(screen, TARE_BOLD, text);
-    tare_buffer_add(&screen->out, screen->markdown ? "\n\n" : "\n");
-}
-
 /* The rows of a table without dates all have the file's time, which says nothing about them. */
 static bool is_dated(const tare_survey *survey)
 {
@@ -75,7 +67,7 @@ static void write_runs(tare_screen *screen, const tare_survey *survey)
     if (listed < count)
         tare_buffer_printf(&heading, "The latest %zu of ", listed);
     tare_buffer_printf(&heading, "%zu run%s", count, plural(count));
-    write_heading(screen, &heading);
+    tare_screen_take_heading(screen, &heading);
     for (size_t i = 0; i < TARE_COUNT_OF(headings); i++)
         tare_grid_column(&grid, TARE_ALIGN_LEFT, headings[i]);
     for (size_t i = survey->run_count - listed; i < survey->run_count; i++)
@@ -142,7 +134,7 @@ static void write_trends(tare_screen *screen, const tare_survey *survey)
     tare_grid grid = {0};
 
     tare_buffer_add(&text, survey->trends.count ? "Trends" : "No trends");
-    write_heading(screen, &text);
+    tare_screen_take_heading(screen, &text);
     add_identity_columns(&grid);
     tare_grid_column(&grid, TARE_ALIGN_RIGHT, "Values");
     tare_grid_column(&grid, TARE_ALIGN_RIGHT, "First");
@@ -232,7 +224,7 @@ static void write_changes(tare_screen *screen, const tare_survey *survey)
     if (total == 0)
         tare_buffer_add(&heading,
                         searched ? "No changes found" : "Too few values to look for changes");
-    write_heading(screen, &heading);
+    tare_screen_take_heading(screen, &heading);
     tare_grid_write(screen, &grid);
 }
 

@@ -41,3 +41,12 @@ void tare_add_label(tare_buffer *out, const tare_point *point)
 
     tare_add_label_of(out, info->name, info->scenario, tare_point_tags(point));
 }
+
+void tare_add_run_label(tare_buffer *out, const tare_run_info *info)
+{
+    tare_buffer_printf(out, "Run %s, %s", info->id, info->timestamp);
+    if (info->commit)
+        tare_buffer_printf(out, ", commit %.12s", info->commit);
+    if (info->branch)
+        tare_buffer_printf(out, " on %s", info->branch);
+}

@@ -1,7 +1,7 @@
 #ifndef TARE_REPORT_LABEL_H
 #define TARE_REPORT_LABEL_H
 
-#include <tare/point.h>
+#include <tare/run.h>
 
 #include "base/buffer.h"
 
@@ -12,5 +12,7 @@ void tare_add_pairs(tare_buffer *out, const tare_map *map);
 void tare_add_label(tare_buffer *out, const tare_point *point);
 void tare_add_label_of(tare_buffer *out, const char *name, const char *scenario,
                        const tare_map *tags);
+/* Its id, time, commit and branch. Unescaped. */
+void tare_add_run_label(tare_buffer *out, const tare_run_info *info);
 
 #endif

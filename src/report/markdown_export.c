@@ -5,16 +5,13 @@
 #include "base/unit.h"
 #include "report/grid.h"
 #include "report/label.h"
+#include "result/schema.h"
 
 static void write_source(tare_screen *screen, const tare_run_info *info)
 {
     tare_buffer line = {0};
 
-    tare_buffer_printf(&line, "Run %s, %s", info->id, info->timestamp);
-    if (info->commit)
-        tare_buffer_printf(&line, ", commit %.12s", info->commit);
-    if (info->branch)
-        tare_buffer_printf(&line, " on %s", info->branch);
+    tare_add_run_label(&line, info);
     tare_screen_take(screen, TARE_PLAIN, &line);
     tare_buffer_add(&screen->out, "\n\n");
 }
@@ -67,8 +64,7 @@ static void add_point(tare_grid *grid, const tare_run *run, const tare_point *po
     const char *name;
 
     if (info->status != TARE_OUTCOME_OK) {
-        add_absence(grid, point, "", info->status == TARE_OUTCOME_FAILED ? "failed" : "skipped",
-                    info->reason);
+        add_absence(grid, point, "", tare_outcome_name(info->status), info->reason);
         return;
     }
     if (!metric && !tare_map_key_at(unavailable, 0))

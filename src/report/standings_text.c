@@ -7,18 +7,12 @@
 #include "report/grid.h"
 #include "report/label.h"
 #include "report/unit_column.h"
+#include "result/schema.h"
 
 static void add_benchmark(tare_buffer *out, const tare_benchmark *benchmark)
 {
     tare_add_label_of(out, benchmark->name ? benchmark->name : benchmark->scenario,
                       benchmark->scenario, benchmark->tags);
-}
-
-static void write_heading(tare_screen *screen, tare_buffer *heading)
-{
-    tare_buffer_add(&screen->out, screen->out.length > 0 ? "\n" : "");
-    tare_screen_take(screen, TARE_BOLD, heading);
-    tare_buffer_add(&screen->out, screen->markdown ? "\n\n" : "\n");
 }
 
 static bool is_min_max(const tare_ranking *ranking)
@@ -40,8 +34,7 @@ static void add_ranking_title(tare_buffer *title, const tare_ranking *ranking, b
                            ranking->metric, ranking->benchmark_count);
     }
     if (ranking->direction != TARE_DIRECTION_INFO)
-        tare_buffer_printf(title, ", %s is better",
-                           ranking->direction == TARE_DIRECTION_LOWER ? "lower" : "higher");
+        tare_buffer_printf(title, ", %s is better", tare_direction_name(ranking->direction));
 }
 
 static void add_distance(tare_grid *grid, const tare_ranking *ranking, const tare_rank_entry *entry)
@@ -86,7 +79,7 @@ static void write_ranking(tare_screen *screen, const tare_ranking *ranking, bool
     }
     add_ranking_title(&title, ranking, is_score);
     tare_buffer_add(&title, any_noise || ranked < 2 ? "" : " (noise unknown)");
-    write_heading(screen, &title);
+    tare_screen_take_heading(screen, &title);
 
     unit.has_fractions |= any_noise || is_score;
     tare_unit_column_choose(&unit, ranking->unit);
@@ -130,7 +123,7 @@ static void write_front(tare_screen *screen, const tare_front *front)
 
     add_benchmark(&title, front->benchmark);
     tare_buffer_add(&title, front->count ? ": Pareto front" : ": no contender has every metric");
-    write_heading(screen, &title);
+    tare_screen_take_heading(screen, &title);
     tare_grid_column(&grid, TARE_ALIGN_LEFT, "Contender");
     for (size_t i = 0; units && i < front->metric_count; i++) {
         for (size_t row = 0; row < front->count; row++)

@@ -124,6 +124,13 @@ void tare_screen_take(tare_screen *screen, const char *style, tare_buffer *text)
     tare_buffer_clear(text);
 }
 
+void tare_screen_take_heading(tare_screen *screen, tare_buffer *text)
+{
+    tare_buffer_add(&screen->out, screen->out.length > 0 ? "\n" : "");
+    tare_screen_take(screen, TARE_BOLD, text);
+    tare_buffer_add(&screen->out, screen->markdown ? "\n\n" : "\n");
+}
+
 void tare_screen_add_lines(tare_screen *screen, const char *text, size_t indent)
 {
     for (; *(text = add_until(&screen->out, text, "\n")); text++) {

@@ -29,11 +29,7 @@ static void write_environment(tare_screen *screen, const tare_run *run)
     const tare_job *job = tare_run_job(run);
     tare_buffer line = {0};
 
-    tare_buffer_printf(&line, "Run %s, %s", info->id, info->timestamp);
-    if (info->commit)
-        tare_buffer_printf(&line, ", commit %.12s", info->commit);
-    if (info->branch)
-        tare_buffer_printf(&line, " on %s", info->branch);
+    tare_add_run_label(&line, info);
     if (job)
         tare_buffer_printf(&line, ", rank %zu of %zu in job %s", job->rank, job->rank_count,
                            job->id);

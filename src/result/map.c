@@ -78,3 +78,13 @@ void tare_map_clear(tare_map *map)
 {
     tare_table_clear(&map->values, free);
 }
+
+const char *tare_map_next_conflict(const tare_map *map, const tare_map *other, size_t *position)
+{
+    for (const char *key; (key = tare_map_key_at(map, (*position)++));) {
+        const char *value = tare_map_get(other, key);
+        if (value && strcmp(value, tare_map_get(map, key)) != 0)
+            return key;
+    }
+    return NULL;
+}

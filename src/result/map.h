@@ -22,6 +22,8 @@ tare_status tare_map_put_json(tare_map *map, const char *key, const char *json);
 tare_status tare_map_update(tare_map *map, const tare_map *source);
 /* In any order. */
 bool tare_map_equal(const tare_map *a, const tare_map *b);
+/* The next key of `map`, from `*position` on, that `other` has with another value, or NULL. */
+const char *tare_map_next_conflict(const tare_map *map, const tare_map *other, size_t *position);
 void tare_map_clear(tare_map *map);
 
 #endif

@@ -97,19 +97,16 @@ static tare_status add_metric(pooled_point *pooled, const tare_metric *metric, d
 
 static tare_status add_conditions(tare_point *merged, const tare_point *point)
 {
-    const tare_map *conditions = tare_point_conditions(point);
-    const char *key;
+    tare_map *before = tare_point_conditions(merged), *own = tare_point_conditions(point);
+    const char *key = tare_map_next_conflict(own, before, &(size_t){0});
 
-    for (size_t i = 0; (key = tare_map_key_at(conditions, i)); i++) {
-        const char *before = tare_map_get(tare_point_conditions(merged), key);
-        if (before && strcmp(before, tare_map_get(conditions, key)) != 0)
-            return tare_fail(TARE_ERR_ARGUMENT,
-                             "cannot merge the runs of %.100s, whose %.40s is '%.40s' in one and "
-                             "'%.40s' in another",
-                             tare_point_get_info(point)->name, key, before,
-                             tare_map_get(conditions, key));
-    }
-    return tare_map_update(tare_point_conditions(merged), conditions);
+    if (key)
+        return tare_fail(TARE_ERR_ARGUMENT,
+                         "cannot merge the runs of %.100s, whose %.40s is '%.40s' in one and "
+                         "'%.40s' in another",
+                         tare_point_get_info(point)->name, key, tare_map_get(before, key),
+                         tare_map_get(own, key));
+    return tare_map_update(before, own);
 }
 
 static tare_status add_point(merger *state, const tare_run *run, const tare_point *point,

@@ -149,3 +149,13 @@ static const tare_field limit_fields[] = {
     {0},
 };
 const tare_schema tare_limit_schema = SCHEMA("limit", tare_limit, TARE_LIMIT_INIT, limit_fields, 0);
+
+const char *tare_direction_name(tare_direction direction)
+{
+    return directions[direction];
+}
+
+const char *tare_outcome_name(tare_outcome outcome)
+{
+    return outcomes[outcome];
+}

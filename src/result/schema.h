@@ -44,6 +44,10 @@ extern const tare_schema tare_run_info_schema, tare_job_schema, tare_metric_def_
     tare_comparison_schema, tare_point_info_schema, tare_metric_schema, tare_series_schema,
     tare_event_schema, tare_limit_schema;
 
+/* As they are spelled in JSON. */
+const char *tare_direction_name(tare_direction direction);
+const char *tare_outcome_name(tare_outcome outcome);
+
 /* Storage for a record of any schema. */
 typedef union tare_any_record {
     tare_run_info run_info;

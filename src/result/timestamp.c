@@ -19,6 +19,11 @@ tare_timestamp tare_timestamp_now(void)
     return stamp;
 }
 
+static int two_digits(const char *text)
+{
+    return (text[0] - '0') * 10 + (text[1] - '0');
+}
+
 /* Consumes one of `separators` and two digits within a range. */
 static bool take_part(const char **cursor, const char *separators, int least, int most)
 {
@@ -26,7 +31,7 @@ static bool take_part(const char **cursor, const char *separators, int least, in
     if (!*text || !strchr(separators, *text) || strspn(text + 1, "0123456789") != 2)
         return false;
 
-    int value = (text[1] - '0') * 10 + (text[2] - '0');
+    int value = two_digits(text + 1);
     *cursor += 3;
     return value >= least && value <= most;
 }
@@ -47,4 +52,33 @@ bool tare_timestamp_is_valid(const char *text)
     if (strchr("+-", *text) && strspn(text + 1, "0123456789") == 4) /* as in +0100 */
         return !text[5];
     return take_part(&text, "+-", 0, 23) && take_part(&text, ":", 0, 59) && !*text;
+}
+
+/* Of "Z", "+01:00" or "-0100". */
+static int offset_s(const char *zone)
+{
+    if (*zone == 'Z')
+        return 0;
+
+    int minutes = two_digits(zone + 1) * 60 + two_digits(zone + strlen(zone) - 2);
+    return minutes * (*zone == '-' ? -60 : 60);
+}
+
+int64_t tare_instant_of(const char *timestamp)
+{
+    struct tm parts = {.tm_year = two_digits(timestamp) * 100 + two_digits(timestamp + 2) - 1900,
+                       .tm_mon = two_digits(timestamp + 5) - 1,
+                       .tm_mday = two_digits(timestamp + 8),
+                       .tm_hour = two_digits(timestamp + 11),
+                       .tm_min = two_digits(timestamp + 14),
+                       .tm_sec = two_digits(timestamp + 17),
+                       .tm_isdst = -1};
+    const char *rest = timestamp + strlen("YYYY-MM-DDTHH:MM:SS");
+    int64_t microseconds = 0;
+
+    rest += *rest == '.';
+    for (int64_t weight = 100000; *rest >= '0' && *rest <= '9'; rest++, weight /= 10)
+        microseconds += (*rest - '0') * weight;
+    int64_t seconds = *rest ? timegm(&parts) - offset_s(rest) : mktime(&parts);
+    return seconds * 1000000 + microseconds;
 }

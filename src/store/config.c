@@ -3,33 +3,19 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "format/record_reader.h"
+#include "format/json_format.h"
 #include "store/store.h"
 
 enum {
     MOST_CONFIG_BYTES = 16 << 20
 };
 
-static tare_status read_definition(tare_run *config, const tare_place *place)
-{
-    tare_any_record record;
-    tare_status status = tare_record_read(&record, &tare_metric_def_schema, place, place->key);
-
-    if (status == TARE_OK)
-        status = tare_place_blame(place, tare_run_define_metric(config, &record.metric_def));
-    tare_record_release(&record, &tare_metric_def_schema);
-    return status;
-}
-
 static tare_status read_definitions(tare_run *config, const tare_json *document)
 {
-    tare_place root = {.value = document}, defs;
+    tare_place root = {.value = document};
 
     TARE_TRY(tare_place_expect(&root, TARE_JSON_OBJECT));
-    TARE_TRY(tare_place_enter(&defs, &root, "metric_defs", TARE_JSON_OBJECT));
-    for (tare_json_member at = tare_json_first(defs.value); at.key; at = tare_json_next(at))
-        TARE_TRY(read_definition(config, &(tare_place){at.value, &defs, at.key, 0}));
-    return TARE_OK;
+    return tare_read_metric_defs(config, &root);
 }
 
 static tare_status parse_config(tare_store *store, const tare_buffer *text)

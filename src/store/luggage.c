@@ -14,18 +14,12 @@ tare_status tare_luggage_pack(tare_run *run, const tare_luggage *luggage)
         return TARE_OK;
 
     tare_json_open_one_line(&json, '{');
-    tare_json_key(&json, "baselines");
-    tare_json_open(&json, '[');
+    tare_json_open_member(&json, "baselines", '[');
     for (size_t i = 0; (name = tare_list_at(&luggage->baselines, i)); i++)
         tare_json_text(&json, name);
     tare_json_close(&json, ']');
     tare_json_key(&json, "aliases");
-    tare_json_open(&json, '{');
-    for (size_t i = 0; (name = tare_map_key_at(&luggage->aliases, i)); i++) {
-        tare_json_key(&json, name);
-        tare_json_text(&json, tare_map_get(&luggage->aliases, name));
-    }
-    tare_json_close(&json, '}');
+    tare_json_texts(&json, &luggage->aliases);
     if (luggage->replaced) {
         tare_json_key(&json, "replaced");
         tare_json_verbatim(&json, "true");

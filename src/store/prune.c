@@ -1,6 +1,5 @@
 #include "base/options.h"
 #include "result/timestamp.h"
-#include "store/instant.h"
 #include "store/listing.h"
 #include "store/rows.h"
 

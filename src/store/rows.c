@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "result/identity.h"
-#include "store/instant.h"
+#include "result/timestamp.h"
 
 /* A Point on its way into the tables. */
 typedef struct point_rows {

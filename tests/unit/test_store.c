@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "base/random.h"
-#include "store/instant.h"
+#include "result/timestamp.h"
 #include "support.h"
 
 #define QUERY(...) (&(tare_query){.size = sizeof(tare_query), __VA_ARGS__})

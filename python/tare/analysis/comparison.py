@@ -35,10 +35,7 @@ class ComparisonReport(Record, Printable):
     significant: bool | None = optional(None)  # the winner is clear of all others; None if unknown
     scores: dict[str, float] = optional({})
     warnings: tuple[str, ...] = optional(())
-    text: str = field(default="", repr=False, compare=False)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {key: value for key, value in super().to_dict().items() if key != "text"}
+    text: str = field(default="", repr=False, compare=False, metadata={"kept": False})
 
     def __str__(self) -> str:
         if not self.scores:

@@ -1,7 +1,5 @@
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
 
 from tare._record import Record, optional
 from tare._text import Printable, quantity, table
@@ -25,10 +23,7 @@ class TrendSeries(Record, Printable):
     point_name: str
     tags: dict[str, str] = field(default_factory=dict)
     points: tuple[TrendPoint, ...] = ()
-    unit: str = field(default="", compare=False)  # for printing; `to_dict` leaves it out
-
-    def _items(self) -> Iterator[tuple[str, Any]]:
-        return (item for item in super()._items() if item[0] != "unit")
+    unit: str = field(default="", compare=False, metadata={"kept": False})  # for printing
 
     def __str__(self) -> str:
         rows = [
