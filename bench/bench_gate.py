@@ -27,15 +27,15 @@ def uneven(random: np.random.Generator, shape: tuple[int, int]) -> Values:
     """The first benchmark, which is the one slowed down, keeps 3%."""
     scales = np.exp(0.7 * random.standard_normal(shape[1]))
     scales[0] = 1
-    return normal(random, shape) * scales
+    return np.asarray(normal(random, shape) * scales)
 
 
 def shared(random: np.random.Generator, shape: tuple[int, int]) -> Values:
-    return (normal(random, shape) + normal(random, (shape[0], 1))) / np.sqrt(2.0)  # type: ignore[no-any-return]
+    return np.asarray((normal(random, shape) + normal(random, (shape[0], 1))) / np.sqrt(2.0))
 
 
 def heavy(random: np.random.Generator, shape: tuple[int, int]) -> Values:
-    return NOISE * random.standard_t(5, shape) * 0.6**0.5  # type: ignore[no-any-return]
+    return np.asarray(NOISE * random.standard_t(5, shape) * 0.6**0.5)
 
 
 def run_of(core: ModuleType, number: int, times: Values) -> Any:
