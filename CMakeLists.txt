@@ -28,18 +28,30 @@ find_required(SQLITE sqlite3 sqlite3.h sqlite3_open
               "libsqlite3-dev (Debian, Ubuntu) or sqlite-devel")
 
 add_compile_definitions(_GNU_SOURCE)
+# Throughout tare, a field that is left out means its default.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
-                    $<$<BOOL:${TARE_WERROR}>:-Werror>)
+                    -Wno-missing-field-initializers $<$<BOOL:${TARE_WERROR}>:-Werror>)
 
 # Before the sanitizers are switched on: the launcher's size is the floor of every peak it reports.
 add_executable(tare-launcher src/launcher/main.c)
 target_compile_options(tare-launcher PRIVATE -O2 -fno-sanitize=all)
 target_link_options(tare-launcher PRIVATE -s -fno-sanitize=all -Wl,-z,now)
-add_custom_command(
-  OUTPUT launcher_image.c
-  COMMAND ${CMAKE_COMMAND} -DINPUT=$<TARGET_FILE:tare-launcher> -DOUTPUT=launcher_image.c
-          -DNAME=tare_launcher_image -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-  DEPENDS tare-launcher cmake/embed.cmake)
+
+# Adds a file to the library as the array `name`. `source` is that file or its target.
+macro(embed name file source)
+  add_custom_command(
+    OUTPUT ${name}.c
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${file} -DOUTPUT=${name}.c -DNAME=${name}
+            -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+    DEPENDS ${source} cmake/embed.cmake)
+  list(APPEND embedded ${name}.c)
+endmacro()
+
+embed(tare_launcher_image $<TARGET_FILE:tare-launcher> tare-launcher)
+foreach(asset page.html report.html style.css script.js)
+  string(MAKE_C_IDENTIFIER tare_asset_${asset} name)
+  embed(${name} ${PROJECT_SOURCE_DIR}/src/html/assets/${asset} src/html/assets/${asset})
+endforeach()
 
 if(TARE_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
@@ -52,7 +64,8 @@ endif()
 
 file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/launcher/[^/]*$")
-add_library(tare_objects OBJECT ${library_sources} launcher_image.c)
+include(cmake/kernels.cmake)
+add_library(tare_objects OBJECT ${library_sources} ${embedded})
 target_include_directories(tare_objects PRIVATE include src)
 target_include_directories(tare_objects SYSTEM PRIVATE ${JSON_C_INCLUDE_DIR} ${SQLITE_INCLUDE_DIR})
 target_compile_options(tare_objects PRIVATE -fno-semantic-interposition)
@@ -72,10 +85,13 @@ endforeach()
 add_library(tare::tare ALIAS tare_shared)
 add_library(tare::tare_static ALIAS tare_static)
 
+include(cmake/suite_main.cmake)
+
 # Linked statically so that it runs from anywhere. Its include path has the public headers only.
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
+list(REMOVE_ITEM command_sources ${shared_cli_sources})
 add_executable(tare ${command_sources})
-target_link_libraries(tare PRIVATE tare_static)
+target_link_libraries(tare PRIVATE tare_shared_cli tare_static)
 
 if(SKBUILD)
   set_target_properties(tare_shared PROPERTIES EXCLUDE_FROM_ALL ON)
@@ -88,6 +104,7 @@ if(TARE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(examples)
   add_subdirectory(tests/doubles)
+  add_subdirectory(tests/suites)
   add_subdirectory(tests/unit)
   add_subdirectory(tests/conformance)
 endif()

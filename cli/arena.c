@@ -4,6 +4,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "verb.h"
 
@@ -26,6 +27,15 @@ void *arena_allocate(size_t count, size_t size)
     next->previous = latest;
     latest = next;
     return next->content;
+}
+
+void *arena_make_room(void *items, size_t *capacity, size_t count, size_t size)
+{
+    if (count < *capacity)
+        return items;
+
+    void *larger = arena_allocate(*capacity = 2 * count + 8, size);
+    return count > 0 ? memcpy(larger, items, count * size) : larger;
 }
 
 char *arena_printf(const char *format, ...)

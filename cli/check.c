@@ -1,8 +1,4 @@
 /* tare check */
-#include <errno.h>
-#include <string.h>
-
-#include "arena.h"
 #include "output.h"
 #include "rerun.h"
 #include "storing.h"
@@ -12,8 +8,6 @@ typedef struct check_settings {
     bool strict, history;
     const char *config, *rerun, *branch;
     long window;
-    bool json, all, markdown;
-    const char *export_path, *summary_path, *junit_path;
 } check_settings;
 
 #define AT(member) offsetof(check_settings, member)
@@ -21,7 +15,7 @@ typedef struct check_settings {
 static const option_group gate_options = {
     "Gate",
     (const option_spec[]){
-        {"threshold", 't', "SHARE", OPTION_FRACTION, AT(threshold),
+        {"threshold", 0, "SHARE", OPTION_FRACTION, AT(threshold),
          "Fail on a real loss of more than SHARE. Default 5%."},
         {"config", 0, "FILE", OPTION_TEXT, AT(config),
          "Read limits by name, aliases and directions from FILE. A store's own is config.json in "
@@ -37,21 +31,6 @@ static const option_group gate_options = {
         {"branch", 0, "NAME", OPTION_TEXT, AT(branch),
          "Take the history from this branch. Default: the baseline's, else main or master."},
         {"window", 0, "N", OPTION_POSITIVE, AT(window), "Use N runs of history. Default 50."},
-        {0},
-    },
-};
-
-static const option_group view_options = {
-    "Output",
-    (const option_spec[]){
-        {"json", 0, NULL, OPTION_FLAG, AT(json),
-         "Print the comparisons as a Run in JSON, and nothing else, on standard output."},
-        {"markdown", 0, NULL, OPTION_FLAG, AT(markdown), "Print Markdown, for a pull request."},
-        {"all", 0, NULL, OPTION_FLAG, AT(all), "List unchanged results too, however many."},
-        {"export-json", 'o', "FILE", OPTION_TEXT, AT(export_path), "Also write the JSON to FILE."},
-        {"export-markdown", 0, "FILE", OPTION_TEXT, AT(summary_path),
-         "Also write the Markdown to FILE."},
-        {"export-junit", 0, "FILE", OPTION_TEXT, AT(junit_path), "Also write JUnit XML to FILE."},
         {0},
     },
 };
@@ -105,67 +84,24 @@ static int check_stored(tare_run **out, word_list words, const store_settings *p
     return result != EXIT_DONE || status == TARE_OK ? result : failure_status(status);
 }
 
-/* Takes the text that `status` came with. A NULL path is standard output. */
-static int deliver(tare_status status, char *const *text, const char *path)
-{
-    if (status != TARE_OK)
-        return print_error(tare_last_error());
-
-    FILE *file = path ? fopen(path, "we") : stdout;
-    bool written = file && fputs(*text, file) >= 0;
-    if (file && path)
-        written &= fclose(file) == 0;
-    tare_free(*text);
-    return written || !path
-               ? EXIT_DONE
-               : print_error(arena_printf("%s: cannot write: %s", path, strerror(errno)));
-}
-
-static int report(const tare_run *run, const check_settings *settings)
-{
-    static const int statuses[] = {[TARE_GATE_NONE] = EXIT_UNDECIDED,
-                                   [TARE_GATE_PASSED] = EXIT_DONE,
-                                   [TARE_GATE_UNDECIDED] = EXIT_UNDECIDED,
-                                   [TARE_GATE_FAILED] = EXIT_GATE_FAILED};
-    tare_report_options page = {.size = sizeof page, .markdown = true, .everything = settings->all};
-    tare_report_options screen = {.size = sizeof screen,
-                                  .color = wants_color(stdout),
-                                  .omit_warnings = true,
-                                  .everything = settings->all};
-    int trouble = EXIT_DONE;
-    char *text;
-
-    if (settings->export_path)
-        trouble |= deliver(tare_run_to_json(&text, run), &text, settings->export_path);
-    if (settings->summary_path)
-        trouble |= deliver(tare_report_text(&text, run, &page), &text, settings->summary_path);
-    if (settings->junit_path)
-        trouble |= deliver(tare_report_junit(&text, run), &text, settings->junit_path);
-    print_warnings(run);
-    trouble |=
-        deliver(settings->json ? tare_run_to_json(&text, run)
-                               : tare_report_text(&text, run, settings->markdown ? &page : &screen),
-                &text, NULL);
-    return trouble ? EXIT_ERROR : statuses[tare_run_gate(run)];
-}
-
 static int check_main(int argc, char **argv)
 {
     check_settings settings = {.threshold = NAN, .confidence = NAN};
+    output_settings output = {0};
     store_settings place = {0};
     word_list words =
-        parse_options(&check_verb, (void *[]){&settings, &settings, &place}, argc, argv);
+        parse_options(&check_verb, (void *[]){&settings, &output, &output, &place}, argc, argv);
     bool baseline_is_file = words.count == 2 && names_file(words.words[0]);
     if (words.count > 2)
         usage_error(&check_verb, "name at most a baseline and a current run");
     if (settings.confidence == 0)
         usage_error(&check_verb, "--confidence must be above zero");
-    if (settings.json && settings.markdown)
-        usage_error(&check_verb, "choose --json or --markdown, and export the other");
     if (baseline_is_file && (settings.history || settings.branch || settings.window))
         usage_error(&check_verb, "a baseline file has no history: import it and name its id");
 
     tare_rules *rules = NULL;
+    if (check_export(&output) != EXIT_DONE)
+        return EXIT_ERROR;
     if (settings.config && tare_rules_load(&rules, settings.config) != TARE_OK)
         return print_error(tare_last_error());
     tare_check_options options = {.size = sizeof options,
@@ -181,7 +117,9 @@ static int check_main(int argc, char **argv)
     int result = baseline_is_file ? check_file(&run, words, &place, &options)
                                   : check_stored(&run, words, &place, &settings, &options);
     if (result == EXIT_DONE)
-        result = report(run, &settings);
+        result = print_run(run, &output, false);
+    if (result == EXIT_DONE)
+        result = gate_status(run);
     tare_run_free(run);
     tare_rules_free(rules);
     return result;
@@ -198,6 +136,6 @@ const verb check_verb = {
         "threshold and more than noise explains, allowing for the size of the suite. Exits with 1 "
         "if one is worse, and with 3 if a benchmark vanished or failed, or nothing was compared.",
     .example = "tare check main.json branch.json --threshold 10%",
-    .groups = {&gate_options, &view_options, &store_options},
+    .groups = {&gate_options, &output_options, &findings_options, &store_options},
     .main = check_main,
 };

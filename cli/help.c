@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "arena.h"
 #include "verb.h"
 
 enum {
@@ -41,9 +42,14 @@ static void print_option(const option_spec *spec)
     print_wrapped(spec->help, HELP_COLUMN);
 }
 
+const char *invocation_of(const verb *self)
+{
+    return !self ? "tare" : self->program ? self->program : arena_printf("tare %s", self->name);
+}
+
 void print_verb_help(const verb *self)
 {
-    printf("Usage: tare %s %s%s\n\n", self->name, self->groups[0] ? "[OPTION...] " : "",
+    printf("Usage: %s %s%s\n\n", invocation_of(self), self->groups[0] ? "[OPTION...] " : "",
            self->operands);
     print_wrapped(self->description, 0);
     for (const option_group *const *group = self->groups; *group; group++) {
@@ -54,10 +60,10 @@ void print_verb_help(const verb *self)
     printf("\nExample:\n  %s\n", self->example);
 }
 
-void print_overview(void)
+void print_overview(const verb *const *all)
 {
     printf("tare: %s\n\nUsage: tare VERB [OPTION...] [ARGUMENT...]\n\n", tare_tagline);
-    for (const verb *const *each = verbs; *each; each++)
+    for (const verb *const *each = all; *each; each++)
         printf("  %-13s%s\n", (*each)->name, (*each)->summary);
     printf("\n'tare VERB --help' lists a verb's options; 'tare --version' gives the version.\n\n"
            "Exit status:\n  ");

@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct history_settings {
-    const char *pattern, *metric;
+    const char *pattern, *metric, *html_path;
     long min_size;
     bool all_runs, json, markdown;
 } history_settings;
@@ -29,23 +29,27 @@ static const option_group history_options = {
         {"json", 0, NULL, OPTION_FLAG, AT(json),
          "Print JSON, and nothing else, on standard output."},
         {"markdown", 0, NULL, OPTION_FLAG, AT(markdown), "Print Markdown."},
+        {"html", 0, "FILE", OPTION_OUTPUT, AT(html_path), "Also write a page with charts to FILE."},
         {0},
     },
 };
 
-static int print_history(const tare_history *history, const tare_history_view *view, bool json)
+static int print_history(const tare_history *history, const tare_history_view *view,
+                         const history_settings *settings)
 {
+    tare_html_options page = {.size = sizeof page, .history = history, .view = view};
     char *text;
+    int result = deliver(
+        (settings->json ? tare_history_to_json : tare_history_to_text)(&text, history, view), &text,
+        NULL);
 
-    if ((json ? tare_history_to_json : tare_history_to_text)(&text, history, view) != TARE_OK)
-        return print_error(tare_last_error());
-    fputs(text, stdout);
-    tare_free(text);
-    return EXIT_DONE;
+    if (result == EXIT_DONE && settings->html_path)
+        result = deliver(tare_report_html(&text, NULL, &page), &text, settings->html_path);
+    return result;
 }
 
 static int show_store(const store_settings *where, tare_query query, tare_history_view view,
-                      bool json)
+                      const history_settings *settings)
 {
     tare_history *history = NULL;
     tare_store *store;
@@ -63,7 +67,7 @@ static int show_store(const store_settings *where, tare_query query, tare_histor
     else if (!tare_history_run_at(history, 0) && (query.branch || query.machine || query.tags[0]))
         print_error("no stored run matches");
     else
-        result = print_history(history, &view, json);
+        result = print_history(history, &view, settings);
     tare_history_free(history);
     tare_store_close(store);
     return result;
@@ -115,13 +119,13 @@ static tare_status load_several(tare_history **out, word_list files)
     return status;
 }
 
-static int show_files(word_list files, tare_history_view view, bool json)
+static int show_files(word_list files, tare_history_view view, const history_settings *settings)
 {
     tare_history *history;
     tare_status status = files.count == 1 ? load_one(&history, path_of(files.words[0]))
                                           : load_several(&history, files);
-    int result =
-        status == TARE_OK ? print_history(history, &view, json) : print_error(tare_last_error());
+    int result = status == TARE_OK ? print_history(history, &view, settings)
+                                   : print_error(tare_last_error());
 
     tare_history_free(history);
     return result;
@@ -150,8 +154,8 @@ static int history_main(int argc, char **argv)
                               .color = wants_color(stdout),
                               .markdown = settings.markdown};
     if (files.count)
-        return show_files(files, view, settings.json);
-    return show_store(&store, plan_query(&history_verb, &chosen), view, settings.json);
+        return show_files(files, view, &settings);
+    return show_store(&store, plan_query(&history_verb, &chosen), view, &settings);
 }
 
 const verb history_verb = {

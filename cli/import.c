@@ -1,15 +1,14 @@
 /* tare import */
-#include "arena.h"
 #include "intake.h"
 #include "output.h"
+#include "pool.h"
 #include "reading.h"
 #include "summary.h"
 
 typedef struct importer {
     intake intake;
     bool merge, baseline;
-    tare_run **pool; /* the Runs to merge */
-    size_t pooled, pool_size;
+    pool pooled;
     int result;
 } importer;
 
@@ -29,18 +28,6 @@ static const option_group import_options = {
     },
 };
 
-static tare_status add_to_pool(importer *self, const tare_run *run)
-{
-    if (self->pooled == self->pool_size) {
-        tare_run **larger =
-            arena_allocate(self->pool_size = 2 * self->pooled + 8, sizeof(tare_run *));
-        for (size_t i = 0; i < self->pooled; i++)
-            larger[i] = self->pool[i];
-        self->pool = larger;
-    }
-    return copy_run(&self->pool[self->pooled++], run);
-}
-
 static tare_status take(void *context, const tare_found_run *found)
 {
     importer *self = context;
@@ -48,7 +35,7 @@ static tare_status take(void *context, const tare_found_run *found)
     if (found->error)
         self->result = print_error(found->error);
     else if (self->merge)
-        return add_to_pool(self, found->run);
+        return pool_add(&self->pooled, found->run);
     else
         intake_add(&self->intake, found);
     return self->intake.broken ? TARE_ERR_INTERRUPTED : TARE_OK;
@@ -60,13 +47,12 @@ static void store_pool(importer *self)
     tare_run *merged = NULL;
 
     if (self->result == EXIT_DONE)
-        self->result =
-            exit_for(tare_run_merge(&merged, (const tare_run *const *)self->pool, self->pooled));
+        self->result = exit_for(tare_run_merge(&merged, (const tare_run *const *)self->pooled.runs,
+                                               self->pooled.count));
     if (merged)
         intake_add(&self->intake, &(tare_found_run){.run = merged, .path = "the merged run"});
     tare_run_free(merged);
-    for (size_t i = 0; i < self->pooled; i++)
-        tare_run_free(self->pool[i]);
+    pool_clear(&self->pooled);
 }
 
 static int set_baseline(const intake *done)

@@ -4,19 +4,8 @@
 
 #include "arena.h"
 #include "output.h"
+#include "pool.h"
 #include "summary.h"
-
-tare_status copy_run(tare_run **out, const tare_run *run)
-{
-    char *json;
-    tare_status status = tare_run_to_json(&json, run);
-
-    *out = NULL;
-    if (status == TARE_OK)
-        status = tare_run_parse(out, json, strlen(json), NULL, NULL);
-    tare_free(json);
-    return status;
-}
 
 static bool differ(const char *stored, const char *given)
 {

@@ -26,6 +26,4 @@ void intake_add(intake *self, const tare_found_run *found);
 /* Leaves the store open. Returns the exit status. */
 int intake_finish(intake *self);
 
-tare_status copy_run(tare_run **out, const tare_run *run);
-
 #endif

@@ -6,10 +6,11 @@
 #include "output.h"
 #include "verb.h"
 
-const verb *const verbs[] = {&compare_verb,  &run_verb,     &show_verb,   &check_verb,
-                             &rank_verb,     &history_verb, &import_verb, &export_verb,
-                             &baseline_verb, &alias_verb,   &prune_verb,  &completions_verb,
-                             &manual_verb,   NULL};
+const verb *const verbs[] = {
+    &compare_verb,    &run_verb,         &bisect_verb, &watch_verb,  &machine_verb,  &quant_verb,
+    &checkpoint_verb, &merge_verb,       &show_verb,   &report_verb, &check_verb,    &rank_verb,
+    &history_verb,    &import_verb,      &export_verb, &copy_verb,   &baseline_verb, &alias_verb,
+    &prune_verb,      &completions_verb, &manual_verb, NULL};
 
 static const verb *find_verb(const char *name)
 {
@@ -41,7 +42,7 @@ int main(int argc, char **argv)
     else if (strcmp(first, "help") == 0 && argc > 2)
         print_verb_help(find_verb(argv[2]));
     else if (strcmp(first, "help") == 0 || strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0)
-        print_overview();
+        print_overview(verbs);
     else
         return finish_output(find_verb(first)->main(argc - 1, argv + 1));
     return finish_output(EXIT_DONE);

@@ -33,7 +33,7 @@ void usage_error(const verb *self, const char *format, ...)
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     print_error(message);
-    fprintf(stderr, "Try 'tare %s%s--help'.\n", self ? self->name : "", self ? " " : "");
+    fprintf(stderr, "Try '%s --help'.\n", invocation_of(self));
     exit(EXIT_ERROR);
 }
 
@@ -97,6 +97,9 @@ static void store(const verb *self, const option_spec *spec, void *target, int a
         break;
     case OPTION_TEXT:
         *(const char **)target = optarg;
+        break;
+    case OPTION_OUTPUT:
+        *(const char **)target = path_for_rank(optarg);
         break;
     case OPTION_COUNT:
     case OPTION_POSITIVE:

@@ -8,10 +8,13 @@
 
 typedef struct output_settings {
     bool json;
-    const char *export_path;
+    const char *export_path, *html_path;
+    bool all, markdown;
+    const char *summary_path, *junit_path;
 } output_settings;
 
-extern const option_group output_options;
+/* Both fill one output_settings. The second is for verbs that give a table of findings. */
+extern const option_group output_options, findings_options;
 
 bool is_smart_terminal(FILE *stream);
 bool wants_color(FILE *stream);
@@ -20,6 +23,11 @@ bool wants_color(FILE *stream);
 const char *shown(const char *text);
 const char *as_json(const char *text);
 
+/* As tare_path_for_rank, in the arena. */
+const char *path_for_rank(const char *path);
+
+/* A line on standard error. `color` is an ANSI style for the heading. */
+void print_notice(const char *heading, const char *color, const char *message);
 /* Returns EXIT_ERROR. */
 int print_error(const char *message);
 /* EXIT_DONE, or else EXIT_ERROR after printing the library's message. */
@@ -31,8 +39,16 @@ void print_warnings(const tare_run *run);
 /* Fails before a long measurement does, if the export could not be written. */
 int check_export(const output_settings *settings);
 
-/* Prints the Run and exports it. Returns EXIT_DONE or EXIT_ERROR. */
+/* Writes and releases the text that `status` came with. A NULL path is standard output. */
+int deliver(tare_status status, char *const *text, const char *path);
+
+/* The first writes any JSON and page, and the second prints too. Each gives EXIT_DONE or
+ * EXIT_ERROR. */
+int export_run(const tare_run *run, const output_settings *settings);
 int print_run(const tare_run *run, const output_settings *settings, bool with_environment);
+
+/* The exit status for a Run of findings. */
+int gate_status(const tare_run *run);
 
 /* Returns `status`, or EXIT_ERROR if standard output could not be written. */
 int finish_output(int status);

@@ -23,14 +23,28 @@ static enum {
 } style;
 static bool bar_is_drawn;
 
+double monotonic_s(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+bool is_to_stay_ignored(int signal_number)
+{
+    struct sigaction inherited;
+
+    return signal_number == SIGHUP && sigaction(SIGHUP, NULL, &inherited) == 0 &&
+           inherited.sa_handler == SIG_IGN;
+}
+
 /* timeout(1) signals a process and then its group, so only a later repeat means impatience. */
 static void note_signal(int number)
 {
     static double first_at_s;
-    struct timespec now;
+    double now_s = monotonic_s();
 
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    double now_s = (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
     if (!received_signal)
         first_at_s = now_s;
     if (now_s - first_at_s > 0.5)
@@ -47,8 +61,9 @@ static void print_state(const tare_progress *progress)
 {
     long left_s = isnan(progress->remaining_s) ? 0 : lround(ceil(progress->remaining_s));
 
-    if (progress->warming_up) {
-        fprintf(stderr, "warming up, %.0f s", progress->elapsed_s);
+    if (progress->task || progress->warming_up) {
+        fprintf(stderr, "%s, %.0f s", progress->task ? progress->task : "warming up",
+                progress->elapsed_s);
         return;
     }
     fprintf(stderr, "%zu done", progress->samples);
@@ -103,22 +118,19 @@ static bool show_progress(void *context, const tare_progress *progress)
     return !received_signal;
 }
 
-void progress_attach(tare_measure_options *options, bool visible)
+tare_progress_fn *progress_begin(bool visible)
 {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
     struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
 
     for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
-        struct sigaction inherited;
-        /* Under nohup, a hang-up is to stay ignored. */
-        if (signals[i] != SIGHUP ||
-            (sigaction(SIGHUP, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN))
+        if (!is_to_stay_ignored(signals[i]))
             sigaction(signals[i], &action, NULL);
     }
     /* One write for each frame, so that the bar does not flicker. */
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     style = !visible ? HIDDEN : is_smart_terminal(stderr) ? BAR : LOG_LINES;
-    options->progress = show_progress;
+    return show_progress;
 }
 
 void progress_erase(void)

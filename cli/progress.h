@@ -4,12 +4,16 @@
 
 #include <tare/tare.h>
 
-/* Makes `options` draw a bar if `visible`, and stop at SIGINT, SIGTERM or SIGHUP. A second signal
+/* A callback that draws a bar if `visible`, and stops at SIGINT, SIGTERM or SIGHUP. A second signal
  * ends the program at once. */
-void progress_attach(tare_measure_options *options, bool visible);
+tare_progress_fn *progress_begin(bool visible);
 void progress_erase(void);
 
 /* The signal that asked to stop, or 0. */
 int stop_signal(void);
+/* A hang-up under nohup. */
+bool is_to_stay_ignored(int signal_number);
+
+double monotonic_s(void);
 
 #endif

@@ -11,6 +11,7 @@ typedef struct rank_settings {
     const char *by, *weights, *scoring, *pareto, *size_tag;
     double confidence; /* NaN if not given */
     bool all_metrics, scaling, json, markdown;
+    const char *html_path;
 } rank_settings;
 
 #define AT(member) offsetof(rank_settings, member)
@@ -37,8 +38,10 @@ static const option_group rank_options = {
         {"scaling", 0, NULL, OPTION_FLAG, AT(scaling),
          "Fit how the metric grows with a number in the names or tags, as in sort/1024."},
         {"size", 0, "TAG", OPTION_TEXT, AT(size_tag), "As --scaling, with the size from TAG."},
-        {"json", 0, NULL, OPTION_FLAG, AT(json), "Print JSON, and nothing else."},
+        {"json", 0, NULL, OPTION_FLAG, AT(json),
+         "Print JSON, and nothing else, on standard output."},
         {"markdown", 0, NULL, OPTION_FLAG, AT(markdown), "Print Markdown tables."},
+        {"html", 0, "FILE", OPTION_OUTPUT, AT(html_path), "Also write a page with charts to FILE."},
         {0},
     },
 };
@@ -147,11 +150,10 @@ static int print_standings(const tare_standings *standings, const rank_settings 
                                 .markdown = settings->markdown};
     char *text;
 
-    if ((settings->json ? tare_standings_to_json(&text, standings)
-                        : tare_report_standings(&text, standings, &view)) != TARE_OK)
-        return print_error(tare_last_error());
-    fputs(text, stdout);
-    tare_free(text);
+    if (deliver(settings->json ? tare_standings_to_json(&text, standings)
+                               : tare_report_standings(&text, standings, &view),
+                &text, NULL) != EXIT_DONE)
+        return EXIT_ERROR;
     for (size_t i = 0; tare_standings_warning_at(standings, i); i++)
         print_warning(tare_standings_warning_at(standings, i));
     return EXIT_DONE;
@@ -183,7 +185,12 @@ static int rank_runs(const tare_run *const *runs, size_t count, const tare_rank_
     if (tare_rank(&standings, runs, count, options) != TARE_OK)
         return print_refusal(tare_last_error());
 
+    tare_html_options page = {.size = sizeof page, .standings = standings};
+    char *text;
     int result = print_standings(standings, settings);
+    if (settings->html_path)
+        result |= deliver(tare_report_html(&text, count == 1 ? *runs : NULL, &page), &text,
+                          settings->html_path);
     for (size_t i = 0; i < count; i++)
         print_warnings(runs[i]);
     if (result == EXIT_DONE && !has_results(standings)) {

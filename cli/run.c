@@ -1,27 +1,34 @@
 /* tare run */
-#include "commands.h"
 #include "progress.h"
-#include "sampling.h"
+#include "suite.h"
 
 static int run_main(int argc, char **argv)
 {
     sampling_settings sampling = SAMPLING_SETTINGS_INIT;
     command_settings commands = {0};
+    suite_settings suites = {0};
     output_settings output = {0};
     save_settings saving = {0};
-    word_list lines =
-        parse_options(&run_verb, (void *[]){&sampling, &commands, &output, &saving}, argc, argv);
+    word_list lines = parse_options(
+        &run_verb, (void *[]){&sampling, &commands, &suites, &output, &saving}, argc, argv);
     if (lines.count == 0)
         usage_error(&run_verb, "name a command to time");
 
     command_list list = plan_commands(&run_verb, &commands, lines, output.json);
     tare_measure_options options = plan_sampling(&run_verb, &sampling);
+    tare_suite_options suite_choices = plan_suite(&run_verb, &suites, &commands);
+    if (suites.is_suite && lines.count > 1)
+        usage_error(&run_verb, "name one suite; for two, use 'tare compare --suite'");
+    if (suites.is_suite)
+        return measure_suite(
+            &(tare_suite){sizeof(tare_suite), lines.words[0], list.commands->name, NULL},
+            &suite_choices, options, &output, &saving);
     if (begin_measurement(&output, &saving) != EXIT_DONE)
         return EXIT_ERROR;
 
     tare_run *run;
     tare_status status = tare_run_new(&run);
-    progress_attach(&options, !list.shows_output);
+    options.progress = progress_begin(!list.shows_output);
     for (size_t i = 0; status == TARE_OK && i < list.count && !stop_signal(); i++)
         status = tare_measure_command(run, &list.commands[i], &options);
 
@@ -45,6 +52,6 @@ const verb run_verb = {
         "as means with 95% intervals. By default it does at least 10 runs, and stops "
         "when the mean is known within 1% or after 3 seconds. Quote each command.",
     .example = "tare run -w 2 -L level 1,6,9 'gzip -{level} -c data.bin'",
-    .groups = {&sampling_options, &command_options, &output_options, &save_options},
+    .groups = {&sampling_options, &command_options, &suite_options, &output_options, &save_options},
     .main = run_main,
 };

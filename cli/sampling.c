@@ -1,5 +1,7 @@
 #include "sampling.h"
 
+#include <stdlib.h>
+
 #include "arena.h"
 #include "progress.h"
 
@@ -8,8 +10,8 @@
 const option_group sampling_options = {
     "Sampling",
     (const option_spec[]){
-        {"warmup", 'w', "N", OPTION_COUNT, AT(warmup), "Do N untimed runs of each command first."},
-        {"runs", 'r', "N", OPTION_POSITIVE, AT(runs), "Do exactly N runs of each command."},
+        {"warmup", 'w', "N", OPTION_COUNT, AT(warmup), "Do N untimed runs of each first."},
+        {"runs", 'r', "N", OPTION_POSITIVE, AT(runs), "Do exactly N runs of each."},
         {"min-runs", 'm', "N", OPTION_POSITIVE, AT(min_runs), "Do at least N runs."},
         {"max-runs", 'M', "N", OPTION_POSITIVE, AT(max_runs), "Do at most N runs."},
         {"max-time", 't', "DURATION", OPTION_SECONDS, AT(max_time_s),
@@ -47,19 +49,46 @@ static bool has_results(const tare_run *run)
     return false;
 }
 
-int begin_measurement(const output_settings *output, const save_settings *saving)
+bool has_failed_point(const tare_run *run)
 {
-    tare_store *store = NULL;
-    int result = check_export(output);
-
-    if (result == EXIT_DONE && saving->save)
-        result = create_store(&store, &saving->store);
-    tare_store_close(store);
-    return result;
+    for (size_t i = 0; i < tare_run_point_count(run); i++) {
+        if (tare_point_get_info(tare_run_point_at(run, i))->status == TARE_OUTCOME_FAILED)
+            return true;
+    }
+    return false;
 }
 
-/* Returns why the Run could not be saved, or NULL. */
-static const char *save(const tare_run *run, const store_settings *settings)
+int begin_measurement(const output_settings *output, const save_settings *saving)
+{
+    int result = check_export(output);
+    tare_store *store;
+    if (result != EXIT_DONE || !saving->save)
+        return result;
+
+    tare_status status = try_store(&store, &saving->store, true);
+    tare_store_close(store);
+    if (status != TARE_ERR_UNAVAILABLE)
+        return exit_for(status);
+    print_warning(
+        arena_printf("%s. If that lasts, the run will be kept in a file.", tare_last_error()));
+    return EXIT_DONE;
+}
+
+static const char *keep_in_file(const tare_run *run, const char *cause)
+{
+    const char *temporary = getenv("TMPDIR");
+    const char *folders[] = {".", temporary && *temporary ? temporary : "/tmp"};
+
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
+        const char *path =
+            arena_printf("%s/tare-unsaved-%s.json", folders[i], tare_run_get_info(run)->id);
+        if (tare_run_save(run, path) == TARE_OK)
+            return arena_printf("%s\nThe run is kept in %s, for 'tare import'.", cause, path);
+    }
+    return cause;
+}
+
+const char *save_run(const tare_run *run, const store_settings *settings)
 {
     tare_store_options options = {.size = sizeof options, .create = true};
     tare_store *store;
@@ -68,7 +97,16 @@ static const char *save(const tare_run *run, const store_settings *settings)
     if (status == TARE_OK)
         status = tare_store_save(NULL, store, run, NULL);
     tare_store_close(store);
-    return status == TARE_OK ? NULL : arena_printf("not saved: %s", tare_last_error());
+    return status == TARE_OK ? NULL
+                             : keep_in_file(run, arena_printf("not saved: %s", tare_last_error()));
+}
+
+int report_saving(const tare_run *run, const char *unsaved)
+{
+    if (unsaved)
+        return print_error(unsaved);
+    fprintf(stderr, "Saved as %s.\n", tare_run_get_info(run)->id);
+    return EXIT_DONE;
 }
 
 int finish_measurement(const tare_run *run, tare_status status, const output_settings *output,
@@ -81,16 +119,16 @@ int finish_measurement(const tare_run *run, tare_status status, const output_set
 
     progress_erase();
     /* First, so that the Run is kept even if the reader of our output has gone. */
-    const char *unsaved = saves ? save(run, &saving->store) : NULL;
-    if (interrupted || has_results(run))
+    const char *unsaved = saves ? save_run(run, &saving->store) : NULL;
+    if (interrupted || status == TARE_OK || has_results(run))
         result = print_run(run, output, false);
     fflush(stdout);
-    if (unsaved)
-        result = print_error(unsaved);
-    else if (saves)
-        fprintf(stderr, "Saved as %s.\n", tare_run_get_info(run)->id);
+    if (saves)
+        result = report_saving(run, unsaved) == EXIT_DONE ? result : EXIT_ERROR;
     else if (saving->save)
-        print_warning("the measurement did not finish, so it was not saved");
+        print_warning(status == TARE_OK && !stop_signal()
+                          ? "nothing was measured, so nothing was saved"
+                          : "the measurement did not finish, so it was not saved");
     if (status != TARE_OK && !interrupted)
         result = print_error(error);
     return stop_signal() ? EXIT_SIGNAL_BASE + stop_signal() : result;

@@ -21,8 +21,16 @@ extern const option_group sampling_options;
 /* Exits for bad usage. */
 tare_measure_options plan_sampling(const verb *self, const sampling_settings *settings);
 
-/* Fails before a long measurement does, if its result could not be exported or saved. */
+bool has_failed_point(const tare_run *run);
+
+/* Fails before a long measurement does, if its result could not be exported or saved. A server that
+ * is away may come back, so that only warns. */
 int begin_measurement(const output_settings *output, const save_settings *saving);
+
+/* Returns why the Run could not be saved and which file has it instead, or NULL. The second says
+ * either, once it is time to. */
+const char *save_run(const tare_run *run, const store_settings *settings);
+int report_saving(const tare_run *run, const char *unsaved);
 
 /* Saves and prints what was measured, and the error if `status` is one. Returns the exit status. */
 int finish_measurement(const tare_run *run, tare_status status, const output_settings *output,

@@ -8,12 +8,13 @@
 #include "arena.h"
 #include "output.h"
 
-static const char store_help[] = "The store's folder. Default $TARE_STORE, or else .tare.";
+static const char store_help[] =
+    "The store's folder, or a postgresql:// URL. Default $TARE_STORE, or else .tare.";
 
 const option_group store_options = {
     "Store",
     (const option_spec[]){
-        {"store", 0, "PATH", OPTION_TEXT, offsetof(store_settings, location), store_help},
+        {"store", 0, "PLACE", OPTION_TEXT, offsetof(store_settings, location), store_help},
         {0},
     },
 };
@@ -23,7 +24,7 @@ const option_group save_options = {
     (const option_spec[]){
         {"save", 0, NULL, OPTION_FLAG, offsetof(save_settings, save),
          "Keep the Run in the store, which is created if there is none."},
-        {"store", 0, "PATH", OPTION_TEXT, offsetof(save_settings, store.location), store_help},
+        {"store", 0, "PLACE", OPTION_TEXT, offsetof(save_settings, store.location), store_help},
         {0},
     },
 };
@@ -47,7 +48,7 @@ static void do_nothing(int signal_number)
     (void)signal_number;
 }
 
-static tare_status open_with(tare_store **out, const store_settings *settings, bool create)
+tare_status try_store(tare_store **out, const store_settings *settings, bool create)
 {
     static bool has_warned;
     tare_store_options options = {.size = sizeof options, .create = create, .writable = create};
@@ -64,12 +65,12 @@ static tare_status open_with(tare_store **out, const store_settings *settings, b
 
 int open_store(tare_store **out, const store_settings *settings)
 {
-    return exit_for(open_with(out, settings, false));
+    return exit_for(try_store(out, settings, false));
 }
 
 int create_store(tare_store **out, const store_settings *settings)
 {
-    return exit_for(open_with(out, settings, true));
+    return exit_for(try_store(out, settings, true));
 }
 
 static bool is_keyword(const char *word)
@@ -98,7 +99,7 @@ int open_run(tare_run **out, const char *word, const store_settings *settings)
         return exit_for(tare_run_load(out, path_of(word)));
 
     *out = NULL;
-    tare_status status = open_with(&store, settings, false);
+    tare_status status = try_store(&store, settings, false);
     if (status == TARE_OK)
         status = tare_store_load(out, store, word);
     bool has_store = store != NULL;

@@ -19,6 +19,8 @@ typedef struct save_settings {
 
 extern const option_group save_options;
 
+/* As the next two, but without printing the error. */
+tare_status try_store(tare_store **out, const store_settings *settings, bool create);
 /* Never creates one. */
 int open_store(tare_store **out, const store_settings *settings);
 /* Creates one if need be, and makes sure that it can be written. */

@@ -13,7 +13,7 @@ typedef enum exit_status {
 } exit_status;
 
 typedef struct word_list {
-    const char **words;
+    const char **words; /* from parse_options, NULL or ending in NULL */
     size_t count;
 } word_list;
 
@@ -21,6 +21,7 @@ typedef struct word_list {
 typedef enum option_type {
     OPTION_FLAG,     /* bool */
     OPTION_TEXT,     /* const char * */
+    OPTION_OUTPUT,   /* const char *; a file to write, named apart for each rank of a job */
     OPTION_COUNT,    /* long */
     OPTION_POSITIVE, /* long, at least 1 */
     OPTION_SECONDS,  /* double, above 0 */
@@ -43,19 +44,22 @@ typedef struct option_group {
 } option_group;
 
 enum {
-    MOST_GROUPS = 6,
+    MOST_GROUPS = 8,
     MOST_OPTIONS = 64
 };
 
 typedef struct verb {
     const char *name, *operands, *summary, *description, *example;
+    const char *program; /* in place of "tare NAME", for a suite's own main */
     const option_group *groups[MOST_GROUPS + 1]; /* ending in NULL */
     /* argv[0] is the verb. Returns the exit status. */
     int (*main)(int argc, char **argv);
 } verb;
 
-extern const verb run_verb, compare_verb, show_verb, check_verb, rank_verb, history_verb,
-    import_verb, export_verb, baseline_verb, alias_verb, prune_verb, completions_verb, manual_verb;
+extern const verb run_verb, compare_verb, bisect_verb, merge_verb, report_verb, copy_verb,
+    show_verb, check_verb, rank_verb, history_verb, import_verb, export_verb, baseline_verb,
+    alias_verb, prune_verb, watch_verb, machine_verb, quant_verb, checkpoint_verb, completions_verb,
+    manual_verb;
 /* Ending in NULL. */
 extern const verb *const verbs[];
 
@@ -66,8 +70,11 @@ word_list parse_options(const verb *self, void *const *settings, int argc, char 
 _Noreturn void usage_error(const verb *self, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* "tare" for NULL. */
+const char *invocation_of(const verb *self);
 void print_verb_help(const verb *self);
-void print_overview(void);
+/* `all` ends in NULL. */
+void print_overview(const verb *const *all);
 
 extern const char tare_tagline[];
 extern const char exit_status_help[];

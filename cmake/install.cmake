@@ -1,7 +1,7 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS tare)
-install(TARGETS tare_shared tare_static EXPORT tare-targets)
+install(TARGETS tare_shared tare_static tare_main EXPORT tare-targets)
 install(DIRECTORY include/tare TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 
@@ -13,8 +13,10 @@ install(FILES cmake/tare-config.cmake ${PROJECT_BINARY_DIR}/tare-config-version.
 
 # Relative to the .pc file, so that it holds for whichever prefix is given at install time.
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-configure_file(cmake/tare.pc.in tare.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/tare.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+foreach(file tare.pc tare-main.pc)
+  configure_file(cmake/${file}.in ${file} @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${file} DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()
 
 # The command writes its own man page and completions, so a cross build goes without.
 function(install_printed file destination)

@@ -28,11 +28,12 @@ typedef struct tare_command {
     double timeout_s;        /* a run that takes longer is killed, and fails the measurement */
     bool ignore_failure;     /* time runs that exit with an error, too */
     const char *const *tags; /* key, value, key, value, …, NULL */
+    const char *directory;   /* to run it and its hooks in; default the caller's */
 } tare_command;
 #define TARE_COMMAND_INIT(command)                                               \
     {                                                                            \
         sizeof(tare_command), command, NULL, NULL, NULL, NULL, NULL, NULL, NULL, \
-            TARE_OUTPUT_DISCARD, 0, false, NULL                                  \
+            TARE_OUTPUT_DISCARD, 0, false, NULL, NULL                            \
     }
 
 /* Adds a Point with `time`, `cpu_time` and `peak_rss_bytes`. If the command fails, the error ends

@@ -18,6 +18,7 @@ typedef struct tare_progress {
     double remaining_s; /* an estimate; it may stop sooner. NaN at first */
     double time_s;      /* the mean so far; NaN at first and in a comparison */
     double ratio;       /* of the first undecided candidate, or NaN */
+    const char *task;   /* such as "building", while there is nothing to count; or NULL */
 } tare_progress;
 
 /* Called about ten times a second, never while a function is being timed. Return false to stop. */

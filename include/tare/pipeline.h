@@ -24,10 +24,13 @@ typedef struct tare_pipeline {
     size_t max_batches;    /* with the warm-up; nothing more is fetched. 0 for no limit */
     size_t warmup_batches; /* run, but left out of the times of batches */
     tare_clock *clock;     /* read on the host; default the monotonic time */
+    /* After the sync, exchanges results with the other ranks of a job. It is timed apart, since
+     * waiting hides who is slow. */
+    tare_callback *wait;
 } tare_pipeline;
-#define TARE_PIPELINE_INIT(fetch, context)                                        \
-    {                                                                             \
-        sizeof(tare_pipeline), fetch, context, NULL, NULL, NULL, NULL, 0, 0, NULL \
+#define TARE_PIPELINE_INIT(fetch, context)                                              \
+    {                                                                                   \
+        sizeof(tare_pipeline), fetch, context, NULL, NULL, NULL, NULL, 0, 0, NULL, NULL \
     }
 
 /* What one pass took. To analyse times from elsewhere, fill one in yourself. */
@@ -39,17 +42,18 @@ typedef struct tare_batches {
     size_t warmup_batches;
     /* Of each batch after the warm-up. Only `batch_s` is required. */
     size_t count;
-    const double *batch_s; /* fetch, process and sync together */
+    const double *batch_s; /* fetch, process, sync and wait together */
     const double *fetch_s; /* NULL without a process step */
     const double *elements;
     double drain_s, counting_s; /* parts of `wall_s` that are in no batch; NaN if unknown */
+    const double *wait_s;       /* of each batch; NULL without a wait step */
 } tare_batches;
-#define TARE_BATCHES_INIT                                                     \
-    {                                                                         \
-        sizeof(tare_batches), NAN, NAN, NAN, 0, 0, NULL, NULL, NULL, NAN, NAN \
+#define TARE_BATCHES_INIT                                                           \
+    {                                                                               \
+        sizeof(tare_batches), NAN, NAN, NAN, 0, 0, NULL, NULL, NULL, NAN, NAN, NULL \
     }
 
-/* Runs the loop, keeping up to 24 bytes for each batch. */
+/* Runs the loop, keeping up to 32 bytes for each batch. */
 TARE_API tare_status tare_time_pipeline(tare_batches **out, const tare_pipeline *pipeline);
 TARE_API void tare_batches_free(tare_batches *batches);
 

@@ -120,6 +120,8 @@ typedef struct tare_curve {
     const char *metric, *unit;
     double least_size, greatest_size;
     tare_scaling_law law;
+    size_t count; /* with the pairs that the fit dropped */
+    const double *sizes, *values;
 } tare_curve;
 
 TARE_API const tare_curve *tare_standings_curve_at(const tare_standings *standings, size_t index);

@@ -32,8 +32,9 @@ TARE_API tare_status tare_run_set_info(tare_run *run, const tare_run_info *info)
 TARE_API tare_map *tare_run_environment(const tare_run *run);
 TARE_API tare_map *tare_run_metadata(const tare_run *run);
 
-/* Records the machine, tare's version and the git state of the working directory, unless the Run
- * has them. The measuring functions call this. It starts `git` when inside a repository. */
+/* Records the machine, tare's version, any rank in a job and the git state of the working
+ * directory, unless the Run has them. The measuring functions call this. It starts `git` when
+ * inside a repository. */
 TARE_API tare_status tare_run_record_environment(tare_run *run);
 
 /* The Run's place in a distributed job. */

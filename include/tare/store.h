@@ -1,6 +1,7 @@
-/* A store keeps Runs, baselines and aliases in a folder (docs/store.md). Any number of processes
- * may use one at once. A change is whole and on disk when its function returns TARE_OK, and
- * otherwise has not happened. Linking these functions statically needs SQLite and json-c. */
+/* A store keeps Runs, baselines and aliases in a folder or on a server (docs/store.md). Any number
+ * of processes may use one at once. A change is whole and on disk when its function returns
+ * TARE_OK. Otherwise it has not happened, unless a server was lost just then; repeating it is safe.
+ * Linking these functions statically needs SQLite and json-c. */
 #ifndef TARE_STORE_H
 #define TARE_STORE_H
 
@@ -20,8 +21,9 @@ typedef struct tare_store_options {
         sizeof(tare_store_options), false, false \
     }
 
-/* `location` is a folder, or the database file of one. NULL stands for $TARE_STORE, or else
- * ".tare". TARE_ERR_NOT_FOUND if there is no store, and TARE_ERR_FORMAT if it is too new. */
+/* `location` is a folder, the database file of one, or a postgresql:// URL. NULL stands for
+ * $TARE_STORE, or else ".tare". TARE_ERR_NOT_FOUND if there is no store, TARE_ERR_FORMAT if it is
+ * too new, and TARE_ERR_UNAVAILABLE if its server cannot be reached. */
 TARE_API tare_status tare_store_open(tare_store **out, const char *location,
                                      const tare_store_options *options);
 TARE_API void tare_store_close(tare_store *store);
@@ -30,16 +32,16 @@ TARE_API void tare_store_close(tare_store *store);
 TARE_API const char *tare_store_warning_at(const tare_store *store, size_t index);
 
 typedef struct tare_store_paths {
+    /* For a server, both are its URL without the user and the query. */
     const char *folder, *database;
     const char *config; /* which need not exist */
 } tare_store_paths;
 
 TARE_API const tare_store_paths *tare_store_get_paths(const tare_store *store);
 
-/* The definitions in the store's config.json. NULL past the last. */
+/* The definitions in the store's config.json, which loading gives to metrics that lack one. NULL
+ * past the last. */
 TARE_API const tare_metric_def *tare_store_metric_def_at(const tare_store *store, size_t index);
-/* Gives those to the metrics that the Run has but does not define. Loading does this. */
-TARE_API tare_status tare_store_define_metrics(const tare_store *store, tare_run *run);
 
 typedef enum tare_saved {
     TARE_SAVED_NEW = 0,
@@ -88,8 +90,6 @@ TARE_API tare_status tare_store_set_alias(tare_store *store, const char *old_nam
                                           const char *new_name);
 /* From each old name to its newest. The map belongs to the store, until this is called again. */
 TARE_API tare_status tare_store_aliases(const tare_map **out, tare_store *store);
-/* Gives the Run's Points their newest names. Loading does not do this. */
-TARE_API tare_status tare_store_apply_aliases(tare_store *store, tare_run *run);
 
 /* Selects Runs, and Points within them. What is NULL or 0 does not narrow the selection. */
 typedef struct tare_query {
@@ -141,6 +141,11 @@ typedef tare_status tare_line_writer(void *context, const char *line);
  * baselines and aliases, and saving the Runs restores those whose names are free. */
 TARE_API tare_status tare_store_export(tare_store *store, const tare_query *query,
                                        tare_line_writer *write, void *context);
+
+/* Saves that export in `target`. `added`, which may be NULL, gets how many Runs were new to it.
+ * After a failure some may have arrived. */
+TARE_API tare_status tare_store_copy(size_t *added, tare_store *target, tare_store *source,
+                                     const tare_query *query);
 
 /* A Run goes if it meets every condition given, and is no baseline. `keep` or `older_than_s` is
  * required. */

@@ -17,7 +17,7 @@ typedef struct tare_quantity {
 } tare_quantity;
 
 /* Four significant digits and a fitting prefix: "12.35 ms", "1.500 GiB/s". The units "s", "B",
- * "B/s", "items/s" and "FLOP/s" are scaled; any other is shown as given. NaN is "unknown". */
+ * "B/s", "items/s", "FLOP/s" and "Hz" are scaled; any other is shown as given. NaN is "unknown". */
 TARE_API tare_quantity tare_format_quantity(double value, const char *unit);
 
 TARE_END_DECLS

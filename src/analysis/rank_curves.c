@@ -34,6 +34,7 @@ typedef struct owned_curve {
     tare_benchmark benchmark;
     char *name;
     tare_map tags;
+    double numbers[]; /* the sizes, and then the values */
 } owned_curve;
 
 static void clear_curve(owned_curve *curve)
@@ -194,9 +195,13 @@ static tare_status add_curve(const tare_rank_job *job, const family *points, tar
         }
     }
 
-    owned_curve *added = calloc(1, sizeof *added);
+    owned_curve *added = calloc(1, sizeof *added + 2 * sizes->count * sizeof(double));
     if (!added)
         return tare_fail_memory();
+    curve.count = sizes->count;
+    curve.sizes = memcpy(added->numbers, sizes->values, curve.count * sizeof(double));
+    curve.values =
+        memcpy(added->numbers + curve.count, points->values.values, curve.count * sizeof(double));
     curve.benchmark = &added->benchmark;
     added->curve = curve;
     TARE_TRY(tare_list_push(&job->standings->curves, added, tare_curve_free));

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/error.h"
+#include "base/number.h"
 
 tare_status tare_reserve(void *items, size_t *capacity, size_t needed, size_t item_size)
 {
@@ -39,6 +39,17 @@ tare_status tare_list_push(tare_list *list, void *item, void (*release)(void *))
     else
         release(item);
     return status;
+}
+
+tare_status tare_list_printf(tare_list *list, const char *format, ...)
+{
+    char text[TARE_ERROR_SIZE];
+    va_list arguments;
+
+    va_start(arguments, format);
+    tare_vformat(text, sizeof text, format, arguments);
+    va_end(arguments);
+    return tare_list_push(list, strdup(text), free);
 }
 
 void *tare_list_at(const tare_list *list, size_t index)

@@ -34,22 +34,27 @@ void tare_buffer_repeat(tare_buffer *buffer, const char *text, size_t times)
         tare_buffer_add(buffer, text);
 }
 
+void tare_buffer_vprintf(tare_buffer *buffer, const char *format, va_list arguments)
+{
+    va_list again;
+
+    va_copy(again, arguments);
+    int length = tare_vformat(NULL, 0, format, again);
+    va_end(again);
+    buffer->failed |= length < 0;
+    if (!make_room(buffer, (size_t)length))
+        return;
+    tare_vformat(buffer->text + buffer->length, (size_t)length + 1, format, arguments);
+    buffer->length += (size_t)length;
+}
+
 void tare_buffer_printf(tare_buffer *buffer, const char *format, ...)
 {
     va_list arguments;
 
     va_start(arguments, format);
-    int length = tare_vformat(NULL, 0, format, arguments);
+    tare_buffer_vprintf(buffer, format, arguments);
     va_end(arguments);
-    if (length < 0)
-        buffer->failed = true;
-    if (!make_room(buffer, (size_t)length))
-        return;
-
-    va_start(arguments, format);
-    tare_vformat(buffer->text + buffer->length, (size_t)length + 1, format, arguments);
-    va_end(arguments);
-    buffer->length += (size_t)length;
 }
 
 tare_status tare_buffer_finish(char **out, tare_buffer *buffer)

@@ -17,6 +17,8 @@ void tare_buffer_add_bytes(tare_buffer *buffer, const void *bytes, size_t length
 void tare_buffer_add(tare_buffer *buffer, const char *text);
 void tare_buffer_repeat(tare_buffer *buffer, const char *text, size_t times);
 void tare_buffer_printf(tare_buffer *buffer, const char *format, ...) TARE_PRINTF(2);
+void tare_buffer_vprintf(tare_buffer *buffer, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 
 /* Hands over the text, which is never NULL on success, and empties the buffer. */
 tare_status tare_buffer_finish(char **out, tare_buffer *buffer);

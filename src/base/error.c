@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "base/secret.h"
 
 static _Thread_local char message[TARE_ERROR_SIZE];
 
@@ -15,6 +16,7 @@ void tare_set_error(const char *format, ...)
     va_start(arguments, format);
     tare_vformat(draft, sizeof draft, format, arguments);
     va_end(arguments);
+    tare_hide_passwords(draft);
     memcpy(message, draft, strlen(draft) + 1);
 }
 

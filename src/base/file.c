@@ -97,3 +97,14 @@ tare_status tare_file_replace(const char *path, const char *content, size_t leng
     close(file);
     return status;
 }
+
+tare_path tare_join(const char *folder, const char *name)
+{
+    bool is_absolute = *name == '/';
+    tare_path path;
+
+    if (tare_format(path.text, sizeof path.text, "%s%s%s", is_absolute ? "" : folder,
+                    is_absolute || !*name ? "" : "/", name) >= (int)sizeof path.text)
+        *path.text = '\0';
+    return path;
+}

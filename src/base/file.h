@@ -1,8 +1,17 @@
-/* Whole files, in and out. */
+/* Paths, and whole files in and out. */
 #ifndef TARE_BASE_FILE_H
 #define TARE_BASE_FILE_H
 
+#include <limits.h>
+
 #include "base/buffer.h"
+
+typedef struct tare_path {
+    char text[PATH_MAX]; /* empty if it would be too long, so that using it fails */
+} tare_path;
+
+/* An absolute `name` stands by itself. */
+tare_path tare_join(const char *folder, const char *name);
 
 /* Appends the file to `content`, and refuses one of more than `limit` bytes. Pipes work too. */
 tare_status tare_file_read(tare_buffer *content, const char *path, size_t limit);

@@ -8,6 +8,14 @@ enum {
     LARGEST_PLAUSIBLE_SIZE = 4096
 };
 
+static tare_status check_size(size_t size)
+{
+    if (size >= sizeof size && size <= LARGEST_PLAUSIBLE_SIZE)
+        return TARE_OK;
+    return tare_fail(TARE_ERR_ARGUMENT,
+                     "a struct's size field is %zu: start the struct from its _INIT macro", size);
+}
+
 tare_status tare_options_copy(void *chosen, size_t chosen_size, const void *given)
 {
     if (!given)
@@ -15,10 +23,7 @@ tare_status tare_options_copy(void *chosen, size_t chosen_size, const void *give
 
     const unsigned char *bytes = given;
     size_t given_size = *(const size_t *)given;
-    if (given_size < sizeof(size_t) || given_size > LARGEST_PLAUSIBLE_SIZE)
-        return tare_fail(TARE_ERR_ARGUMENT,
-                         "a struct's size field is %zu: start the struct from its _INIT macro",
-                         given_size);
+    TARE_TRY(check_size(given_size));
     for (size_t i = chosen_size; i < given_size; i++) {
         if (bytes[i] != 0)
             return tare_fail(TARE_ERR_ARGUMENT, "a struct uses a field that tare " TARE_VERSION
@@ -26,6 +31,16 @@ tare_status tare_options_copy(void *chosen, size_t chosen_size, const void *give
     }
     memcpy(chosen, given, given_size < chosen_size ? given_size : chosen_size);
     *(size_t *)chosen = chosen_size;
+    return TARE_OK;
+}
+
+tare_status tare_options_fill(void *out, const void *ours)
+{
+    size_t size = *(size_t *)out, our_size = *(const size_t *)ours;
+
+    TARE_TRY(check_size(size));
+    memcpy(out, ours, size < our_size ? size : our_size);
+    *(size_t *)out = size;
     return TARE_OK;
 }
 

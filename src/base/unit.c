@@ -66,3 +66,16 @@ double tare_unit_ratio(const char *from, const char *to)
     tare_unit source = tare_unit_of(from), target = tare_unit_of(to);
     return strcmp(source.base, target.base) == 0 ? source.factor / target.factor : NAN;
 }
+
+double tare_suffix_factor(const char *suffix, const char *unit)
+{
+    static const char prefixes[] = "KMGT";
+    if (!*suffix)
+        return 1;
+
+    const char *prefix = suffix[1] ? NULL : strchr(prefixes, *suffix == 'k' ? 'K' : *suffix);
+    if (!prefix)
+        return tare_unit_ratio(suffix, unit);
+    tare_unit own = tare_unit_of(unit);
+    return pow(*own.base == 'B' ? 1024 : 1000, (double)(prefix - prefixes + 1)) / own.factor;
+}

@@ -5,7 +5,7 @@
 #ifndef TARE_DEVICE_CUDA_DRIVER_H
 #define TARE_DEVICE_CUDA_DRIVER_H
 
-#include "device/library.h"
+#include "base/library.h"
 
 typedef unsigned tare_cu_result;
 typedef unsigned long long tare_cu_address;

@@ -2,7 +2,7 @@
 #ifndef TARE_DEVICE_OPENCL_DRIVER_H
 #define TARE_DEVICE_OPENCL_DRIVER_H
 
-#include "device/library.h"
+#include "base/library.h"
 
 #define TARE_CL_DEVICE_TYPE_ALL 0xFFFFFFFF
 

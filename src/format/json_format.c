@@ -104,10 +104,22 @@ static tare_status check_remainder(const tare_json_outline *outline)
     return status;
 }
 
+/* A path such as points[0].name does not say which of a file's values it is in. */
+static tare_status blame_line(tare_status status, const tare_json_part *part)
+{
+    size_t line = 1;
+
+    for (size_t i = 0; i < part->begin; i++)
+        line += part->text[i] == '\n';
+    return tare_fail(status, "the record at line %zu: %s", line, tare_last_error());
+}
+
 static tare_status read_document(reader *state, document *value)
 {
     const tare_json_part *part = &value->outline.head;
     tare_draft *draft = &state->import.draft;
+    const char *rest = part->text + value->outline.end;
+    bool is_alone = !state->format && !rest[strspn(rest, "] \t\n")];
 
     TARE_TRY(tare_json_parse_part(&value->head, part));
     TARE_TRY(tare_json_next_row(&value->row, &value->has_row, &value->outline));
@@ -122,9 +134,11 @@ static tare_status read_document(reader *state, document *value)
         return tare_fail(TARE_ERR_FORMAT, "it is JSON, but " TARE_UNKNOWN_FORMAT);
     TARE_TRY(begin_run(state, format, value->head));
     tare_digest_add(&draft->digest, part->text + part->begin, value->outline.end - part->begin);
-    if (format->read_head)
-        TARE_TRY(format->read_head(&state->import, &head));
-    TARE_TRY(read_rows(state, value, &head));
+    tare_status status = format->read_head ? format->read_head(&state->import, &head) : TARE_OK;
+    if (status == TARE_OK)
+        status = read_rows(state, value, &head);
+    if (status != TARE_OK)
+        return is_alone ? status : blame_line(status, part);
     /* A part of a Run must not take the id of the whole, which a store would then think it had. */
     draft->has_id &= !state->is_cut;
     return check_remainder(&value->outline);

@@ -56,7 +56,7 @@ static void add_quoted(tare_buffer *out, const char *text)
         uint32_t character;
         size_t length = tare_utf8_decode(&character, text, left);
         if (length == 0) {
-            tare_buffer_add(out, "\\ufffd");
+            tare_buffer_add(out, "\xef\xbf\xbd");
             length = 1;
         } else if (character == '"' || character == '\\') {
             tare_buffer_printf(out, "\\%c", *text);

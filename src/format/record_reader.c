@@ -63,7 +63,7 @@ static tare_status read_number(double *out, const tare_place *place)
     return TARE_OK;
 }
 
-static tare_status read_count(size_t *out, const tare_place *place, double largest)
+tare_status tare_place_read_count(size_t *out, const tare_place *place, double largest)
 {
     TARE_TRY(tare_place_expect(place, TARE_JSON_NUMBER));
 
@@ -115,7 +115,7 @@ static tare_status read_array(void **out, size_t *length, const tare_place *plac
         if (type == TARE_FIELD_NUMBERS) {
             TARE_TRY(read_number((double *)*out + i, &item));
         } else {
-            TARE_TRY(read_count(&index, &item, UINT32_MAX));
+            TARE_TRY(tare_place_read_count(&index, &item, UINT32_MAX));
             ((uint32_t *)*out)[i] = (uint32_t)index;
         }
     }
@@ -135,7 +135,7 @@ static tare_status read_field(void *record, size_t *length, const tare_field *fi
     case TARE_FIELD_NUMBER:
         return read_number(member, place);
     case TARE_FIELD_COUNT:
-        return read_count(member, place, 0x1p53);
+        return tare_place_read_count(member, place, 0x1p53);
     case TARE_FIELD_CHOICE:
         return read_choice(member, place, field->choices);
     case TARE_FIELD_TAGS:

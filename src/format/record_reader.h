@@ -22,6 +22,8 @@ tare_status tare_place_enter(tare_place *out, const tare_place *object, const ch
                              tare_json_kind kind);
 tare_place tare_place_item(const tare_place *array, size_t index);
 
+tare_status tare_place_read_count(size_t *out, const tare_place *place, double largest);
+
 /* Reads an object's fields into `record`, whose text then points into the document. Release it
  * with tare_record_release even after a failure. Tags are left for the caller. `name`, if given,
  * stands in for the object's own. */

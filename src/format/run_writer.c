@@ -93,6 +93,11 @@ static void write_record(tare_json_writer *json, const char *key, const tare_sch
     tare_json_close(json, '}');
 }
 
+void tare_json_comparison(tare_json_writer *json, const tare_comparison *comparison)
+{
+    write_record(json, NULL, &tare_comparison_schema, comparison);
+}
+
 static void write_timeline(tare_json_writer *json, const tare_point *point)
 {
     const tare_series *series;
@@ -163,7 +168,7 @@ static void write_run(tare_json_writer *json, const tare_run *run)
     if (tare_run_comparison_at(run, 0)) {
         tare_json_open_member(json, "comparisons", '[');
         for (size_t i = 0; (comparison = tare_run_comparison_at(run, i)); i++)
-            write_record(json, NULL, &tare_comparison_schema, comparison);
+            tare_json_comparison(json, comparison);
         tare_json_close(json, ']');
     }
     if (tare_run_warning_at(run, 0)) {

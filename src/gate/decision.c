@@ -7,6 +7,7 @@
 #include "base/number.h"
 #include "gate/case.h"
 #include "stats/distribution.h"
+#include "stats/judge.h"
 
 /* So that 1.0 to 0.95 is a loss of 5%, and not a hair more. */
 static const double rounding = 1e-9;
@@ -123,12 +124,10 @@ static double test(tare_case *each, double confidence)
 static tare_severity severity_of(const tare_case *each)
 {
     double loss = tare_case_loss(each);
-    /* Half the throughput is as bad as twice the time. */
-    double cost = each->direction == TARE_DIRECTION_LOWER ? loss : loss / fmax(0, 1 - loss);
 
-    return cost >= 0.5    ? TARE_SEVERITY_CRITICAL
-           : cost >= 0.15 ? TARE_SEVERITY_MAJOR
-                          : TARE_SEVERITY_MINOR;
+    /* Half the throughput is as bad as twice the time. */
+    return tare_severity_of(each->direction == TARE_DIRECTION_LOWER ? loss
+                                                                    : loss / fmax(0, 1 - loss));
 }
 
 static void give_verdict(tare_case *each, bool is_certain, double worst_loss)

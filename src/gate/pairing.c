@@ -6,6 +6,7 @@
 #include "base/unit.h"
 #include "gate/case.h"
 #include "gate/limits.h"
+#include "result/builtins.h"
 #include "result/identity.h"
 #include "result/map.h"
 #include "result/rules.h"
@@ -132,13 +133,6 @@ static double factor_from(const char *unit, const tare_case *each)
     return *unit && *each->unit ? tare_unit_ratio(unit, each->unit) : 1;
 }
 
-static const char *unit_in(const tare_run *run, const char *metric)
-{
-    const tare_metric_def *def = tare_run_metric_def(run, metric);
-
-    return def ? def->unit : "";
-}
-
 static void attach_trend(tare_case *each, const tare_history *history, const tare_point *before)
 {
     const tare_trend *trend = tare_history_trend(history, each->point, each->result.metric);
@@ -154,7 +148,7 @@ static void pair_metric(tare_case *each, const tare_docket *docket, const tare_p
     const tare_metric *earlier = before && outcome_of(before) == TARE_OUTCOME_OK
                                      ? tare_point_metric(before, metric->name)
                                      : NULL;
-    const char *earlier_unit = unit_in(docket->baseline, metric->name);
+    const char *earlier_unit = tare_unit_in(docket->baseline, metric->name);
     double factor = factor_from(earlier_unit, each);
 
     each->after = tare_reading_of(metric, 1);
@@ -293,7 +287,7 @@ static tare_status remeasure(tare_list *remeasured, tare_case *each, const tare_
     TARE_TRY(look_up(&point, index, each->point, NULL));
 
     const tare_metric *metric = point ? tare_point_metric(point, each->result.metric) : NULL;
-    double factor = factor_from(unit_in(rerun, each->result.metric), each);
+    double factor = factor_from(tare_unit_in(rerun, each->result.metric), each);
     if (!metric || outcome_of(point) != TARE_OUTCOME_OK || isnan(factor) ||
         (each->relative && metric->value <= 0))
         return TARE_OK;

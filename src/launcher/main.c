@@ -28,7 +28,7 @@ enum {
 typedef struct job {
     tare_launch_request request;
     int streams[TARE_LAUNCH_STREAMS];
-    char *path, **arguments;
+    char *directory, *path, **arguments;
 } job;
 
 static sigset_t awaited_signals;
@@ -78,14 +78,15 @@ static bool receive(job *next)
     size_t bytes = next->request.word_bytes, count = 0;
     if (bytes == 0)
         _exit(0);
-    next->path = malloc(bytes);
+    next->directory = malloc(bytes);
     next->arguments = calloc(bytes, sizeof *next->arguments);
-    if (!CMSG_FIRSTHDR(&message) || !next->path || !next->arguments ||
-        recv(CHANNEL, next->path, bytes, MSG_WAITALL) != (ssize_t)bytes)
+    if (!CMSG_FIRSTHDR(&message) || !next->directory || !next->arguments ||
+        recv(CHANNEL, next->directory, bytes, MSG_WAITALL) != (ssize_t)bytes)
         return false;
     memcpy(next->streams, CMSG_DATA(&control.header), sizeof next->streams);
-    for (size_t at = strlen(next->path) + 1; at < bytes; at += strlen(next->path + at) + 1)
-        next->arguments[count++] = next->path + at;
+    next->path = strchr(next->directory, '\0') + 1;
+    for (char *at = next->path; (at = strchr(at, '\0') + 1) < next->directory + bytes;)
+        next->arguments[count++] = at;
     return true;
 }
 
@@ -115,7 +116,8 @@ static pid_t start(const job *next, volatile int32_t *error)
         for (int i = 0; i < TARE_LAUNCH_STREAMS; i++)
             dup2(next->streams[i], i);
         sigprocmask(SIG_UNBLOCK, &awaited_signals, NULL);
-        execv(next->path, next->arguments);
+        if (!*next->directory || chdir(next->directory) == 0)
+            execv(next->path, next->arguments);
         *error = errno;
         _exit(127);
     }
@@ -170,6 +172,8 @@ static tare_launch_result run(const job *next)
     move_to_cpu(next->request.cpu);
     int64_t begin_ns = now_ns();
     pid_t child = start(next, &result.start_error);
+    if (next->request.wants_pid)
+        send(CHANNEL, &child, sizeof child, MSG_NOSIGNAL);
     if (child < 0)
         return result;
 
@@ -222,7 +226,7 @@ int main(void)
         tare_launch_result result = run(&next);
         for (int i = 0; i < TARE_LAUNCH_STREAMS; i++)
             close(next.streams[i]);
-        free(next.path);
+        free(next.directory);
         free(next.arguments);
         if (send(CHANNEL, &result, sizeof result, MSG_NOSIGNAL) != sizeof result)
             break;

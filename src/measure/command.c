@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/file.h"
 #include "base/number.h"
 #include "base/options.h"
 #include "measure/command_subject.h"
@@ -58,13 +59,17 @@ static bool same_line(const char *a, const char *b)
     return a && b && strcmp(a, b) == 0;
 }
 
-/* Neighbours that share a set-up or cleanup line run it once. */
+/* Neighbours that share a directory and a set-up or cleanup line run it once. */
 static tare_status set_up(tare_command_subject *commands, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         tare_command_subject *each = &commands[i];
-        const char *line = each->command.setup, *previous = i ? each[-1].command.setup : NULL;
-        each->needs_cleanup = !i || !same_line(each->command.cleanup, each[-1].command.cleanup);
+        const char *directory = each->command.directory;
+        bool follows = i > 0 && (directory == each[-1].command.directory ||
+                                 same_line(directory, each[-1].command.directory));
+        const char *line = each->command.setup, *previous = follows ? each[-1].command.setup : NULL;
+        each->needs_cleanup =
+            !follows || !same_line(each->command.cleanup, each[-1].command.cleanup);
         if (!same_line(line, previous))
             TARE_TRY(tare_subject_blame(&each->subject,
                                         tare_command_run_hook(each, line, "the setup command")));
@@ -133,11 +138,18 @@ static bool all_use_one_cpu(const tare_command_subject *commands, size_t count)
     return true;
 }
 
+static bool find_executable(struct stat *out, const tare_command_subject *each)
+{
+    const char *directory = each->command.directory ? each->command.directory : ".";
+
+    return stat(tare_join(directory, each->program.words.text).text, out) == 0;
+}
+
 static bool same_executable(const tare_command_subject *a, const tare_command_subject *b)
 {
     struct stat first, second;
 
-    return stat(a->program.words.text, &first) == 0 && stat(b->program.words.text, &second) == 0 &&
+    return find_executable(&first, a) && find_executable(&second, b) &&
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 

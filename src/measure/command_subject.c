@@ -5,10 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <tare/units.h>
 #include <unistd.h>
-
-#include "base/number.h"
 
 /* How a shell says that it could not run the command at all. */
 enum {
@@ -30,6 +27,7 @@ static tare_launch plan_launch(const tare_command_subject *self, const tare_prog
     const int *output = outputs[self->command.output];
 
     return (tare_launch){.program = program,
+                         .directory = self->command.directory,
                          .streams = {TARE_STREAM_NULL, output[0], output[1]},
                          .cpu = -1,
                          .keep_waiting = keep_waiting,
@@ -40,25 +38,9 @@ static tare_status explain_failure(const tare_command_subject *self, const char 
                                    const char *line, const tare_launch_result *result)
 {
     const char *tail = tare_launcher_tail(self->stage->launcher);
-    char cause[160];
 
-    if (result->start_error)
-        tare_format(cause, sizeof cause, "could not be started: %s%s",
-                    strerror(result->start_error),
-                    result->start_error == ENOEXEC ? ". A script needs a #! line, or a shell" : "");
-    else if (result->wanted_terminal)
-        tare_format(cause, sizeof cause,
-                    "tried to use the terminal. If it wants a password, give that beforehand, as "
-                    "with 'sudo -v'");
-    else if (result->timed_out)
-        tare_format(cause, sizeof cause, "was killed at the timeout of %s",
-                    tare_format_quantity(self->command.timeout_s, "s").text);
-    else if (WIFSIGNALED(result->wait_status))
-        tare_format(cause, sizeof cause, "was ended by signal %d (%s)",
-                    WTERMSIG(result->wait_status), strsignal(WTERMSIG(result->wait_status)));
-    else
-        tare_format(cause, sizeof cause, "exited with status %d", WEXITSTATUS(result->wait_status));
-    return tare_fail(TARE_ERR_WORKLOAD, "%s '%.300s' %s%s%s", role, line, cause,
+    return tare_fail(TARE_ERR_WORKLOAD, "%s '%.300s' %s%s%s", role, line,
+                     tare_say_ending(result, self->command.timeout_s).text,
                      *tail ? ". Its standard error ended with:\n" : "", tail);
 }
 

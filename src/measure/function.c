@@ -1,4 +1,5 @@
-/* Measuring and comparing functions. */
+#include "measure/function.h"
+
 #include <stdlib.h>
 
 #include "base/options.h"
@@ -27,9 +28,7 @@ static void treat_alike(tare_function_subject *functions, size_t count)
         tare_function_subject *each = &functions[i];
         each->removes_harness_cost = removes_harness_cost;
         each->removes_preemption = removes_preemption;
-        if (each->calls <= 2 * baseline_calls && baseline_calls <= 2 * each->calls &&
-            !each->function.setup && !each->function.teardown && !each->function.calls_per_sample)
-            each->calls = baseline_calls;
+        tare_function_take_calls(each, baseline_calls);
     }
 }
 
@@ -47,7 +46,8 @@ static tare_status warn_of_placement(const tare_function_subject *functions, siz
     return TARE_OK;
 }
 
-static tare_status warm_and_sample(tare_function_subject *functions, size_t count)
+static tare_status warm_and_sample(tare_function_subject *functions, size_t count,
+                                   tare_function_driver *driver, void *context)
 {
     tare_subject *subjects[TARE_MOST_SUBJECTS];
     const tare_measure_options *options = &functions[0].subject.session->options;
@@ -61,6 +61,8 @@ static tare_status warm_and_sample(tare_function_subject *functions, size_t coun
     treat_alike(functions, count);
     if (options->launch_gate)
         TARE_TRY(tare_kernel_try_gate(functions, count));
+    if (driver)
+        return tare_subject_blame(subjects[0], driver(functions, context));
     if (count == 1)
         return tare_repeat(subjects[0], measure_time_s);
     TARE_TRY(tare_play_rounds(subjects, count, compare_time_s));
@@ -79,7 +81,8 @@ static tare_status calibrate(tare_calibration *out, tare_rig *rig, const tare_se
 }
 
 static tare_status time_functions(tare_run *run, const tare_function *given, size_t count,
-                                  const tare_measure_options *options)
+                                  const tare_measure_options *options, tare_function_driver *driver,
+                                  void *context)
 {
     tare_session session;
     TARE_TRY(tare_session_open(&session, run, options));
@@ -94,7 +97,7 @@ static tare_status time_functions(tare_run *run, const tare_function *given, siz
         status = tare_function_subject_open(&functions[i], &session, &calibration,
                                             tare_options_at(given, i));
     if (status == TARE_OK)
-        status = warm_and_sample(functions, count);
+        status = warm_and_sample(functions, count, driver, context);
     for (size_t i = 0; functions && i < count; i++)
         status = tare_subject_close(&functions[i].subject, status);
     free(functions);
@@ -103,12 +106,19 @@ static tare_status time_functions(tare_run *run, const tare_function *given, siz
     return status;
 }
 
+tare_status tare_drive_function(tare_run *run, const tare_function *function,
+                                const tare_measure_options *options, tare_function_driver *driver,
+                                void *context)
+{
+    return time_functions(run, function, 1, options, driver, context);
+}
+
 tare_status tare_measure_function(tare_run *run, const tare_function *function,
                                   const tare_measure_options *options)
 {
     TARE_REQUIRE(run);
     TARE_REQUIRE(function);
-    return time_functions(run, function, 1, options);
+    return time_functions(run, function, 1, options, NULL, NULL);
 }
 
 tare_status tare_compare_functions(tare_run *run, const tare_function *functions, size_t count,
@@ -117,5 +127,5 @@ tare_status tare_compare_functions(tare_run *run, const tare_function *functions
     TARE_REQUIRE(run);
     TARE_REQUIRE(functions);
     TARE_TRY(tare_check_subject_count(count));
-    return time_functions(run, functions, count, options);
+    return time_functions(run, functions, count, options, NULL, NULL);
 }

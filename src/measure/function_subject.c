@@ -5,6 +5,7 @@
 
 #include "base/options.h"
 #include "measure/kernel.h"
+#include "result/builtins.h"
 #include "result/point.h"
 
 /* Below this many steps of the clock, rounding is a visible part of a sample. */
@@ -32,21 +33,6 @@ static tare_status sample(tare_reading *out, tare_subject *subject)
     /* A batch that the clock did not see took, for all we know, half a step. It was not free. */
     *out = (tare_reading){fmax(call_s, self->calibration->resolution_s / 2 / calls), NAN};
     return TARE_OK;
-}
-
-/* An interval that reaches zero time has no upper rate. */
-static tare_status set_rate(tare_point *point, const char *name, double amount)
-{
-    const tare_metric *time = tare_point_metric(point, "time");
-    tare_metric rate = TARE_METRIC_INIT;
-
-    rate.name = name;
-    rate.value = amount / time->value;
-    rate.lower = amount / time->upper;
-    rate.upper = time->lower > 0 ? amount / time->lower : NAN;
-    rate.confidence = time->confidence;
-    rate.n = time->n;
-    return amount > 0 ? tare_point_set_metric(point, &rate) : TARE_OK;
 }
 
 static tare_status add_warnings(const tare_function_subject *self)
@@ -81,8 +67,10 @@ static tare_status describe(tare_subject *subject)
     const tare_function_subject *self = (tare_function_subject *)subject;
     tare_point *point = subject->point;
 
-    TARE_TRY(set_rate(point, "items_per_second", self->function.items));
-    TARE_TRY(set_rate(point, "bytes_per_second", self->function.bytes));
+    TARE_TRY(
+        tare_record_rate(subject->session->run, point, "items_per_second", self->function.items));
+    TARE_TRY(
+        tare_record_rate(subject->session->run, point, "bytes_per_second", self->function.bytes));
     if (!isnan(self->first_call_s))
         TARE_TRY(tare_point_set_value(point, "first_call_time", self->first_call_s));
     TARE_TRY(tare_point_set_value(point, "calls_per_sample", (double)self->calls));
@@ -122,4 +110,13 @@ tare_status tare_function_subject_open(tare_function_subject *self, tare_session
         self->calls = own->calls_per_sample;
     return tare_subject_open(&self->subject, calibration->rig ? &on_device : &on_host, session,
                              own->name, own->scenario ? own->scenario : "function", NULL);
+}
+
+void tare_function_take_calls(tare_function_subject *self, size_t calls)
+{
+    const tare_function *function = &self->function;
+
+    if (self->calls <= 2 * calls && calls <= 2 * self->calls && !function->setup &&
+        !function->teardown && !function->calls_per_sample)
+        self->calls = calls;
 }

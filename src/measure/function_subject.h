@@ -39,4 +39,7 @@ tare_status tare_function_subject_open(tare_function_subject *self, tare_session
 /* Calls the function until its time stops falling or `budget_s` is spent, and sizes the batch. */
 tare_status tare_function_warm_up(tare_function_subject *self, double budget_s);
 
+/* Batches as many calls as the other side of a comparison does, if that is near its own number. */
+void tare_function_take_calls(tare_function_subject *self, size_t calls);
+
 #endif

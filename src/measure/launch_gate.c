@@ -1,10 +1,7 @@
 #include "measure/launch_gate.h"
 
-#include <signal.h>
-#include <string.h>
-#include <time.h>
-
 #include "base/error.h"
+#include "base/thread.h"
 
 static const double longest_limit_s = 1e6; /* keeps deadlines within 64 bits */
 
@@ -39,28 +36,16 @@ static void *watch(void *argument)
 
 tare_status tare_launch_gate_start(tare_launch_gate *gate, tare_clock *clock, double limit_s)
 {
-    pthread_condattr_t attributes;
-    sigset_t all, before;
-
     *gate = (tare_launch_gate){.clock = clock,
                                .limit_ns = (int64_t)(fmin(limit_s, longest_limit_s) * 1e9),
                                .lock = PTHREAD_MUTEX_INITIALIZER};
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&gate->wake, &attributes);
-    pthread_condattr_destroy(&attributes);
-
-    /* The program's signals are for its own threads. */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&gate->watchdog, NULL, watch, gate);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!error)
-        return TARE_OK;
-    pthread_cond_destroy(&gate->wake);
-    gate->clock = NULL;
-    return tare_fail(TARE_ERR_SYSTEM, "cannot start the launch gate's watchdog: %s",
-                     strerror(error));
+    tare_condition_init(&gate->wake);
+    tare_status status = tare_thread_start(&gate->watchdog, "tare-watchdog", watch, gate);
+    if (status != TARE_OK) {
+        pthread_cond_destroy(&gate->wake);
+        gate->clock = NULL;
+    }
+    return status;
 }
 
 void tare_launch_gate_end(tare_launch_gate *gate)

@@ -17,7 +17,7 @@ enum {
 /* Times are in ticks until the loop is over. */
 typedef struct recording {
     tare_batches batches; /* first, so that freeing these frees the recording */
-    tare_doubles batch_s, fetch_s, elements;
+    tare_doubles batch_s, fetch_s, wait_s, elements;
 } recording;
 
 /* Without a clock, the processor's counter is read. */
@@ -36,6 +36,8 @@ static void convert_to_seconds(recording *log, double ticks_per_s)
         log->batch_s.values[i] /= ticks_per_s;
         if (log->fetch_s.values)
             log->fetch_s.values[i] /= ticks_per_s;
+        if (log->wait_s.values)
+            log->wait_s.values[i] /= ticks_per_s;
     }
 }
 
@@ -54,6 +56,8 @@ static tare_status grow(recording *log, const tare_pipeline *pipeline)
     if (pipeline->process)
         TARE_TRY(
             tare_reserve(&log->fetch_s.values, &log->fetch_s.capacity, needed, sizeof(double)));
+    if (pipeline->wait)
+        TARE_TRY(tare_reserve(&log->wait_s.values, &log->wait_s.capacity, needed, sizeof(double)));
     if (pipeline->count)
         TARE_TRY(
             tare_reserve(&log->elements.values, &log->elements.capacity, needed, sizeof(double)));
@@ -61,7 +65,7 @@ static tare_status grow(recording *log, const tare_pipeline *pipeline)
 }
 
 typedef struct batch_marks {
-    int64_t begin, fetched, end;
+    int64_t begin, fetched, finished, end;
     double elements;
 } batch_marks;
 
@@ -73,6 +77,10 @@ static tare_status finish_batch(batch_marks *marks, const tare_pipeline *pipelin
     }
     if (pipeline->sync)
         TARE_TRY(check(pipeline->sync(pipeline->context), "sync", index));
+    if (pipeline->wait) {
+        marks->finished = read_ticks(pipeline);
+        TARE_TRY(check(pipeline->wait(pipeline->context), "wait", index));
+    }
     marks->end = read_ticks(pipeline);
     if (!pipeline->count)
         return TARE_OK;
@@ -91,6 +99,8 @@ static void keep(recording *log, const batch_marks *marks)
     log->batch_s.values[at] = (double)(marks->end - marks->begin);
     if (log->fetch_s.values)
         log->fetch_s.values[at] = (double)(marks->fetched - marks->begin);
+    if (log->wait_s.values)
+        log->wait_s.values[at] = (double)(marks->end - marks->finished);
     if (log->elements.values)
         log->elements.values[at] = marks->elements;
 }
@@ -156,6 +166,7 @@ tare_status tare_time_pipeline(tare_batches **out, const tare_pipeline *pipeline
     convert_to_seconds(log, chosen.clock ? 1e9 : 1 / tare_counter_tick_s(anchor));
     log->batches.batch_s = log->batch_s.values;
     log->batches.fetch_s = log->fetch_s.values;
+    log->batches.wait_s = log->wait_s.values;
     log->batches.elements = log->elements.values;
     if (status == TARE_OK)
         *out = &log->batches;
@@ -172,6 +183,7 @@ void tare_batches_free(tare_batches *batches)
 
     free(log->batch_s.values);
     free(log->fetch_s.values);
+    free(log->wait_s.values);
     free(log->elements.values);
     free(log);
 }

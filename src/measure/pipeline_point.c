@@ -3,7 +3,9 @@
 
 #include "measure/steady_state.h"
 #include "measure/subject.h"
+#include "result/builtins.h"
 #include "result/point.h"
+#include "stats/sample.h"
 #include "stats/warmup.h"
 
 static tare_status set_times(tare_point *point, const char *name, const double *times_s,
@@ -19,16 +21,17 @@ static tare_status set_times(tare_point *point, const char *name, const double *
     return tare_point_set_metric(point, &metric);
 }
 
-static tare_status set_process_time(tare_point *point, const double *batch_s, const double *fetch_s,
+static tare_status set_process_time(tare_point *point, const tare_batches *batches,
                                     const tare_steady_state *steady)
 {
-    size_t count = steady->batches;
+    size_t count = steady->batches, first = batches->count - count;
     double *process_s = malloc(count * sizeof *process_s);
     if (!process_s)
         return tare_fail_memory();
 
     for (size_t i = 0; i < count; i++)
-        process_s[i] = batch_s[i] - fetch_s[i];
+        process_s[i] = batches->batch_s[first + i] - batches->fetch_s[first + i] -
+                       (batches->wait_s ? batches->wait_s[first + i] : 0);
     tare_status status = set_times(point, "process_time", process_s, steady);
     free(process_s);
     return status;
@@ -55,9 +58,21 @@ static tare_status set_steady_metrics(tare_point *point, const tare_batches *bat
         TARE_TRY(tare_point_set_metric(point, &rate));
     if (batches->fetch_s) {
         TARE_TRY(set_times(point, "fetch_time", batches->fetch_s + first, steady));
-        TARE_TRY(
-            set_process_time(point, batches->batch_s + first, batches->fetch_s + first, steady));
+        TARE_TRY(set_process_time(point, batches, steady));
     }
+    if (batches->wait_s)
+        TARE_TRY(set_times(point, "wait_time", batches->wait_s + first, steady));
+    if (first > 0)
+        TARE_TRY(
+            tare_point_set_metric(point, &(tare_metric){.size = sizeof(tare_metric),
+                                                        .name = "warmup_time",
+                                                        .value = tare_mean(batches->batch_s, first),
+                                                        .lower = NAN,
+                                                        .upper = NAN,
+                                                        .confidence = NAN,
+                                                        .stddev = NAN,
+                                                        .samples = batches->batch_s,
+                                                        .sample_count = first}));
     TARE_TRY(tare_point_set_value(point, "time_p50", steady->p50_s));
     TARE_TRY(tare_point_set_value(point, "time_p90", steady->p90_s));
     TARE_TRY(tare_point_set_value(point, "time_p99", steady->p99_s));

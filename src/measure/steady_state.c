@@ -31,6 +31,7 @@ tare_status tare_batches_accept(tare_batches *out, const tare_batches *given)
         return tare_fail(TARE_ERR_ARGUMENT, "the batches have no times");
     TARE_TRY(check_column(out->batch_s, out->count, "time"));
     TARE_TRY(check_column(out->fetch_s, out->count, "fetch time"));
+    TARE_TRY(check_column(out->wait_s, out->count, "wait time"));
     return check_column(out->elements, out->count, "element count");
 }
 
@@ -177,13 +178,9 @@ tare_status tare_find_steady_state(tare_steady_state *out, const tare_batches *b
     TARE_REQUIRE(out);
     TARE_REQUIRE(batches);
     TARE_TRY(tare_batches_accept(&accepted, batches));
-    if (out->size < sizeof out->size)
-        return tare_fail(TARE_ERR_ARGUMENT, "start the steady state from TARE_STEADY_STATE_INIT");
 
     steady.warmup_batches = accepted.warmup_batches;
     if (accepted.count > 0)
         TARE_TRY(analyze(&steady, &accepted));
-    steady.size = out->size;
-    memcpy(out, &steady, steady.size < sizeof steady ? steady.size : sizeof steady);
-    return TARE_OK;
+    return tare_options_fill(out, &steady);
 }

@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "device/clock.h"
+#include "result/builtins.h"
 #include "result/map.h"
 #include "result/point.h"
 

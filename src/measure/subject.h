@@ -53,7 +53,4 @@ tare_status tare_subject_warn_imprecise(tare_subject *subject);
  * ended, and is returned unless it is TARE_OK and this fails. Accepts a zeroed subject. */
 tare_status tare_subject_close(tare_subject *subject, tare_status status);
 
-/* Defines one of tare's own metrics in the Run, unless the user has. */
-tare_status tare_define_builtin_metric(tare_run *run, const char *name);
-
 #endif

@@ -2,6 +2,7 @@
 #include "base/buffer.h"
 #include "measure/subject.h"
 #include "measure/timer.h"
+#include "result/builtins.h"
 #include "result/point.h"
 
 const tare_timer_interval *tare_timer_interval_at(const tare_timer *timer, size_t index)

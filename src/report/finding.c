@@ -1,16 +1,11 @@
 #include "report/finding.h"
 
+#include <string.h>
 #include <tare/units.h>
 
 #include "base/buffer.h"
 #include "base/number.h"
-
-const char *tare_finding_unit(const tare_run *run, const tare_comparison *finding)
-{
-    const tare_metric_def *def = tare_run_metric_def(run, finding->metric);
-
-    return def ? def->unit : "";
-}
+#include "result/builtins.h"
 
 tare_phrase tare_say_ratio(double ratio)
 {
@@ -19,7 +14,8 @@ tare_phrase tare_say_ratio(double ratio)
     if (ratio >= 2 || (ratio > 0 && ratio < 0.1))
         tare_format(phrase.text, sizeof phrase.text, "%.3g×", ratio);
     else if (!isnan(ratio))
-        tare_format(phrase.text, sizeof phrase.text, "%+.1f%%", 100 * (ratio - 1));
+        tare_format(phrase.text, sizeof phrase.text, "%+.1f%%",
+                    fabs(ratio - 1) < 0.0005 ? 0 : 100 * (ratio - 1));
     return phrase;
 }
 
@@ -27,7 +23,8 @@ tare_phrase tare_say_bounds(const tare_comparison *finding)
 {
     tare_phrase phrase = {""};
 
-    if (finding->lower < finding->upper)
+    if (finding->lower < finding->upper &&
+        strcmp(tare_say_ratio(finding->lower).text, tare_say_ratio(finding->upper).text) != 0)
         tare_format(phrase.text, sizeof phrase.text, "%.30s to %.30s",
                     tare_say_ratio(finding->lower).text, tare_say_ratio(finding->upper).text);
     return phrase;
@@ -38,7 +35,8 @@ void tare_add_finding_note(tare_buffer *out, const tare_run *run, const tare_com
     const char *gap = "";
 
     if (finding->reason) {
-        tare_buffer_printf(out, "%.300s", finding->reason);
+        tare_buffer_printf(out, "%.*s", (int)fmin(300, (double)strcspn(finding->reason, "\n")),
+                           finding->reason);
         gap = "; ";
     }
     if (finding->baseline) {
@@ -48,5 +46,5 @@ void tare_add_finding_note(tare_buffer *out, const tare_run *run, const tare_com
     if (!isnan(finding->first_value))
         tare_buffer_printf(
             out, "%smeasured again, after %s", gap,
-            tare_format_quantity(finding->first_value, tare_finding_unit(run, finding)).text);
+            tare_format_quantity(finding->first_value, tare_unit_in(run, finding->metric)).text);
 }

@@ -7,11 +7,9 @@
 #include "base/buffer.h"
 #include "report/ratio.h"
 
-const char *tare_finding_unit(const tare_run *run, const tare_comparison *finding);
-
 /* "+3.2%", or "4.10×" from twice on. Empty for NaN. */
 tare_phrase tare_say_ratio(double ratio);
-/* "-1.0% to +4.2%". Empty without bounds. */
+/* "-1.0% to +4.2%". Empty without bounds that differ. */
 tare_phrase tare_say_bounds(const tare_comparison *finding);
 
 /* Its reason, its former name and its first value, where it has them. */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <tare/units.h>
 
 #include "base/number.h"
 
@@ -50,6 +51,11 @@ void tare_grid_printf(tare_grid *grid, const char *style, const char *format, ..
     tare_vformat(text, sizeof text, format, arguments);
     va_end(arguments);
     tare_grid_add(grid, style, text);
+}
+
+void tare_grid_add_quantity(tare_grid *grid, const char *style, double value, const char *unit)
+{
+    tare_grid_add(grid, style, isnan(value) ? "" : tare_format_quantity(value, unit).text);
 }
 
 void tare_grid_take(tare_grid *grid, const char *style, tare_buffer *text)

@@ -22,6 +22,8 @@ void tare_grid_column(tare_grid *grid, tare_alignment alignment, const char *hea
 /* Text is escaped when it is written. `style` must outlive the grid. */
 void tare_grid_add(tare_grid *grid, const char *style, const char *text);
 void tare_grid_printf(tare_grid *grid, const char *style, const char *format, ...) TARE_PRINTF(3);
+/* NaN leaves the cell empty. */
+void tare_grid_add_quantity(tare_grid *grid, const char *style, double value, const char *unit);
 /* Empties the buffer. */
 void tare_grid_take(tare_grid *grid, const char *style, tare_buffer *text);
 

@@ -6,6 +6,7 @@
 #include "report/finding.h"
 #include "report/label.h"
 #include "report/terminal.h"
+#include "result/builtins.h"
 
 /* XML cannot hold control characters in any form, so they are spelled out first. */
 static void take_text(tare_buffer *out, tare_buffer *text)
@@ -40,7 +41,7 @@ static const char *element_for(const tare_comparison *finding)
 
 static void describe(tare_buffer *text, const tare_run *run, const tare_comparison *finding)
 {
-    const char *unit = tare_finding_unit(run, finding);
+    const char *unit = tare_unit_in(run, finding->metric);
     tare_buffer note = {0};
 
     tare_buffer_add(text, tare_verdict_name(finding->verdict));

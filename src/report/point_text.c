@@ -5,19 +5,15 @@
 #include <tare/units.h>
 
 #include "report/label.h"
+#include "report/timeline.h"
+#include "result/builtins.h"
 
 enum {
+    MOST_ALIKE = 3,
     WIDEST_NAME = 40,
     VALUE_WIDTH = 22,
     LINE_WIDTH = 96
 };
-
-static const char *unit_of(const tare_run *run, const tare_metric *metric)
-{
-    const tare_metric_def *def = tare_run_metric_def(run, metric->name);
-
-    return def ? def->unit : "";
-}
 
 static void pad(tare_buffer *out, const char *text, size_t width)
 {
@@ -82,15 +78,6 @@ static bool is_minor(const tare_run *run, const tare_metric *metric)
            def->priority == TARE_PRIORITY_SECONDARY && isnan(metric->lower);
 }
 
-static void end_dim_line(tare_screen *screen, tare_buffer *line)
-{
-    if (line->length == 0)
-        return;
-    tare_buffer_add(&screen->out, "  ");
-    tare_screen_take(screen, TARE_DIM, line);
-    tare_buffer_add(&screen->out, "\n");
-}
-
 static void write_minor_metrics(tare_screen *screen, const tare_run *run, const tare_point *point)
 {
     const tare_metric *metric;
@@ -99,29 +86,31 @@ static void write_minor_metrics(tare_screen *screen, const tare_run *run, const 
     for (size_t i = 0; (metric = tare_point_metric_at(point, i)); i++) {
         if (!is_minor(run, metric))
             continue;
-        tare_quantity value = tare_format_quantity(metric->value, unit_of(run, metric));
+        tare_quantity value = tare_format_quantity(metric->value, tare_unit_in(run, metric->name));
         if (line.length + strlen(metric->name) + strlen(value.text) > LINE_WIDTH)
-            end_dim_line(screen, &line);
-        tare_buffer_printf(&line, "%s%s %s", line.length ? ", " : "", metric->name, value.text);
+            tare_screen_take_line(screen, TARE_DIM, &line);
+        tare_buffer_printf(&line, "%s%s %s", line.length ? ", " : "  ", metric->name, value.text);
     }
-    end_dim_line(screen, &line);
+    tare_screen_take_line(screen, TARE_DIM, &line);
 }
 
-static void write_timeline_counts(tare_screen *screen, const tare_point *point)
+/* Neighbours with one cause, such as a missing GPU, share a line. */
+static void write_unavailable(tare_screen *screen, const tare_map *unavailable, size_t width)
 {
-    const tare_series *series;
-    tare_buffer line = {0};
-    size_t events = 0;
+    const char *name, *other;
 
-    for (size_t i = 0; (series = tare_point_series_at(point, i)); i++) {
-        tare_buffer_printf(&line, "series %s: %zu readings", series->name, series->count);
-        end_dim_line(screen, &line);
+    for (size_t i = 0, alike; (name = tare_map_key_at(unavailable, i)); i += alike) {
+        const char *reason = tare_map_get(unavailable, name);
+        for (alike = 1; (other = tare_map_key_at(unavailable, i + alike)) &&
+                        strcmp(tare_map_get(unavailable, other), reason) == 0;)
+            alike++;
+        alike = alike > MOST_ALIKE ? alike : 1;
+        begin_line(screen, name, width);
+        if (alike > 1)
+            tare_buffer_printf(&screen->out, "and %zu more ", alike - 1);
+        tare_screen_add(screen, TARE_YELLOW, "unavailable: ");
+        tare_screen_add_lines(screen, reason, 4);
     }
-    while (tare_point_event_at(point, events))
-        events++;
-    if (events > 0)
-        tare_buffer_printf(&line, "%zu event%s", events, events == 1 ? "" : "s");
-    end_dim_line(screen, &line);
 }
 
 static size_t widen(size_t width, const char *name)
@@ -147,15 +136,12 @@ static size_t name_column_width(const tare_run *run, const tare_point *point)
 void tare_write_point(tare_screen *screen, const tare_run *run, const tare_point *point)
 {
     const tare_point_info *info = tare_point_get_info(point);
-    const tare_map *unavailable = tare_point_unavailable(point);
     const tare_metric *metric;
-    const char *name;
     size_t width = name_column_width(run, point);
     tare_buffer label = {0};
 
     tare_add_label(&label, point);
-    tare_screen_take(screen, TARE_BOLD, &label);
-    tare_buffer_add(&screen->out, "\n");
+    tare_screen_take_line(screen, TARE_BOLD, &label);
     if (info->status != TARE_OUTCOME_OK) {
         bool failed = info->status == TARE_OUTCOME_FAILED;
         tare_screen_add(screen, failed ? TARE_RED : TARE_YELLOW,
@@ -165,13 +151,9 @@ void tare_write_point(tare_screen *screen, const tare_run *run, const tare_point
 
     for (size_t i = 0; (metric = tare_point_metric_at(point, i)); i++) {
         if (!is_minor(run, metric))
-            write_metric(screen, metric, unit_of(run, metric), width);
+            write_metric(screen, metric, tare_unit_in(run, metric->name), width);
     }
-    for (size_t i = 0; (name = tare_map_key_at(unavailable, i)); i++) {
-        begin_line(screen, name, width);
-        tare_screen_add(screen, TARE_YELLOW, "unavailable: ");
-        tare_screen_add_lines(screen, tare_map_get(unavailable, name), 4);
-    }
+    write_unavailable(screen, tare_point_unavailable(point), width);
     write_minor_metrics(screen, run, point);
-    write_timeline_counts(screen, point);
+    tare_write_timeline(screen, point);
 }

@@ -1,7 +1,8 @@
 /* Standings for the terminal and for Markdown. */
+#include "report/standings_text.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <tare/rank.h>
 
 #include "base/options.h"
 #include "report/grid.h"
@@ -9,7 +10,7 @@
 #include "report/unit_column.h"
 #include "result/schema.h"
 
-static void add_benchmark(tare_buffer *out, const tare_benchmark *benchmark)
+void tare_add_benchmark_label(tare_buffer *out, const tare_benchmark *benchmark)
 {
     tare_add_label_of(out, benchmark->name ? benchmark->name : benchmark->scenario,
                       benchmark->scenario, benchmark->tags);
@@ -20,10 +21,10 @@ static bool is_min_max(const tare_ranking *ranking)
     return ranking->method && strcmp(ranking->method, "min_max") == 0;
 }
 
-static void add_ranking_title(tare_buffer *title, const tare_ranking *ranking, bool is_score)
+void tare_add_ranking_title(tare_buffer *title, const tare_ranking *ranking, bool is_score)
 {
     if (ranking->benchmark) {
-        add_benchmark(title, ranking->benchmark);
+        tare_add_benchmark_label(title, ranking->benchmark);
         tare_buffer_printf(title, ": %s", ranking->metric);
     } else if (is_score) {
         tare_buffer_printf(title, "Overall: %s",
@@ -51,7 +52,7 @@ static void add_distance(tare_grid *grid, const tare_ranking *ranking, const tar
                          entry->ratio);
 }
 
-static const char *note_on(const tare_ranking *ranking, size_t index, bool any_noise)
+const char *tare_rank_note(const tare_ranking *ranking, size_t index, bool any_noise)
 {
     const tare_rank_entry *entry = tare_ranking_entry_at(ranking, index);
 
@@ -77,7 +78,7 @@ static void write_ranking(tare_screen *screen, const tare_ranking *ranking, bool
         tare_unit_column_include(&unit, entry->value);
         any_noise |= !isnan(entry->standard_error);
     }
-    add_ranking_title(&title, ranking, is_score);
+    tare_add_ranking_title(&title, ranking, is_score);
     tare_buffer_add(&title, any_noise || ranked < 2 ? "" : " (noise unknown)");
     tare_screen_take_heading(screen, &title);
 
@@ -96,7 +97,7 @@ static void write_ranking(tare_screen *screen, const tare_ranking *ranking, bool
         tare_grid_add_in_unit(&grid, TARE_PLAIN, entry->value, &unit);
         tare_grid_add_in_unit(&grid, TARE_DIM, entry->standard_error, &unit);
         add_distance(&grid, ranking, entry);
-        tare_grid_add(&grid, TARE_YELLOW, note_on(ranking, i, any_noise));
+        tare_grid_add(&grid, TARE_YELLOW, tare_rank_note(ranking, i, any_noise));
     }
     tare_grid_write(screen, &grid);
 }
@@ -121,7 +122,7 @@ static void write_front(tare_screen *screen, const tare_front *front)
     tare_buffer title = {0};
     tare_grid grid = {.failed = !units};
 
-    add_benchmark(&title, front->benchmark);
+    tare_add_benchmark_label(&title, front->benchmark);
     tare_buffer_add(&title, front->count ? ": Pareto front" : ": no contender has every metric");
     tare_screen_take_heading(screen, &title);
     tare_grid_column(&grid, TARE_ALIGN_LEFT, "Contender");
@@ -145,7 +146,7 @@ static void add_curve(tare_grid *grid, const tare_curve *curve)
     const tare_scaling_law *law = &curve->law;
     tare_buffer name = {0};
 
-    add_benchmark(&name, curve->benchmark);
+    tare_add_benchmark_label(&name, curve->benchmark);
     tare_grid_take(grid, TARE_PLAIN, &name);
     tare_grid_add(grid, TARE_PLAIN, curve->label ? curve->label : "");
     tare_grid_add(grid, TARE_PLAIN, curve->metric);

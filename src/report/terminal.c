@@ -4,6 +4,7 @@
 #include <tare/report.h>
 
 #include "base/number.h"
+#include "base/secret.h"
 #include "base/utf8.h"
 
 /* One character of the input, as it will be shown. */
@@ -74,6 +75,7 @@ tare_status tare_escape_for_terminal(char **out, const char *text)
 
     while (*(text = add_until(&escaped, text, "\n\t")))
         tare_buffer_add_bytes(&escaped, text++, 1);
+    tare_hide_passwords(escaped.text);
     return tare_buffer_finish(out, &escaped);
 }
 
@@ -122,6 +124,23 @@ void tare_screen_take(tare_screen *screen, const char *style, tare_buffer *text)
     if (text->text)
         tare_screen_add(screen, style, text->text);
     tare_buffer_clear(text);
+}
+
+void tare_screen_take_line(tare_screen *screen, const char *style, tare_buffer *text)
+{
+    bool is_empty = text->length == 0;
+
+    tare_screen_take(screen, style, text);
+    tare_buffer_add(&screen->out, is_empty ? "" : "\n");
+}
+
+void tare_screen_add_note(tare_screen *screen, const char *heading, const char *text)
+{
+    tare_buffer_add(&screen->out, "\n");
+    tare_screen_add(screen, TARE_YELLOW, heading);
+    tare_buffer_add(&screen->out, ": ");
+    tare_screen_add(screen, TARE_PLAIN, text);
+    tare_buffer_add(&screen->out, "\n");
 }
 
 void tare_screen_take_heading(tare_screen *screen, tare_buffer *text)

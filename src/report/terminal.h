@@ -26,8 +26,12 @@ void tare_add_escaped(tare_buffer *out, const char *text);
 void tare_screen_add(tare_screen *screen, const char *style, const char *text);
 /* The same for a buffer, which is emptied. */
 void tare_screen_take(tare_screen *screen, const char *style, tare_buffer *text);
+/* The same, and a newline. Nothing for an empty buffer. */
+void tare_screen_take_line(tare_screen *screen, const char *style, tare_buffer *text);
 /* The same as a heading, set off from what came before. */
 void tare_screen_take_heading(tare_screen *screen, tare_buffer *text);
+/* A paragraph that begins with a word such as "warning". */
+void tare_screen_add_note(tare_screen *screen, const char *heading, const char *text);
 /* Text of several lines, each after the first indented. */
 void tare_screen_add_lines(tare_screen *screen, const char *text, size_t indent);
 

@@ -6,9 +6,13 @@
 #include "base/options.h"
 #include "report/check_text.h"
 #include "report/histogram.h"
+#include "report/job_text.h"
 #include "report/label.h"
+#include "report/machine_text.h"
 #include "report/point_text.h"
+#include "report/quant_text.h"
 #include "report/sentence.h"
+#include "report/suite_text.h"
 #include "result/map.h"
 
 static void write_map(tare_screen *screen, const tare_map *map)
@@ -18,8 +22,7 @@ static void write_map(tare_screen *screen, const tare_map *map)
 
     for (size_t i = 0; (key = tare_map_key_at(map, i)); i++) {
         tare_buffer_printf(&line, "  %-21s %s", key, tare_map_get(map, key));
-        tare_screen_take(screen, TARE_DIM, &line);
-        tare_buffer_add(&screen->out, "\n");
+        tare_screen_take_line(screen, TARE_DIM, &line);
     }
 }
 
@@ -33,8 +36,7 @@ static void write_environment(tare_screen *screen, const tare_run *run)
     if (job)
         tare_buffer_printf(&line, ", rank %zu of %zu in job %s", job->rank, job->rank_count,
                            job->id);
-    tare_screen_take(screen, TARE_BOLD, &line);
-    tare_buffer_add(&screen->out, "\n");
+    tare_screen_take_line(screen, TARE_BOLD, &line);
     write_map(screen, tare_run_environment(run));
     write_map(screen, tare_run_metadata(run));
     tare_buffer_add(&screen->out, "\n");
@@ -125,20 +127,23 @@ tare_status tare_report_text(char **out, const tare_run *run, const tare_report_
         write_environment(&screen, run);
     if (tare_run_point_count(run) == 0 && !tare_run_comparison_at(run, 0))
         tare_buffer_add(&screen.out, "This run has no results.\n");
+    bool is_list = tare_write_suite(&screen, run) || tare_write_job(&screen, run);
+    bool tabled = is_list || tare_write_quant(&screen, run);
     for (size_t i = 0; i < tare_run_point_count(run); i++) {
         const tare_point *point = tare_run_point_at(run, i);
-        tare_write_point(&screen, run, point);
-        if (chosen.environment && tare_map_key_at(tare_point_conditions(point), 0)) {
+        if (!tabled && !tare_write_machine_point(&screen, run, point))
+            tare_write_point(&screen, run, point);
+        if (!tabled && chosen.environment && tare_map_key_at(tare_point_conditions(point), 0)) {
             tare_buffer conditions = {0};
             tare_buffer_add(&conditions, "  ");
             tare_add_pairs(&conditions, tare_point_conditions(point));
-            tare_screen_take(&screen, TARE_DIM, &conditions);
-            tare_buffer_add(&screen.out, "\n");
+            tare_screen_take_line(&screen, TARE_DIM, &conditions);
         }
         if (!chosen.omit_warnings)
             write_warnings(&screen, point);
     }
-    tare_draw_distributions(&screen, run);
+    if (!is_list)
+        tare_draw_distributions(&screen, run);
     write_comparisons(&screen, run);
     for (size_t i = 0; !chosen.omit_warnings && tare_run_warning_at(run, i); i++) {
         tare_screen_add(&screen, TARE_YELLOW, "warning: ");

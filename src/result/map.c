@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "base/secret.h"
 
 static tare_status put(tare_map *map, const char *key, const char *text, bool is_json)
 {
@@ -13,6 +14,7 @@ static tare_status put(tare_map *map, const char *key, const char *text, bool is
     if (value) {
         value->is_json = is_json;
         memcpy(value->text, text, size);
+        tare_hide_passwords(value->text);
     }
     return tare_table_put(&map->values, key, value, free);
 }

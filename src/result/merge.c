@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/unit.h"
 #include "base/utf8.h"
+#include "result/copy.h"
 #include "result/digest.h"
 #include "result/identity.h"
 #include "result/map.h"
@@ -57,9 +58,8 @@ static tare_status find_point(pooled_point **out, merger *state, const tare_poin
     free(key);
     if (status != TARE_OK || (*out)->point)
         return status;
-    TARE_TRY(tare_run_add_point(&(*out)->point, state->run, info->name, info->scenario));
-    TARE_TRY(tare_point_set_info((*out)->point, info));
-    return tare_map_update(tare_point_tags((*out)->point), tare_point_tags(point));
+    TARE_TRY(tare_run_add_point_like(&(*out)->point, state->run, point));
+    return tare_point_set_info((*out)->point, info);
 }
 
 /* What converts the Run's values to the unit of the first definition. */

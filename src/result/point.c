@@ -228,3 +228,10 @@ const char *tare_point_warning_at(const tare_point *point, size_t index)
 {
     return point ? tare_list_at(&point->warnings, index) : NULL;
 }
+
+double tare_point_value(const tare_point *point, const char *name)
+{
+    const tare_metric *metric = tare_point_metric(point, name);
+
+    return metric ? metric->value : NAN;
+}

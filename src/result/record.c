@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "base/secret.h"
 #include "result/schema.h"
 
 static bool is_array(const tare_field *field)
@@ -74,6 +75,8 @@ tare_status tare_record_copy(void *out, const tare_schema *schema, const void *g
         size_t size = payload_size(schema, field, &record);
         TARE_MEMBER(void *, copy, field->offset) =
             size ? memcpy(payload, TARE_MEMBER(const void *, &record, field->offset), size) : NULL;
+        if (size && field->type == TARE_FIELD_TEXT)
+            tare_hide_passwords(payload);
         payload += aligned(size);
     }
     memcpy(out, &copy, sizeof copy);

@@ -55,7 +55,13 @@ tare_status tare_judge_add(tare_judge *judge, double baseline, double candidate)
     if (!(baseline > 0 && candidate > 0 && isfinite(baseline) && isfinite(candidate)))
         return tare_fail(TARE_ERR_ARGUMENT, "the pair %g and %g is not positive and finite",
                          baseline, candidate);
-    TARE_TRY(tare_betting_add(&judge->log_ratios, log(candidate) - log(baseline)));
+    return tare_judge_add_block(judge, baseline, candidate, log(candidate) - log(baseline));
+}
+
+tare_status tare_judge_add_block(tare_judge *judge, double baseline, double candidate,
+                                 double log_ratio)
+{
+    TARE_TRY(tare_betting_add(&judge->log_ratios, log_ratio));
 
     long double a = baseline, b = candidate;
     judge->a_sum += a;
@@ -64,6 +70,13 @@ tare_status tare_judge_add(tare_judge *judge, double baseline, double candidate)
     judge->ab_sum += a * b;
     judge->bb_sum += b * b;
     return TARE_OK;
+}
+
+double tare_judge_scatter(const tare_judge *judge)
+{
+    const tare_betting *ratios = &judge->log_ratios;
+
+    return ratios->count > 0 ? 1 / ratios->bets[ratios->count - 1].inverse_clip : 0;
 }
 
 /* The ratio of the totals, with the delta method's interval on its logarithm. */
@@ -166,4 +179,11 @@ void tare_comparison_apply_gate(tare_comparison *comparison, double threshold)
         comparison->gate = TARE_GATE_PASSED;
     else
         comparison->gate = TARE_GATE_UNDECIDED;
+}
+
+tare_severity tare_severity_of(double extra_cost)
+{
+    return extra_cost >= 0.5    ? TARE_SEVERITY_CRITICAL
+           : extra_cost >= 0.15 ? TARE_SEVERITY_MAJOR
+                                : TARE_SEVERITY_MINOR;
 }

@@ -11,6 +11,13 @@ enum {
 
 #define TARE_DEFAULT_MARGIN 0.01
 
+/* Adds many pairs that share a process as one: their means, and their typical logarithmic ratio. */
+tare_status tare_judge_add_block(tare_judge *judge, double baseline, double candidate,
+                                 double log_ratio);
+
+/* How far the latest logarithmic ratios typically lie from their median; next to 0 at first. */
+double tare_judge_scatter(const tare_judge *judge);
+
 /* The fraction that a difference must be shown to exceed, to count as one. */
 double tare_comparison_floor(const tare_comparison *comparison);
 
@@ -23,5 +30,8 @@ tare_evidence tare_comparison_evidence(const tare_comparison *comparison);
 
 /* Sets `threshold` and `gate`. */
 void tare_comparison_apply_gate(tare_comparison *comparison, double threshold);
+
+/* Of a regression that costs this fraction more. */
+tare_severity tare_severity_of(double extra_cost);
 
 #endif

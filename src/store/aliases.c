@@ -41,12 +41,13 @@ tare_status tare_store_put_alias(tare_store *store, const char *old_name, const 
 
     if (!*old_name || !*new_name)
         return tare_fail(TARE_ERR_ARGUMENT, "a name in an alias is empty");
-    TARE_TRY(tare_db_integer(&leads_back, store->db,
-                             "WITH RECURSIVE later (name) AS (SELECT CAST($2 AS TEXT) UNION"
-                             " SELECT new_name FROM aliases JOIN later ON old_name = name)"
-                             " SELECT 1 FROM later WHERE name = $1",
-                             names));
-    if (leads_back)
+    TARE_TRY(tare_db_integer(
+        &leads_back, store->db,
+        "WITH RECURSIVE later (name) AS (SELECT new_name FROM aliases WHERE old_name = $2"
+        " UNION SELECT new_name FROM aliases JOIN later ON old_name = name)"
+        " SELECT 1 FROM later WHERE name = $1",
+        names));
+    if (leads_back || strcmp(old_name, new_name) == 0)
         return tare_fail(TARE_ERR_ARGUMENT,
                          "an alias from '%.200s' to '%.200s' would lead back to where it began",
                          old_name, new_name);
@@ -93,21 +94,4 @@ tare_status tare_store_aliases(const tare_map **out, tare_store *store)
     TARE_TRY(load_aliases(&store->aliases, store));
     *out = &store->aliases;
     return TARE_OK;
-}
-
-tare_status tare_store_apply_aliases(tare_store *store, tare_run *run)
-{
-    tare_map aliases = {0};
-    TARE_REQUIRE(store);
-    TARE_REQUIRE(run);
-
-    tare_status status = load_aliases(&aliases, store);
-    for (size_t i = 0; status == TARE_OK && i < tare_run_point_count(run); i++) {
-        tare_point *point = tare_run_point_at(run, i);
-        tare_point_info info = *tare_point_get_info(point);
-        if ((info.name = tare_map_get(&aliases, info.name)))
-            status = tare_point_set_info(point, &info);
-    }
-    tare_map_clear(&aliases);
-    return status;
 }

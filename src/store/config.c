@@ -53,8 +53,6 @@ const tare_metric_def *tare_store_metric_def_at(const tare_store *store, size_t 
 tare_status tare_store_define_metrics(const tare_store *store, tare_run *run)
 {
     const tare_metric *metric;
-    TARE_REQUIRE(store);
-    TARE_REQUIRE(run);
 
     for (size_t i = 0; store->config && i < tare_run_point_count(run); i++) {
         const tare_point *point = tare_run_point_at(run, i);

@@ -1,4 +1,4 @@
-/* Statements and transactions. This module alone knows SQLite: the SQL around it is standard. */
+/* Statements and transactions. The SQL around this module is the same for SQLite and PostgreSQL. */
 #ifndef TARE_STORE_DATABASE_H
 #define TARE_STORE_DATABASE_H
 
@@ -9,8 +9,10 @@ typedef struct tare_db tare_db;
 /* Ends a CREATE TABLE whose rows should lie in the order of their primary key. */
 #define TARE_SQL_CLUSTERED " WITHOUT ROWID"
 
-/* `path` must outlive the database. */
-tare_status tare_db_open(tare_db **out, const char *path, bool create);
+/* `path` and `name`, which is for messages, must outlive the database. Close it after a failure
+ * too. */
+tare_status tare_db_open_file(tare_db **out, const char *path, bool create);
+tare_status tare_db_open_server(tare_db **out, const char *url, const char *name);
 void tare_db_close(tare_db *db);
 
 typedef enum tare_access {
@@ -22,6 +24,12 @@ typedef enum tare_access {
  * back if not, and returns the first failure. Pairs may be nested. */
 tare_status tare_db_begin(tare_db *db, tare_access access);
 tare_status tare_db_end(tare_db *db, tare_status status);
+
+/* Whether a transaction has just failed for a lost connection. Its commit may have gone through. */
+bool tare_db_may_retry(const tare_db *db);
+
+/* Creates a table or an index. */
+tare_status tare_db_define(tare_db *db, const char *sql);
 
 /* 0 for an empty database. One that belongs to another program is refused. */
 tare_status tare_db_version(int64_t *version, tare_db *db);
@@ -53,7 +61,7 @@ typedef struct tare_sql_value {
  * transaction ends. */
 typedef struct tare_rows {
     tare_db *db;
-    struct sqlite3_stmt *statement;
+    void *statement;
     tare_status status; /* to check once tare_rows_next has returned false */
 } tare_rows;
 

@@ -24,15 +24,30 @@ static char *join(const char *folder, const char *name)
     return tare_buffer_finish(&text, &path) == TARE_OK ? text : NULL;
 }
 
+/* libpq would take the rest of a password with a bare @ or / for the host, and quote it. */
+static tare_status name_server(tare_store_paths *paths, const char *url)
+{
+    const char *authority = strstr(url, "://") + 3, *at = strchr(authority, '@');
+    const char *place = at ? at + 1 : authority;
+    tare_buffer name = {0};
+
+    if (strncmp(url, "postgresql://", 13) != 0 && strncmp(url, "postgres://", 11) != 0)
+        return tare_fail(TARE_ERR_ARGUMENT, "a store's URL must begin with postgresql://");
+    if (at && (strchr(place, '@') || authority + strcspn(authority, "/?") < at))
+        return tare_fail(TARE_ERR_ARGUMENT, "the store's URL is ambiguous: within a name or a "
+                                            "password, write @ as %%40, / as %%2F and ? as %%3F");
+    tare_buffer_printf(&name, "postgresql://%.*s", (int)strcspn(place, "?"), place);
+    TARE_TRY(tare_buffer_finish((char **)&paths->folder, &name));
+    paths->database = strdup(paths->folder);
+    paths->config = strdup(".tare/config.json");
+    return paths->database && paths->config ? TARE_OK : tare_fail_memory();
+}
+
 static tare_status choose_paths(tare_store_paths *paths, const char *location)
 {
     char copy[PATH_MAX];
     struct stat facts;
 
-    /* Neither of these messages quotes the location, since a URL may hold a password. */
-    if (strstr(location, "://"))
-        return tare_fail(TARE_ERR_ARGUMENT, "the store is given as a URL, but tare " TARE_VERSION
-                                            " keeps stores only in folders");
     if (!*location || strlen(location) >= sizeof copy)
         return tare_fail(TARE_ERR_ARGUMENT, "the store's path is %s",
                          *location ? "too long" : "empty");
@@ -134,16 +149,26 @@ static tare_status create_if_empty(tare_store *store)
     return tare_db_end(store->db, create_tables(store));
 }
 
-static tare_status open_store(tare_store *store, const char *location,
-                              const tare_store_options *options)
+static tare_status connect_to(tare_store *store, const char *location, bool create)
 {
+    if (strstr(location, "://")) {
+        TARE_TRY(name_server(&store->paths, location));
+        TARE_TRY(tare_store_read_config(store));
+        return tare_db_open_server(&store->db, location, store->paths.database);
+    }
     TARE_TRY(choose_paths(&store->paths, location));
-    if (options->create)
+    if (create)
         TARE_TRY(make_folders(store->paths.folder));
     else if (access(store->paths.database, F_OK) != 0 && errno == ENOENT)
         return fail_as_absent(store);
     TARE_TRY(tare_store_read_config(store));
-    TARE_TRY(tare_db_open(&store->db, store->paths.database, options->create));
+    return tare_db_open_file(&store->db, store->paths.database, create);
+}
+
+static tare_status open_store(tare_store *store, const char *location,
+                              const tare_store_options *options)
+{
+    TARE_TRY(connect_to(store, location, options->create));
     if (options->create)
         TARE_TRY(create_if_empty(store));
     TARE_TRY(tare_store_notice_calibrax(store));

@@ -127,8 +127,8 @@ tare_status tare_run_rows_delete(tare_db *db, int64_t number)
 
 tare_status tare_run_rows_sweep(tare_db *db)
 {
-    TARE_TRY(tare_db_run(db, "DELETE FROM series WHERE number NOT IN (SELECT series FROM results)",
-                         NULL));
+    TARE_TRY(tare_db_run(
+        db, "DELETE FROM series WHERE number NOT IN (SELECT DISTINCT series FROM results)", NULL));
     return tare_db_run(db, "DELETE FROM tags WHERE series NOT IN (SELECT number FROM series)",
                        NULL);
 }

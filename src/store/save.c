@@ -6,6 +6,10 @@
 #include "store/luggage.h"
 #include "store/rows.h"
 
+enum {
+    MOST_ATTEMPTS = 5
+};
+
 /* A Run as it will read back. Going through JSON first proves that it does read back, and gives
  * the tables the same text as the document, where malformed UTF-8 has been replaced. */
 typedef struct arrival {
@@ -105,6 +109,18 @@ static tare_status put_arrival(tare_saved *outcome, tare_store *store, const arr
                                   : tare_store_put_baseline(store, options->baseline, id, NULL);
 }
 
+/* A Run is known by its id, so one whose commit was cut off can be sent again. */
+static tare_status commit_arrival(tare_saved *outcome, tare_store *store, const arrival *new,
+                                  const tare_save_options *options)
+{
+    for (int attempt = 1;; attempt++) {
+        TARE_TRY(tare_store_begin(store, TARE_WRITING));
+        tare_status status = tare_db_end(store->db, put_arrival(outcome, store, new, options));
+        if (status == TARE_OK || attempt == MOST_ATTEMPTS || !tare_db_may_retry(store->db))
+            return status;
+    }
+}
+
 tare_status tare_store_save(tare_saved *outcome, tare_store *store, const tare_run *run,
                             const tare_save_options *options)
 {
@@ -118,10 +134,7 @@ tare_status tare_store_save(tare_saved *outcome, tare_store *store, const tare_r
     arrival new = {0};
     tare_status status = receive(&new, run);
     if (status == TARE_OK)
-        status = tare_store_begin(store, TARE_WRITING);
-    if (status == TARE_OK)
-        status =
-            tare_db_end(store->db, put_arrival(outcome ? outcome : &ignored, store, &new, &chosen));
+        status = commit_arrival(outcome ? outcome : &ignored, store, &new, &chosen);
     tare_run_free(new.run);
     free(new.document);
     tare_luggage_clear(&new.luggage);

@@ -20,6 +20,8 @@ struct tare_store {
 tare_status tare_store_begin(tare_store *store, tare_access access);
 
 tare_status tare_store_read_config(tare_store *store);
+/* Gives its definitions to the metrics that the Run has but does not define. */
+tare_status tare_store_define_metrics(const tare_store *store, tare_run *run);
 tare_status tare_store_fail_on_id(const tare_store *store, const char *id);
 
 /* A Run as it is stored: JSON on one line, with its newline. */

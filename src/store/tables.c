@@ -19,7 +19,8 @@ static const char *const tables[] = {
     /* One metric of one Point under one definition. `direction` is -1 without a definition. */
     "CREATE TABLE series (number INTEGER PRIMARY KEY, identity TEXT NOT NULL, name TEXT NOT NULL,"
     " scenario TEXT NOT NULL, metric TEXT NOT NULL, unit TEXT NOT NULL,"
-    " direction INTEGER NOT NULL, UNIQUE (identity, metric, unit, direction))",
+    " direction INTEGER NOT NULL)",
+    "CREATE INDEX series_by_identity ON series (identity)",
     "CREATE TABLE tags (series INTEGER, place INTEGER, name TEXT NOT NULL, value TEXT NOT NULL,"
     " PRIMARY KEY (series, place))" TARE_SQL_CLUSTERED,
 
@@ -36,7 +37,8 @@ static const char *const tables[] = {
 
 tare_status tare_tables_create(tare_db *db)
 {
+    TARE_TRY(tare_db_set_version(db, TARE_STORE_VERSION));
     for (size_t i = 0; i < TARE_COUNT_OF(tables); i++)
-        TARE_TRY(tare_db_run(db, tables[i], NULL));
-    return tare_db_set_version(db, TARE_STORE_VERSION);
+        TARE_TRY(tare_db_define(db, tables[i]));
+    return TARE_OK;
 }

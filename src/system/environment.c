@@ -11,6 +11,7 @@
 #include "result/map.h"
 #include "system/cpus.h"
 #include "system/git.h"
+#include "system/rank.h"
 
 typedef struct fact {
     char text[256];
@@ -134,5 +135,6 @@ tare_status tare_run_record_environment(tare_run *run)
         return TARE_OK;
     TARE_TRY(record_machine(environment));
     TARE_TRY(record_git(run));
+    TARE_TRY(tare_record_rank(run));
     return tare_map_set(environment, "tare_version", TARE_VERSION);
 }

@@ -7,8 +7,11 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <tare/units.h>
 #include <unistd.h>
 
+#include "base/number.h"
+#include "base/seconds.h"
 #include "system/launcher_start.h"
 
 enum {
@@ -93,17 +96,20 @@ static int descriptor_of(const tare_launcher *launcher, int stream)
     }
 }
 
-static bool send_request(const tare_launcher *launcher, const tare_launch *launch)
+static bool send_request(const tare_launcher *launcher, const tare_launch *launch, bool wants_pid)
 {
+    const char *directory = launch->directory ? launch->directory : "";
     const tare_buffer *words = &launch->program->words;
     tare_launch_request request = {(int64_t)ceil(fmin(launch->timeout_s, 1e9) * 1e9), launch->cpu,
-                                   (uint32_t)words->length};
+                                   (uint32_t)(strlen(directory) + 1 + words->length), wants_pid};
     int streams[TARE_LAUNCH_STREAMS];
     union {
         struct cmsghdr header;
         char bytes[CMSG_SPACE(sizeof streams)];
     } control = {.bytes = {0}};
-    struct iovec parts[] = {{&request, sizeof request}, {words->text, words->length}};
+    struct iovec parts[] = {{&request, sizeof request},
+                            {(char *)directory, strlen(directory) + 1},
+                            {words->text, words->length}};
     struct msghdr message = {.msg_iov = parts,
                              .msg_iovlen = TARE_COUNT_OF(parts),
                              .msg_control = &control,
@@ -116,7 +122,7 @@ static bool send_request(const tare_launcher *launcher, const tare_launch *launc
     control.header.cmsg_type = SCM_RIGHTS;
     memcpy(CMSG_DATA(&control.header), streams, sizeof streams);
     return sendmsg(launcher->channel[0], &message, MSG_NOSIGNAL) ==
-           (ssize_t)(sizeof request + words->length);
+           (ssize_t)(sizeof request + request.word_bytes);
 }
 
 /* One read empties a pipe of the default size. */
@@ -135,40 +141,109 @@ static void read_pipe(tare_launcher *launcher, int pipe)
     launcher->tail_length = kept + added;
 }
 
-/* Returns when the launcher has something to say. False if the program had to be aborted. */
-static bool await_result(tare_launcher *launcher, const tare_launch *launch)
+tare_launch_news tare_launcher_poll(tare_launcher *launcher, int descriptor)
 {
-    struct pollfd sources[] = {{launcher->channel[0], POLLIN, 0},
+    struct pollfd sources[] = {{descriptor, POLLIN, 0},
+                               {launcher->channel[0], POLLIN, 0},
                                {launcher->tail_pipe[0], POLLIN, 0},
                                {launcher->drain_pipe[0], POLLIN, 0}};
-    bool wanted = true;
 
-    for (;;) {
-        int ready = poll(sources, TARE_COUNT_OF(sources), POLL_MS);
-        for (size_t i = 1; ready > 0 && i < TARE_COUNT_OF(sources); i++) {
-            if (sources[i].revents)
-                read_pipe(launcher, sources[i].fd);
-        }
-        if (ready > 0 && sources[0].revents)
-            return wanted;
-        wanted = wanted && (!launch->keep_waiting || launch->keep_waiting(launch->context));
-        /* Repeated, since the launcher drops one that comes before the program has started. */
-        if (!wanted)
-            kill(launcher->pid, TARE_LAUNCH_ABORT_SIGNAL);
+    if (poll(sources, TARE_COUNT_OF(sources), POLL_MS) <= 0)
+        return TARE_LAUNCH_QUIET;
+    for (size_t i = 2; i < TARE_COUNT_OF(sources); i++) {
+        if (sources[i].revents)
+            read_pipe(launcher, sources[i].fd);
     }
+    return sources[0].revents   ? TARE_LAUNCH_READABLE
+           : sources[1].revents ? TARE_LAUNCH_ENDED
+                                : TARE_LAUNCH_QUIET;
+}
+
+static tare_status begin(tare_launcher *launcher, const tare_launch *launch, bool wants_pid)
+{
+    tare_launcher_drop_tail(launcher);
+    if (send_request(launcher, launch, wants_pid))
+        return TARE_OK;
+    return tare_fail(TARE_ERR_SYSTEM, "cannot reach tare's launcher: %s", strerror(errno));
+}
+
+static tare_status receive(void *out, size_t size, const tare_launcher *launcher)
+{
+    ssize_t length;
+
+    while ((length = recv(launcher->channel[0], out, size, MSG_WAITALL)) < 0 && errno == EINTR)
+        continue;
+    if (length == (ssize_t)size)
+        return TARE_OK;
+    return tare_fail(TARE_ERR_SYSTEM, "tare's launcher process was killed");
+}
+
+tare_status tare_launcher_finish(tare_launch_result *out, tare_launcher *launcher,
+                                 double patience_s)
+{
+    double deadline_s = tare_now_s() + patience_s;
+
+    /* Repeated, since the launcher drops one that comes before the program has started. */
+    do {
+        if (tare_now_s() >= deadline_s)
+            kill(launcher->pid, TARE_LAUNCH_ABORT_SIGNAL);
+    } while (tare_launcher_poll(launcher, -1) != TARE_LAUNCH_ENDED);
+    return receive(out, sizeof *out, launcher);
+}
+
+tare_status tare_launcher_begin(pid_t *group, tare_launcher *launcher, const tare_launch *launch)
+{
+    tare_launch_result result;
+
+    *group = 0;
+    TARE_TRY(begin(launcher, launch, true));
+    TARE_TRY(receive(group, sizeof *group, launcher));
+    if (*group > 0)
+        return TARE_OK;
+    TARE_TRY(receive(&result, sizeof result, launcher));
+    return tare_fail(TARE_ERR_SYSTEM, "a process %s", tare_say_ending(&result, 0).text);
 }
 
 tare_status tare_launcher_run(tare_launch_result *out, tare_launcher *launcher,
                               const tare_launch *launch)
 {
-    launcher->tail_length = 0;
-    if (!send_request(launcher, launch))
-        return tare_fail(TARE_ERR_SYSTEM, "cannot reach tare's launcher: %s", strerror(errno));
+    TARE_TRY(begin(launcher, launch, false));
+    while (tare_launcher_poll(launcher, -1) != TARE_LAUNCH_ENDED) {
+        if (launch->keep_waiting && !launch->keep_waiting(launch->context)) {
+            TARE_TRY(tare_launcher_finish(out, launcher, 0));
+            return tare_fail(TARE_ERR_INTERRUPTED, "interrupted");
+        }
+    }
+    return receive(out, sizeof *out, launcher);
+}
 
-    bool finished = await_result(launcher, launch);
-    if (recv(launcher->channel[0], out, sizeof *out, MSG_WAITALL) != sizeof *out)
-        return tare_fail(TARE_ERR_SYSTEM, "tare's launcher process was killed");
-    return finished ? TARE_OK : tare_fail(TARE_ERR_INTERRUPTED, "interrupted");
+tare_ending tare_say_ending(const tare_launch_result *result, double timeout_s)
+{
+    tare_ending ending;
+
+    if (result->start_error)
+        tare_format(ending.text, sizeof ending.text, "could not be started: %s%s",
+                    strerror(result->start_error),
+                    result->start_error == ENOEXEC ? ". A script needs a #! line, or a shell" : "");
+    else if (result->wanted_terminal)
+        tare_format(ending.text, sizeof ending.text,
+                    "tried to use the terminal. If it wants a password, give that beforehand, as "
+                    "with 'sudo -v'");
+    else if (result->timed_out)
+        tare_format(ending.text, sizeof ending.text, "was killed at the timeout of %s",
+                    tare_format_quantity(timeout_s, "s").text);
+    else if (WIFSIGNALED(result->wait_status))
+        tare_format(ending.text, sizeof ending.text, "was ended by signal %d (%s)",
+                    WTERMSIG(result->wait_status), strsignal(WTERMSIG(result->wait_status)));
+    else
+        tare_format(ending.text, sizeof ending.text, "exited with status %d",
+                    WEXITSTATUS(result->wait_status));
+    return ending;
+}
+
+void tare_launcher_drop_tail(tare_launcher *launcher)
+{
+    launcher->tail_length = 0;
 }
 
 const char *tare_launcher_tail(tare_launcher *launcher)

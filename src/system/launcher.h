@@ -16,6 +16,7 @@ enum {
 
 typedef struct tare_launch {
     const tare_program *program;
+    const char *directory; /* or NULL */
     int streams[TARE_LAUNCH_STREAMS];
     double timeout_s; /* 0 for none */
     int cpu;          /* to confine it to, or -1 */
@@ -34,6 +35,30 @@ void tare_launcher_close(tare_launcher *launcher, bool end_all);
 tare_status tare_launcher_run(tare_launch_result *out, tare_launcher *launcher,
                               const tare_launch *launch);
 
+/* Instead of that, for a program to talk to: begin it, poll, and finish it. `*group` is its process
+ * group. The launch's timeout and `keep_waiting` are not used. */
+tare_status tare_launcher_begin(pid_t *group, tare_launcher *launcher, const tare_launch *launch);
+
+typedef enum tare_launch_news {
+    TARE_LAUNCH_QUIET,
+    TARE_LAUNCH_READABLE,
+    TARE_LAUNCH_ENDED
+} tare_launch_news;
+
+/* Empties the program's pipes, and waits a tenth of a second at most for `descriptor`, or -1. */
+tare_launch_news tare_launcher_poll(tare_launcher *launcher, int descriptor);
+/* Ends the program if it has not ended by itself within `patience_s`. */
+tare_status tare_launcher_finish(tare_launch_result *out, tare_launcher *launcher,
+                                 double patience_s);
+
+typedef struct tare_ending {
+    char text[160];
+} tare_ending;
+
+/* Such as "exited with status 1". */
+tare_ending tare_say_ending(const tare_launch_result *result, double timeout_s);
+
+void tare_launcher_drop_tail(tare_launcher *launcher);
 /* The last lines that the latest program wrote to TARE_STREAM_TAIL. */
 const char *tare_launcher_tail(tare_launcher *launcher);
 

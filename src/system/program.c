@@ -131,6 +131,14 @@ tare_status tare_program_parse(tare_program *program, const char *line, const ch
     return status;
 }
 
+tare_status tare_program_from_words(tare_program *program, const char *const *words)
+{
+    TARE_TRY(add_executable(&program->words, words[0]));
+    for (; *words; words++)
+        tare_buffer_add_bytes(&program->words, *words, strlen(*words) + 1);
+    return program->words.failed ? tare_fail_memory() : TARE_OK;
+}
+
 void tare_program_clear(tare_program *program)
 {
     tare_buffer_clear(&program->words);

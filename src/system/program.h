@@ -18,6 +18,8 @@ bool tare_needs_shell(const char *line);
 /* `shell` is a command line, or TARE_NO_SHELL. PATH is searched now, so the search is not timed.
  * A program that is not found is TARE_ERR_WORKLOAD. */
 tare_status tare_program_parse(tare_program *program, const char *line, const char *shell);
+/* The same for words that end in NULL. */
+tare_status tare_program_from_words(tare_program *program, const char *const *words);
 void tare_program_clear(tare_program *program);
 
 #endif

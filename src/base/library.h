@@ -1,9 +1,9 @@
-/* Loading a driver at run time, so that one binary works with or without it.
+/* Loading a driver or libpq at run time, so that one binary works with or without it.
  *
  * A driver's header lists its functions once, as X(need, name, older name, result, parameters).
  * That list gives a struct of pointers, the table that fills it, and the tests of both. */
-#ifndef TARE_DEVICE_LIBRARY_H
-#define TARE_DEVICE_LIBRARY_H
+#ifndef TARE_BASE_LIBRARY_H
+#define TARE_BASE_LIBRARY_H
 
 #include <tare/base.h>
 

@@ -1,4 +1,4 @@
-#include "device/library.h"
+#include "base/library.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -18,7 +18,7 @@ static tare_status load(tare_library *library)
         if (!address && symbol->older_name)
             address = dlsym(handle, symbol->older_name);
         if (!address && symbol->need == TARE_SYMBOL_REQUIRED)
-            return tare_fail(TARE_ERR_UNAVAILABLE, "%s lacks %s: install a later driver",
+            return tare_fail(TARE_ERR_UNAVAILABLE, "%s lacks %s: install a later version",
                              library->file, symbol->name);
         /* POSIX makes pointers to functions and to data alike. */
         memcpy((void **)library->pointers + i, &address, sizeof address);
