@@ -1,54 +1,5 @@
 /* Measuring and comparing Python callables. */
-#include "waiter.h"
-
-/* On the host's clock the GIL stays held, since taking it would be timed with the call. On a
- * device's, libtare waits for the device, so the GIL is held only inside callbacks. */
-typedef struct session {
-    PyThreadState *released; /* while the GIL is not held */
-} session;
-
-typedef struct callee {
-    session *owner;
-    PyObject *call; /* borrowed */
-    waiter result;
-    PyObject *latest; /* borrowed: a list to hold the latest result at `index`, or NULL */
-    Py_ssize_t index;
-} callee;
-
-static void enter_python(const session *self)
-{
-    if (self->released)
-        PyEval_RestoreThread(self->released);
-}
-
-static void leave_python(const session *self)
-{
-    if (self->released)
-        PyEval_SaveThread();
-}
-
-static int body(void *context)
-{
-    callee *self = context;
-
-    enter_python(self->owner);
-    if (self->latest)
-        PyList_SetItem(self->latest, self->index, Py_NewRef(Py_None));
-    PyObject *result = PyObject_CallNoArgs(self->call);
-    int failure = result ? wait_for(&self->result, result) : -1;
-    if (result && self->latest)
-        PyList_SetItem(self->latest, self->index, result);
-    else
-        Py_XDECREF(result);
-    leave_python(self->owner);
-    return failure;
-}
-
-/* The body has waited already. Having a sync hook tells libtare to keep preempted time. */
-static int already_synchronized(void *Py_UNUSED(context))
-{
-    return 0;
-}
+#include "callee.h"
 
 static bool check_signals(void *context, const tare_progress *Py_UNUSED(progress))
 {
@@ -97,7 +48,7 @@ static bool read_functions(tare_function *functions, callee *callees, const requ
 {
     for (Py_ssize_t i = 0; i < PyTuple_Size(asked->named_calls); i++) {
         tare_function *function = &functions[i];
-        *function = (tare_function)TARE_FUNCTION_INIT(NULL, body, &callees[i]);
+        *function = (tare_function)TARE_FUNCTION_INIT(NULL, call_and_wait, &callees[i]);
         function->sync = asked->keep_preemption ? already_synchronized : NULL;
         function->calls_per_sample = asked->calls_per_sample;
         function->items = asked->items;

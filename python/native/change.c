@@ -1,6 +1,6 @@
 #include "support.h"
 
-static PyObject *list_of(const tare_changes *changes)
+static PyObject *list_changes(const tare_changes *changes)
 {
     PyObject *list = PyList_New((Py_ssize_t)changes->count);
 
@@ -24,10 +24,9 @@ static PyObject *find_changes(PyObject *Py_UNUSED(module), PyObject *arguments)
                           &options.min_size, &options.penalty))
         return NULL;
 
-    PyThreadState *thread = PyEval_SaveThread();
-    tare_status status = tare_find_changes(&changes, series.values, series.count, &options);
-    PyEval_RestoreThread(thread);
-    PyObject *list = status == TARE_OK ? list_of(changes) : raise_status(status);
+    tare_status status;
+    WITHOUT_GIL(status = tare_find_changes(&changes, series.values, series.count, &options));
+    PyObject *list = status == TARE_OK ? list_changes(changes) : raise_status(status);
     tare_changes_free(changes);
     return list;
 }

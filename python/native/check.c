@@ -7,7 +7,7 @@ typedef struct request {
     PyObject *rerun; /* borrowed: gives a Run's JSON for a list of names; or None */
 } request;
 
-static PyObject *list_of(const char *const *names, size_t count)
+static PyObject *list_names(const char *const *names, size_t count)
 {
     PyObject *list = PyList_New((Py_ssize_t)count);
 
@@ -22,7 +22,7 @@ static PyObject *list_of(const char *const *names, size_t count)
 static tare_status call_rerun(tare_run **out, void *context, const char *const *names, size_t count)
 {
     PyGILState_STATE state = PyGILState_Ensure();
-    PyObject *json = PyObject_CallFunction(context, "(N)", list_of(names, count));
+    PyObject *json = PyObject_CallFunction(context, "(N)", list_names(names, count));
     bool done = json && read_run(json, out);
 
     Py_XDECREF(json);
@@ -118,9 +118,8 @@ static PyObject *check_store(PyObject *Py_UNUSED(module), PyObject *arguments)
         return NULL;
 
     scope.against_history = !scope.baseline;
-    PyThreadState *thread = PyEval_SaveThread();
-    tare_status status = check_stored(&run, location, word, &scope, &asked.options);
-    PyEval_RestoreThread(thread);
+    tare_status status;
+    WITHOUT_GIL(status = check_stored(&run, location, word, &scope, &asked.options));
     tare_rules_free(asked.rules);
     return take_run(status, run);
 }
@@ -140,9 +139,25 @@ static PyObject *report_check(PyObject *Py_UNUSED(module), PyObject *arguments)
     return take_text(status, text);
 }
 
+static PyObject *run_gate(PyObject *Py_UNUSED(module), PyObject *json)
+{
+    static const char *const names[] = {[TARE_GATE_NONE] = "none",
+                                        [TARE_GATE_PASSED] = "passed",
+                                        [TARE_GATE_UNDECIDED] = "undecided",
+                                        [TARE_GATE_FAILED] = "failed"};
+    tare_run *run;
+    if (!read_run(json, &run))
+        return NULL;
+
+    tare_gate gate = tare_run_gate(run);
+    tare_run_free(run);
+    return PyUnicode_FromString(names[gate]);
+}
+
 PyMethodDef check_methods[] = {
     {"check", check, METH_VARARGS, NULL},
     {"check_store", check_store, METH_VARARGS, NULL},
     {"report_check", report_check, METH_VARARGS, NULL},
+    {"run_gate", run_gate, METH_O, NULL},
     {0},
 };

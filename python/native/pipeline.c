@@ -1,7 +1,8 @@
 #include "waiter.h"
 
 typedef struct loop {
-    PyObject *iterator, *process, *count, *drain; /* borrowed; all but the first may be None */
+    /* Borrowed. All but the first may be None. */
+    PyObject *iterator, *process, *count, *drain, *wait;
     waiter each;
     PyObject *batch, *result; /* the latest */
     unsigned fetches;
@@ -56,6 +57,16 @@ static int drain(void *context)
     return ignored ? 0 : -1;
 }
 
+static int wait_for_ranks(void *context)
+{
+    loop *self = context;
+    PyObject *result = PyObject_CallFunctionObjArgs(self->wait, outcome(self), NULL);
+    int failure = result ? wait_for(&self->each, outcome(self)) : -1;
+
+    Py_XDECREF(result);
+    return failure;
+}
+
 static int count(void *context, double *elements)
 {
     const loop *self = context;
@@ -85,8 +96,8 @@ static PyObject *time_pipeline(PyObject *Py_UNUSED(module), PyObject *arguments)
     loop self = {0};
     tare_pipeline pipeline = TARE_PIPELINE_INIT(fetch, &self);
     tare_batches *out;
-    if (!PyArg_ParseTuple(arguments, "OOOO&Onn", &self.iterator, &self.process, &self.count,
-                          read_waiter, &self.each, &self.drain, &pipeline.max_batches,
+    if (!PyArg_ParseTuple(arguments, "OOOO&OOnn", &self.iterator, &self.process, &self.count,
+                          read_waiter, &self.each, &self.drain, &self.wait, &pipeline.max_batches,
                           &pipeline.warmup_batches))
         return NULL;
     if (!PyIter_Check(self.iterator))
@@ -96,6 +107,7 @@ static PyObject *time_pipeline(PyObject *Py_UNUSED(module), PyObject *arguments)
     pipeline.count = self.count == Py_None ? NULL : count;
     pipeline.sync = sync_batch;
     pipeline.drain = self.drain == Py_None ? NULL : drain;
+    pipeline.wait = self.wait == Py_None ? NULL : wait_for_ranks;
     self.batch = Py_NewRef(Py_None);
     self.result = Py_NewRef(Py_None);
     tare_status status = tare_time_pipeline(&out, &pipeline);
@@ -105,9 +117,10 @@ static PyObject *time_pipeline(PyObject *Py_UNUSED(module), PyObject *arguments)
         return raise_status(status);
 
     PyObject *result =
-        Py_BuildValue("(ddd)ddnNNN", out->wall_s, out->drain_s, out->counting_s, out->first_batch_s,
-                      out->total_elements, out->warmup_batches, floats_of(out->batch_s, out->count),
-                      bytes_of(out->fetch_s, out->count), bytes_of(out->elements, out->count));
+        Py_BuildValue("(ddd)ddnNNNN", out->wall_s, out->drain_s, out->counting_s,
+                      out->first_batch_s, out->total_elements, out->warmup_batches,
+                      floats_of(out->batch_s, out->count), bytes_of(out->fetch_s, out->count),
+                      bytes_of(out->elements, out->count), bytes_of(out->wait_s, out->count));
     tare_batches_free(out);
     return result;
 }
@@ -116,16 +129,17 @@ static PyObject *time_pipeline(PyObject *Py_UNUSED(module), PyObject *arguments)
 static int read_batches(PyObject *tuple, void *out)
 {
     tare_batches *batches = out;
-    doubles times, fetches, elements;
+    doubles times, fetches, elements, waits;
 
     *batches = (tare_batches)TARE_BATCHES_INIT;
-    if (!PyArg_ParseTuple(tuple, "(ddd)ddnO&O&O&", &batches->wall_s, &batches->drain_s,
+    if (!PyArg_ParseTuple(tuple, "(ddd)ddnO&O&O&O&", &batches->wall_s, &batches->drain_s,
                           &batches->counting_s, &batches->first_batch_s, &batches->total_elements,
                           &batches->warmup_batches, read_doubles, &times, read_doubles, &fetches,
-                          read_doubles, &elements))
+                          read_doubles, &elements, read_doubles, &waits))
         return 0;
     if ((fetches.values && fetches.count != times.count) ||
-        (elements.values && elements.count != times.count)) {
+        (elements.values && elements.count != times.count) ||
+        (waits.values && waits.count != times.count)) {
         PyErr_SetString(PyExc_ValueError, "the per-batch fields differ in length");
         return 0;
     }
@@ -133,6 +147,7 @@ static int read_batches(PyObject *tuple, void *out)
     batches->batch_s = times.values;
     batches->fetch_s = fetches.values;
     batches->elements = elements.values;
+    batches->wait_s = waits.values;
     return 1;
 }
 

@@ -59,9 +59,8 @@ static PyObject *load_one_run(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!parse_request(&path, &options, arguments))
         return NULL;
 
-    PyThreadState *thread = PyEval_SaveThread();
-    tare_status status = tare_run_load_with(&run, path, &options);
-    PyEval_RestoreThread(thread);
+    tare_status status;
+    WITHOUT_GIL(status = tare_run_load_with(&run, path, &options));
     PyMem_Free((void *)options.columns);
     return take_run(status, run);
 }
@@ -74,9 +73,8 @@ static PyObject *load_runs(PyObject *Py_UNUSED(module), PyObject *arguments)
         return NULL;
 
     PyObject *found = PyList_New(0);
-    PyThreadState *thread = PyEval_SaveThread();
-    tare_status status = found ? tare_runs_load(path, &options, collect, found) : TARE_ERR_MEMORY;
-    PyEval_RestoreThread(thread);
+    tare_status status;
+    WITHOUT_GIL(status = found ? tare_runs_load(path, &options, collect, found) : TARE_ERR_MEMORY);
     PyMem_Free((void *)options.columns);
     if (status == TARE_OK)
         return found;
@@ -84,7 +82,8 @@ static PyObject *load_runs(PyObject *Py_UNUSED(module), PyObject *arguments)
     return raise_status(status);
 }
 
-static PyObject *merge_runs(PyObject *Py_UNUSED(module), PyObject *texts)
+static PyObject *merge_with(tare_status (*merge)(tare_run **, const tare_run *const *, size_t),
+                            PyObject *texts)
 {
     Py_ssize_t count = PyTuple_Size(texts), parsed = 0;
     tare_run **runs = PyMem_Calloc(count + 1, sizeof(tare_run *)), *merged = NULL;
@@ -93,16 +92,26 @@ static PyObject *merge_runs(PyObject *Py_UNUSED(module), PyObject *texts)
 
     while (parsed < count && read_run(PyTuple_GetItem(texts, parsed), &runs[parsed]))
         parsed++;
-    tare_status status = parsed == count
-                             ? tare_run_merge(&merged, (const tare_run *const *)runs, count)
-                             : TARE_ERR_ARGUMENT;
+    tare_status status =
+        parsed == count ? merge(&merged, (const tare_run *const *)runs, count) : TARE_ERR_ARGUMENT;
     while (parsed > 0)
         tare_run_free(runs[--parsed]);
     PyMem_Free(runs);
     return take_run(status, merged);
 }
 
+static PyObject *merge_runs(PyObject *Py_UNUSED(module), PyObject *texts)
+{
+    return merge_with(tare_run_merge, texts);
+}
+
+static PyObject *merge_ranks(PyObject *Py_UNUSED(module), PyObject *texts)
+{
+    return merge_with(tare_merge_ranks, texts);
+}
+
 PyMethodDef read_methods[] = {
+    {"merge_ranks", merge_ranks, METH_VARARGS, NULL},
     {"load_one_run", load_one_run, METH_VARARGS, NULL},
     {"load_runs", load_runs, METH_VARARGS, NULL},
     {"merge_runs", merge_runs, METH_VARARGS, NULL},

@@ -20,11 +20,10 @@ static PyObject *save_run(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "yO&", &path, read_run, &run))
         return NULL;
 
-    PyThreadState *thread = PyEval_SaveThread();
-    tare_status status = tare_run_save(run, path);
-    PyEval_RestoreThread(thread);
+    tare_status status;
+    WITHOUT_GIL(status = tare_run_save(run, path));
     tare_run_free(run);
-    return status == TARE_OK ? Py_NewRef(Py_None) : raise_status(status);
+    return none_or_raise(status);
 }
 
 static PyObject *report_text(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -37,6 +36,42 @@ static PyObject *report_text(PyObject *Py_UNUSED(module), PyObject *arguments)
     tare_status status = tare_report_text(&text, run, NULL);
     tare_run_free(run);
     return take_text(status, text);
+}
+
+/* `baseline` is JSON or None. */
+static PyObject *report_html(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    tare_html_options options = TARE_HTML_OPTIONS_INIT;
+    tare_run *run, *baseline = NULL;
+    PyObject *before;
+    int fragment;
+    char *text;
+    if (!PyArg_ParseTuple(arguments, "pzOO&", &fragment, &options.title, &before, read_run, &run))
+        return NULL;
+    if (before != Py_None && !read_run(before, &baseline)) {
+        tare_run_free(run);
+        return NULL;
+    }
+
+    options.fragment = fragment;
+    options.baseline = baseline;
+    tare_status status = tare_report_html(&text, run, &options);
+    tare_run_free(run);
+    tare_run_free(baseline);
+    return take_text(status, text);
+}
+
+static PyObject *path_for_rank(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const char *path;
+    char *own;
+    if (!PyArg_ParseTuple(arguments, "y", &path))
+        return NULL;
+
+    tare_status status = tare_path_for_rank(&own, path);
+    PyObject *result = status == TARE_OK ? PyUnicode_DecodeFSDefault(own) : raise_status(status);
+    tare_free(own);
+    return result;
 }
 
 static PyObject *report_verdict(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -77,6 +112,8 @@ PyMethodDef run_methods[] = {
     {"new_run", new_run, METH_NOARGS, NULL},
     {"save_run", save_run, METH_VARARGS, NULL},
     {"report_text", report_text, METH_VARARGS, NULL},
+    {"report_html", report_html, METH_VARARGS, NULL},
+    {"path_for_rank", path_for_rank, METH_VARARGS, NULL},
     {"report_verdict", report_verdict, METH_VARARGS, NULL},
     {"format_quantity", format_quantity, METH_VARARGS, NULL},
     {"escape_for_terminal", escape_for_terminal, METH_VARARGS, NULL},

@@ -94,9 +94,8 @@ static PyObject *bootstrap(PyObject *Py_UNUSED(module), PyObject *arguments)
                           &options.seed))
         return NULL;
 
-    PyThreadState *thread = PyEval_SaveThread();
-    tare_status status = tare_bootstrap(&out, sample.values, sample.count, &options);
-    PyEval_RestoreThread(thread);
+    tare_status status;
+    WITHOUT_GIL(status = tare_bootstrap(&out, sample.values, sample.count, &options));
     return status == TARE_OK ? tuple_of(out) : raise_status(status);
 }
 

@@ -25,9 +25,8 @@ static PyObject *store_open(PyObject *Py_UNUSED(module), PyObject *arguments)
     tare_store_options options = {.size = sizeof options, .create = create};
     tare_store *store;
     tare_run *run = NULL;
-    PyThreadState *thread = PyEval_SaveThread();
-    tare_status status = tare_store_open(&store, path, &options);
-    PyEval_RestoreThread(thread);
+    tare_status status;
+    WITHOUT_GIL(status = tare_store_open(&store, path, &options));
     if (status == TARE_OK)
         status = describe(&run, store);
 
@@ -124,7 +123,7 @@ static PyObject *set_with(tare_status (*set)(tare_store *, const char *, const c
     tare_status status;
     WITH_STORE(path, set(store, name, value));
     tare_store_close(store);
-    return status == TARE_OK ? Py_NewRef(Py_None) : raise_status(status);
+    return none_or_raise(status);
 }
 
 static PyObject *store_set_baseline(PyObject *Py_UNUSED(module), PyObject *arguments)

@@ -183,5 +183,5 @@ PyObject *store_export(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (status == TARE_OK)
         status = tare_store_export(store, NULL, call_writer, write);
     tare_store_close(store);
-    return status == TARE_OK ? Py_NewRef(Py_None) : raise_status(status);
+    return none_or_raise(status);
 }

@@ -99,3 +99,55 @@ int read_run(PyObject *object, void *out)
         raise_status(status);
     return status == TARE_OK;
 }
+
+PyObject *list_of(PyObject *(*convert)(const void *source, size_t index), const void *source)
+{
+    PyObject *list = PyList_New(0);
+
+    for (size_t i = 0; list; i++) {
+        PyObject *item = convert(source, i);
+        bool ended = item == Py_None;
+        if (!item || (!ended && PyList_Append(list, item) < 0))
+            Py_CLEAR(list);
+        Py_XDECREF(item);
+        if (ended)
+            break;
+    }
+    return list;
+}
+
+PyObject *none_or_raise(tare_status status)
+{
+    return status == TARE_OK ? Py_NewRef(Py_None) : raise_status(status);
+}
+
+bool no_signal_raised(void *Py_UNUSED(context))
+{
+    PyGILState_STATE state = PyGILState_Ensure();
+    bool go_on = PyErr_CheckSignals() == 0;
+
+    PyGILState_Release(state);
+    return go_on;
+}
+
+bool progress_unless_signal(void *context, const tare_progress *Py_UNUSED(progress))
+{
+    return no_signal_raised(context);
+}
+
+const char **words_of(PyObject *list)
+{
+    Py_ssize_t count = PyList_Size(list);
+    const char **words = count < 0 ? NULL : PyMem_Calloc((size_t)count + 1, sizeof *words);
+
+    if (!words && !PyErr_Occurred())
+        PyErr_NoMemory();
+    for (Py_ssize_t i = 0; words && i < count; i++) {
+        PyObject *item = PyList_GetItem(list, i);
+        if (!PyArg_Parse(item, PyBytes_Check(item) ? "y" : "s", &words[i])) {
+            PyMem_Free((void *)words);
+            return NULL;
+        }
+    }
+    return words;
+}

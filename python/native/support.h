@@ -10,10 +10,25 @@
 extern PyObject *unavailable_error, *device_error;
 extern PyMethodDef statistics_methods[], run_methods[], call_methods[], pipeline_methods[],
     timer_methods[], read_methods[], store_methods[], change_methods[], rank_methods[],
-    check_methods[];
+    check_methods[], monitor_methods[], gpu_methods[], machine_methods[], memory_methods[],
+    watch_methods[], quant_methods[], plan_methods[], executor_methods[],
+    checkpoint_statistics_methods[], suite_methods[], bisect_methods[];
 
 /* Raises what `status` stands for, unless a callback has raised already. Returns NULL. */
 PyObject *raise_status(tare_status status);
+
+PyObject *none_or_raise(tare_status status);
+
+#define WITHOUT_GIL(statement)                        \
+    do {                                              \
+        PyThreadState *thread_ = PyEval_SaveThread(); \
+        statement;                                    \
+        PyEval_RestoreThread(thread_);                \
+    } while (0)
+
+/* For a callback without the GIL. An exception from a signal's handler stays set. */
+bool no_signal_raised(void *context);
+tare_progress_fn progress_unless_signal;
 
 /* Each releases its argument, and raises if `status` is a failure. A Run becomes its JSON. */
 PyObject *take_text(tare_status status, char *text);
@@ -33,8 +48,14 @@ typedef struct doubles {
 int read_doubles(PyObject *object, void *out);
 int read_address(PyObject *object, void *out);
 
+/* A list of str or bytes as words that end in NULL, which it must outlive. Release the array with
+ * PyMem_Free. */
+const char **words_of(PyObject *list);
+
 /* None for NULL. */
 PyObject *bytes_of(const double *values, size_t count);
+/* The list of `convert(source, 0)`, `convert(source, 1)`... until one gives None. */
+PyObject *list_of(PyObject *(*convert)(const void *source, size_t index), const void *source);
 /* (estimate, lower, upper, confidence) */
 PyObject *tuple_of(tare_interval interval);
 

@@ -27,21 +27,6 @@ static int read_timer(PyObject *capsule, void *out)
     return self && !self->waiting;
 }
 
-static PyObject *none_or_raise(tare_status status)
-{
-    return status == TARE_OK ? Py_NewRef(Py_None) : raise_status(status);
-}
-
-/* Called without the GIL. An exception from a signal's handler stays set, for stop to raise. */
-static bool no_signal_raised(void *Py_UNUSED(context))
-{
-    PyGILState_STATE state = PyGILState_Ensure();
-    bool go_on = PyErr_CheckSignals() == 0;
-
-    PyGILState_Release(state);
-    return go_on;
-}
-
 static PyObject *open_timer(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     tare_timer_options options = {.size = sizeof options, .keep_waiting = no_signal_raised};
@@ -52,9 +37,8 @@ static PyObject *open_timer(PyObject *Py_UNUSED(module), PyObject *arguments)
     guarded_timer *self = PyMem_Calloc(1, sizeof *self);
     if (!self)
         return PyErr_NoMemory();
-    PyThreadState *thread = PyEval_SaveThread();
-    tare_status status = tare_timer_open(&self->timer, &options);
-    PyEval_RestoreThread(thread);
+    tare_status status;
+    WITHOUT_GIL(status = tare_timer_open(&self->timer, &options));
 
     PyObject *capsule =
         status == TARE_OK ? PyCapsule_New(self, capsule_name, destroy) : raise_status(status);
@@ -72,9 +56,8 @@ static PyObject *best_device(PyObject *Py_UNUSED(module), PyObject *address)
     if (!read_address(address, &stream))
         return NULL;
 
-    PyThreadState *thread = PyEval_SaveThread();
-    tare_status status = tare_clock_open(&clock, "auto", stream);
-    PyEval_RestoreThread(thread);
+    tare_status status;
+    WITHOUT_GIL(status = tare_clock_open(&clock, "auto", stream));
 
     PyObject *name =
         status == TARE_OK ? PyUnicode_FromString(tare_clock_device(clock)) : raise_status(status);
@@ -120,9 +103,8 @@ static PyObject *stop_timer(PyObject *Py_UNUSED(module), PyObject *arguments)
         return NULL;
 
     self->waiting = true;
-    PyThreadState *thread = PyEval_SaveThread();
-    tare_status status = tare_timer_stop(&elapsed_s, self->timer, name, stream);
-    PyEval_RestoreThread(thread);
+    tare_status status;
+    WITHOUT_GIL(status = tare_timer_stop(&elapsed_s, self->timer, name, stream));
     self->waiting = false;
     return status == TARE_OK ? PyFloat_FromDouble(elapsed_s) : raise_status(status);
 }

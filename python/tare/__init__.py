@@ -3,13 +3,27 @@
 Importing tare touches no GPU and imports no framework.
 """
 
-from tare import analysis, ci, core, export, profiling, runtime, statistics, storage
+from tare import (
+    analysis,
+    checkpointing,
+    ci,
+    core,
+    export,
+    monitoring,
+    profiling,
+    quantization,
+    runtime,
+    statistics,
+    storage,
+)
 from tare._native import DeviceError, UnavailableError
 from tare._native import version as __version__
 from tare.core import Run
 from tare.profiling import Timer, TimingCollector, compare_calls, time_calls
+from tare.suite import Bench, benchmark
 
 __all__ = [
+    "Bench",
     "DeviceError",
     "Run",
     "Timer",
@@ -17,11 +31,15 @@ __all__ = [
     "UnavailableError",
     "__version__",
     "analysis",
+    "benchmark",
+    "checkpointing",
     "ci",
     "compare_calls",
     "core",
     "export",
+    "monitoring",
     "profiling",
+    "quantization",
     "runtime",
     "statistics",
     "storage",

@@ -7,7 +7,13 @@ from tare import _native
 
 
 class Printable:
-    """Shows its `str` in IPython and Jupyter too, while `repr` stays the dataclass's."""
+    """Shows its `str` in IPython, and its Run's charts in Jupyter. `repr` stays the dataclass's."""
+
+    def _repr_html_(self) -> str | None:
+        try:
+            return self.to_run()._repr_html_() if hasattr(self, "to_run") else None
+        except (RuntimeError, ValueError):  # it has no results yet, which its text says
+            return None
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))

@@ -1,11 +1,11 @@
-"""Runs as tables, for spreadsheets and pages. See docs/ranking.md."""
+"""Runs as tables and pages. See docs/ranking.md and docs/reports.md."""
 
 from collections.abc import Iterable
 
 from tare import _native
 from tare.core._run import Run, run_to_json
 
-__all__ = ["to_csv", "to_markdown"]
+__all__ = ["to_csv", "to_html", "to_markdown"]
 
 
 def to_csv(runs: Run | Iterable[Run], *, header: bool = True) -> str:
@@ -14,6 +14,12 @@ def to_csv(runs: Run | Iterable[Run], *, header: bool = True) -> str:
     return "".join(
         _native.run_to_csv(header and at == 0, run_to_json(run)) for at, run in enumerate(listed)
     )
+
+
+def to_html(run: Run, *, baseline: Run | None = None, title: str | None = None) -> str:
+    """The page that `tare report` writes."""
+    before = None if baseline is None else run_to_json(baseline)
+    return _native.report_html(False, title, before, run_to_json(run))
 
 
 def to_markdown(runs: Run | Iterable[Run]) -> str:

@@ -20,22 +20,29 @@ __all__ = ["Store"]
 class Store:
     """The store that the `tare` command uses. Threads and processes may share one.
 
-    `path` is its folder: by default $TARE_STORE, or else `.tare`. Unless `create` is false it is
-    made if need be, and then takes in the runs of a calibrax store in the same folder.
+    `path` is its folder or a postgresql:// URL: by default $TARE_STORE, or else `.tare`. Unless
+    `create` is false it is made if need be, and takes in a calibrax store in the same folder.
     A run or a store that does not exist is a FileNotFoundError.
     """
 
     def __init__(self, path: StrPath | None = None, *, create: bool = True) -> None:
-        database, facts = _native.store_open(None if path is None else os.fsencode(path), create)
-        self.database = Path(os.fsdecode(database)).absolute()
-        self.path = self.database.parent
+        place = os.environ.get("TARE_STORE") if path is None else os.fsdecode(path)
+        name, facts = _native.store_open(None if path is None else os.fsencode(path), create)
         self.metric_defs: dict[str, MetricDef] = _warn_of(run_from_json(facts)).metric_defs
-        self._location = os.fsencode(self.database)
+        self.database: Path | str  # for a server, its URL without the password
+        self.path: Path | str
+        if place and "://" in place:
+            self.path = self.database = os.fsdecode(name)
+            self._location = os.fsencode(place)
+        else:
+            self.database = Path(os.fsdecode(name)).absolute()
+            self.path = self.database.parent
+            self._location = os.fsencode(self.database)
 
     def __repr__(self) -> str:
         return f"Store({str(self.path)!r})"
 
-    def save(self, run: Run, *, replace: bool = True) -> Path:
+    def save(self, run: Run, *, replace: bool = True) -> Path | str:
         """Returns the database's path, once the run is on disk.
 
         A different run of the same id is replaced with a warning, or without `replace`, is kept

@@ -37,11 +37,10 @@ class Check(Printable):
     def comparisons(self) -> tuple[Comparison, ...]:
         return self.to_run().comparisons
 
-    @property
+    @cached_property
     def exit_status(self) -> int:
         """0 if the gate passed, 1 if it failed, and 3 if it could not decide."""
-        gates = {each.get("gate") for each in self._document["comparisons"]}
-        return 1 if "failed" in gates else 0 if gates - {None} == {"passed"} else 3
+        return {"passed": 0, "failed": 1}.get(_native.run_gate(self._json), 3)
 
     @property
     def passed(self) -> bool:

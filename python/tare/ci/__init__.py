@@ -1,5 +1,6 @@
-"""Gates for continuous integration. See docs/checking.md."""
+"""Gates for continuous integration, and bisection. See docs/checking.md and docs/versions.md."""
 
+from tare.ci.bisection import BisectionEngine, BisectionResult
 from tare.ci.guard import CIGuard, GuardResult
 
-__all__ = ["CIGuard", "GuardResult"]
+__all__ = ["BisectionEngine", "BisectionResult", "CIGuard", "GuardResult"]

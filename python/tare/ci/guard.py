@@ -1,4 +1,3 @@
-import os
 from dataclasses import dataclass, field
 
 from tare import _native
@@ -46,7 +45,7 @@ class CIGuard:
     ) -> None:
         if window < 1:
             raise ValueError(f"window is {window}: it must be at least 1")
-        self._location = os.fsencode(store.database)
+        self._location = store._location
         self._scope = baseline, branch, window
         self._settings = gate_settings(threshold, confidence, strict, config, rerun)
 

@@ -13,7 +13,7 @@ from tare.core._run import (
     Run,
     is_higher_better,
 )
-from tare.core._runs import load_runs, merge_runs
+from tare.core._runs import load_runs, merge_ranks, merge_runs
 from tare.core._trend import TrendPoint, TrendSeries
 from tare.statistics import SignificanceResult
 
@@ -37,5 +37,6 @@ __all__ = [
     "TrendSeries",
     "is_higher_better",
     "load_runs",
+    "merge_ranks",
     "merge_runs",
 ]

@@ -133,10 +133,18 @@ class Run(Record, Printable):
         request = read_request(filepath, format, decimal_mark, columns)
         return run_from_json(_native.load_one_run(*request))
 
-    def save(self, filepath: StrPath) -> None:
-        """Writes JSON atomically, creating the folders above it."""
-        Path(filepath).parent.mkdir(parents=True, exist_ok=True)
-        _native.save_run(os.fsencode(filepath), run_to_json(self))
+    def save(self, filepath: StrPath) -> Path:
+        """Writes JSON atomically, creating the folders above it, and returns its path.
+
+        Under a launcher of several ranks, each writes its own: `out.json` becomes `out.rank3.json`.
+        """
+        path = Path(_native.path_for_rank(os.fsencode(filepath)) if self.job else filepath)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        _native.save_run(os.fsencode(path), run_to_json(self))
+        return path
+
+    def _repr_html_(self) -> str:
+        return _native.report_html(True, None, None, run_to_json(self))
 
     def __str__(self) -> str:
         return _native.report_text(run_to_json(self)).rstrip("\n")

@@ -30,3 +30,8 @@ def load_runs(
 def merge_runs(runs: Iterable[Run]) -> Run:
     """Pools Runs as repetitions. A sample's block is its Run's index in metadata["merged_from"]."""
     return run_from_json(_native.merge_runs(*map(run_to_json, runs)))
+
+
+def merge_ranks(runs: Iterable[Run]) -> Run:
+    """Lines up the ranks of distributed jobs step by step, as `tare merge` does."""
+    return run_from_json(_native.merge_ranks(*map(run_to_json, runs)))

@@ -46,7 +46,7 @@ class TimingSample(Record, Printable):
     """One pass over a pipeline. The totals include the warm-up, and the per-batch fields do not."""
 
     wall_clock_sec: float
-    per_batch_times: tuple[float, ...] = field(repr=False)  # fetch, process and sync together
+    per_batch_times: tuple[float, ...] = field(repr=False)  # all of a batch's steps together
     first_batch_time: float
     num_batches: int
     num_elements: int
@@ -58,6 +58,9 @@ class TimingSample(Record, Printable):
     per_batch_elements: Sequence[float] | None = field(
         default=None, repr=False, metadata={"absent": None}
     )
+    per_batch_wait_times: Sequence[float] | None = field(
+        default=None, repr=False, metadata={"absent": None}
+    )
     drain_sec: float | None = optional(None)  # the wait for queued work after the last batch
     counting_sec: float | None = optional(None)
     warnings: tuple[str, ...] = optional(())
@@ -67,8 +70,9 @@ class TimingSample(Record, Printable):
         """Processing and its sync. None without a `process_fn`, like the fetch times."""
         if self.per_batch_fetch_times is None:
             return None
-        pairs = zip(self.per_batch_times, self.per_batch_fetch_times, strict=True)
-        return tuple(whole - fetch for whole, fetch in pairs)
+        waits = self.per_batch_wait_times or [0.0] * len(self.per_batch_times)
+        parts = zip(self.per_batch_times, self.per_batch_fetch_times, waits, strict=True)
+        return tuple(whole - fetch - wait for whole, fetch, wait in parts)
 
     @cached_property
     def steady_state(self) -> SteadyState | None:
@@ -112,4 +116,5 @@ class TimingSample(Record, Printable):
             pack(self.per_batch_times),
             column(self.per_batch_fetch_times),
             column(self.per_batch_elements),
+            column(self.per_batch_wait_times),
         )

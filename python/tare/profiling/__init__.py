@@ -1,25 +1,51 @@
-"""Timing pipelines, calls and devices."""
+"""Timing pipelines, calls and devices, and profiling their memory."""
 
 from tare.core._resource_summary import ResourceSummary
 from tare.core._timing_sample import SteadyState, TimingSample
+from tare.profiling._adaptive import AdaptiveOperation, HardwareConfig, Padding, measure_machine
+from tare.profiling._allocators import AllocatorMemory
+from tare.profiling._batch_search import BatchSearch, BatchTrial, find_batch_size
 from tare.profiling._calls import CallComparison, CallTiming, compare_calls, time_calls
 from tare.profiling._collector import TimingCollector
+from tare.profiling._gpu import GPUMemoryProfiler, GPUProfilerProtocol, GPUReading
+from tare.profiling._memory import MemoryOptimizer, memory_stage
+from tare.profiling._memory_analysis import MemoryAnalysis, PoolMemory, StageMemory, Suggestion
 from tare.profiling._module_profile import ModuleCost, ModuleProfile
 from tare.profiling._modules import profile_modules
+from tare.profiling._resources import ResourceMonitor, ResourceSample
 from tare.profiling._timer import CudaEventTimer, Timer
 
 __all__ = [
+    "AdaptiveOperation",
+    "AllocatorMemory",
+    "BatchSearch",
+    "BatchTrial",
     "CallComparison",
     "CallTiming",
     "CudaEventTimer",
+    "GPUMemoryProfiler",
+    "GPUProfilerProtocol",
+    "GPUReading",
+    "HardwareConfig",
+    "MemoryAnalysis",
+    "MemoryOptimizer",
     "ModuleCost",
     "ModuleProfile",
+    "Padding",
+    "PoolMemory",
+    "ResourceMonitor",
+    "ResourceSample",
     "ResourceSummary",
+    "StageMemory",
     "SteadyState",
+    "Suggestion",
     "Timer",
     "TimingCollector",
     "TimingSample",
     "compare_calls",
+    "find_batch_size",
+    "measure_machine",
+    "memory_stage",
     "profile_modules",
     "time_calls",
 ]

@@ -214,7 +214,7 @@ def _fixed_p_value(old: Sequence[float], new: Sequence[float]) -> float:
     return _native.test("sign_flip" if few else "wilcoxon", pack(new), pack(old))[1]
 
 
-def _name_of(call: Call, fallback: str) -> str:
+def _name_of(call: object, fallback: str) -> str:
     name = getattr(getattr(call, "func", call), "__name__", None)
     return name if isinstance(name, str) and name != "<lambda>" else fallback
 
@@ -223,6 +223,12 @@ def _require_at_least(least: int, **counts: int | None) -> None:
     for name, count in counts.items():
         if count is not None and count < least:
             raise ValueError(f"{name} is {count}: it must be at least {least}")
+
+
+def _is_on_host(clock: dict[str, object], sync: _waiting.Sync | None) -> bool:
+    if "device" in clock and sync is not None:
+        raise ValueError("a device's clock needs no sync: give one or the other")
+    return "device" not in clock
 
 
 def _clock_options(
@@ -250,9 +256,7 @@ def _measure(
     **options: object,
 ) -> Run:
     _require_at_least(0, warmup=warmup)
-    on_host = "device" not in clock
-    if sync is not None and not on_host:
-        raise ValueError("a device's clock needs no sync: give one or the other")
+    on_host = _is_on_host(clock, sync)
     waits_itself = on_host and sync is None
     given = {key: value for key, value in options.items() if value is not None}
     if warmup is not None:

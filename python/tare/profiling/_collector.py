@@ -35,10 +35,13 @@ class TimingCollector:
         num_batches: int | None = None,
         process_fn: Callable[[Any], object] | None = None,
         count_fn: Callable[[Any], float] | None = None,
+        *,
+        wait_fn: Callable[[Any], object] | None = None,
     ) -> TimingSample:
         """Runs at most `num_batches`, warm-up included, and fetches no more than that.
 
         `count_fn(batch)` gives the elements in a batch; by default each counts as one.
+        `wait_fn(result)` exchanges it with the other ranks of a job, and is timed apart.
         """
         if num_batches is not None and num_batches < 0:
             raise ValueError(f"num_batches is {num_batches}: it must not be negative")
@@ -56,12 +59,13 @@ class TimingCollector:
         if self._sync_fn is None:
             _waiting.wait_for_everything()  # earlier work is not this pipeline's
         with _jax.watch_compilation() as compilation:
-            spans, first, elements, warmup, times, fetches, counts = _native.time_pipeline(
+            spans, first, elements, warmup, times, fetches, counts, waits = _native.time_pipeline(
                 batches,
                 process_fn,
                 count_fn,
                 each,
                 drain,
+                wait_fn,
                 num_batches or 0,
                 self._warmup_iterations,
             )
@@ -77,6 +81,7 @@ class TimingCollector:
             compilation_time_sec=compilation.total_sec(),
             per_batch_fetch_times=None if fetches is None else Floats(fetches),
             per_batch_elements=None if counts is None else Floats(counts),
+            per_batch_wait_times=None if waits is None else Floats(waits),
             drain_sec=drained,
             counting_sec=counting,
             warnings=_waiting.missed_work_warning(missed_sec, times[-1]) if checked else (),

@@ -6,6 +6,7 @@ import random
 import sys
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
 
 import torch
@@ -45,14 +46,32 @@ def _with_tensors(value: Any, replacement: Callable[[Any], Any]) -> Any:
     return value
 
 
+def each_tensor(value: Any, change: Callable[[Any], Any]) -> Any:
+    # A tensor given twice stays one: attention takes a faster path when its query is its key.
+    changed = {id(tensor): change(tensor) for tensor in tensors_in(value)}
+    return _with_tensors(value, lambda tensor: changed[id(tensor)])
+
+
+def detached(value: Any) -> Any:
+    """The same memory, as leaves that need a gradient if the originals did."""
+    return each_tensor(value, lambda tensor: tensor.detach().requires_grad_(tensor.requires_grad))
+
+
 def fresh_copy(batch: Any) -> Any:
     """One that a model may overwrite, and through which no gradient reaches the caller's graph."""
-    # A tensor given twice stays one: attention takes a faster path when its query is its key.
-    copies = {
-        id(tensor): tensor.detach().requires_grad_(tensor.requires_grad).clone()
-        for tensor in tensors_in(batch)
-    }
-    return _with_tensors(batch, lambda tensor: copies[id(tensor)])
+    return each_tensor(detached(batch), torch.clone)
+
+
+def storages_of(tensor: Any) -> list[Any] | None:
+    """None for a layout or subclass that does not show its memory."""
+    parts = (tensor._indices(), tensor._values()) if tensor.is_sparse else (tensor,)
+    try:
+        storages = [part.untyped_storage() for part in parts]
+        for storage in storages:
+            storage.data_ptr()  # a wrapper's storage has none
+    except RuntimeError:
+        return None
+    return storages
 
 
 def device_of(model: Any, batch: Any) -> Any:
@@ -85,14 +104,30 @@ class Gradients:
             leaf.grad = gradient
 
 
+class RandomState:
+    """Of the global generators: PyTorch's, the device's, Python's and NumPy's."""
+
+    def __init__(self, device: Any) -> None:
+        self._restores = [
+            partial(torch.set_rng_state, torch.get_rng_state()),
+            partial(random.setstate, random.getstate()),
+        ]
+        if device.type == "cuda":
+            state = torch.cuda.get_rng_state(device)
+            self._restores.append(partial(torch.cuda.set_rng_state, state, device))
+        if generator := sys.modules.get("numpy.random"):
+            self._restores.append(partial(generator.set_state, generator.get_state()))
+
+    def restore(self) -> None:
+        for restore in self._restores:
+            restore()
+
+
 @contextmanager
 def preserved(model: Any, device: Any) -> Iterator[Gradients]:
     """Restores gradients, buffers, training flags and random generators."""
     with ExitStack() as undo:
-        undo.enter_context(torch.random.fork_rng([device] if device.type == "cuda" else []))
-        undo.callback(random.setstate, random.getstate())
-        if generator := sys.modules.get("numpy.random"):
-            undo.callback(generator.set_state, generator.get_state())
+        undo.callback(RandomState(device).restore)
         undo.callback(torch.clear_autocast_cache)
 
         # The model works on copies. Writing values back would spoil a graph that saved a buffer.

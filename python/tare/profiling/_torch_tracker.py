@@ -15,7 +15,7 @@ from typing import Any
 
 import torch
 
-from tare.profiling._torch_state import tensors_in
+from tare.profiling._torch_state import storages_of, tensors_in
 
 
 def new_nodes(result: Any, visitor: object) -> Iterator[Any]:
@@ -141,10 +141,5 @@ class Activations:
 
 def _storages(tensor: Any) -> dict[int, int] | None:
     """Sizes by address. None for a layout or subclass that does not show its memory."""
-    parts = (tensor._indices(), tensor._values()) if tensor.is_sparse else (tensor,)
-    try:
-        return {
-            part.untyped_storage().data_ptr(): part.untyped_storage().nbytes() for part in parts
-        }
-    except RuntimeError:
-        return None
+    storages = storages_of(tensor)
+    return None if storages is None else {each.data_ptr(): each.nbytes() for each in storages}

@@ -97,12 +97,16 @@ def _parts(container: Any) -> Iterable[object] | None:
     return None if len(leaves) == 1 and leaves[0] is container else leaves
 
 
+def jax_has_started() -> bool:
+    """Asking JAX for its arrays or devices would start it, and with that take over a GPU."""
+    bridge = sys.modules.get("jax._src.xla_bridge")
+    return bool(getattr(bridge, "backends_are_initialized", bool)())
+
+
 def wait_for_everything() -> float:
     """Waits for all work that can be found. Returns the seconds spent on JAX's."""
     _wait_for_torch()
-    bridge = sys.modules.get("jax._src.xla_bridge")
-    # Listing JAX's arrays would start its back end, and with that take over a GPU.
-    if not (bridge and getattr(bridge, "backends_are_initialized", bool)()):
+    if not jax_has_started():
         return 0.0
     arrays = sys.modules["jax"].live_arrays()
     pending = [array for array in arrays if not array.is_deleted() and not array.is_ready()]

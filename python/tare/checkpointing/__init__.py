@@ -1,0 +1,20 @@
+"""Activation checkpointing: plan it, run it, and see what it saved. See docs/checkpointing.md."""
+
+from tare.checkpointing._chain import Chain, Layer
+from tare.checkpointing._plan import Plan, Schedule, Step, TradeOff, plan, trade_off
+from tare.checkpointing._pytorch import checkpoint, profile
+from tare.checkpointing._statistics import CheckpointStatistics
+
+__all__ = [
+    "Chain",
+    "CheckpointStatistics",
+    "Layer",
+    "Plan",
+    "Schedule",
+    "Step",
+    "TradeOff",
+    "checkpoint",
+    "plan",
+    "profile",
+    "trade_off",
+]

@@ -1,0 +1,125 @@
+"""The drop-in module."""
+
+import copy
+from collections import OrderedDict
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from tare import _native
+from tare.checkpointing._chain import Budget, Chain, budget_text
+from tare.checkpointing._plan import Plan, plan
+from tare.checkpointing._statistics import CheckpointStatistics
+from tare.checkpointing._torch_profile import profile_layers
+from tare.checkpointing._torch_stage import Batch, Stage, autocast_now, blocks_for, runs_in_order
+from tare.checkpointing._torch_step import TrainingStep
+from tare.profiling._torch_state import device_of, tensors_in
+
+
+def as_sequential(layers: Any) -> Any:
+    if isinstance(layers, Checkpointed) or (
+        isinstance(layers, torch.nn.Module) and runs_in_order(layers)
+    ):
+        return layers
+    if isinstance(layers, torch.nn.Module) and not isinstance(layers, torch.nn.ModuleList):
+        raise TypeError(
+            f"a {type(layers).__name__} has a forward of its own, so its order is not known: give "
+            "an nn.Sequential, or a list of the blocks that run one after another"
+        )
+    model = torch.nn.Sequential(*layers)
+    model.training = any(module.training for module in model)
+    return model
+
+
+@dataclass(frozen=True)
+class _Prepared:
+    shapes: list[int]  # every side of every tensor in the batch
+    stages: list[Stage]
+    plan: Plan
+
+    def covers(self, shapes: list[int]) -> bool:
+        return all(map(int.__le__, shapes, self.shapes))
+
+
+class Checkpointed(torch.nn.Sequential):  # type: ignore[misc]
+    """Shares its layers, and their names, with the model that it was made from."""
+
+    def __init__(self, layers: Any, budget: Budget, chain: Chain | None, repeats: int) -> None:
+        super().__init__()
+        source = vars(as_sequential(layers))
+        self.__dict__.update({name: _own_copy(each) for name, each in source.items()})
+        self.statistics = CheckpointStatistics()
+        self.plan: Plan | None = None  # of the latest batch
+        self._budget, self._chain, self._repeats = budget_text(budget), chain, repeats
+        self._prepared: dict[object, list[_Prepared]] = {}
+
+    def prepare(self, *inputs: Any, **kwargs: Any) -> Plan:
+        """Plans for such a batch in the present mode, unless that is done already."""
+        batch = Batch.of(inputs, kwargs)
+        return self._prepared_for(batch, device_of(self, batch)).plan
+
+    def forward(self, *inputs: Any, **kwargs: Any) -> Any:
+        batch = Batch.of(inputs, kwargs)
+        needs = (*self.parameters(), *tensors_in(batch))
+        if not (torch.is_grad_enabled() and any(each.requires_grad for each in needs)):
+            return Stage(blocks_for(self, batch))(batch.first, batch)
+        if torch.compiler.is_compiling():
+            return torch.compiler.disable(self._step)(batch)
+        return self._step(batch)
+
+    def _step(self, batch: Batch) -> Any:
+        device = device_of(self, batch)
+        prepared = self._prepared_for(batch, device)
+        return TrainingStep(prepared.stages, prepared.plan, self.statistics, device).run(batch)
+
+    def _prepared_for(self, batch: Batch, device: Any) -> _Prepared:
+        """A plan holds for every batch that is no larger, while nothing else changes."""
+        tensors = list(tensors_in(batch))
+        mode = (
+            device,
+            autocast_now(device),
+            len(batch.args),
+            tuple(batch.kwargs),
+            tuple(
+                (module, module.training)
+                for _, module in self.named_modules(remove_duplicate=False)
+            ),
+            tuple(
+                (each.dtype, each.ndim, each.requires_grad)
+                for each in (*tensors, *self.parameters())
+            ),
+        )
+        shapes = [side for tensor in tensors for side in tensor.shape]
+        known = self._prepared.get(mode, [])
+        prepared = next((each for each in known if each.covers(shapes)), None)
+        if prepared is None:
+            prepared = self._plan_for(batch, shapes, 1 if known else self._repeats)
+            self._prepared[mode] = [*known, prepared]
+        self.plan = prepared.plan
+        return prepared
+
+    def _plan_for(self, batch: Batch, shapes: list[int], repeats: int) -> _Prepared:
+        stages, chain = profile_layers(self, batch, self._budget, repeats, self._chain)
+        planned = plan(chain, self._budget)
+        if not planned.feasible:
+            raise ValueError(_native.report_plan(planned._handle).splitlines()[-1])
+        # A share is of the first batch, and the times given were that batch's too.
+        self._budget, self._chain = str(planned.budget_bytes), None
+        return _Prepared(shapes, stages, planned)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return torch.nn.Sequential(OrderedDict(list(self._modules.items())[index]))
+        return super().__getitem__(index)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy plans again on its first batch."""
+        return {**super().__getstate__(), "plan": None, "_prepared": {}}
+
+    def extra_repr(self) -> str:
+        return f"budget={self._budget}"
+
+
+def _own_copy(attribute: Any) -> Any:
+    return copy.copy(attribute) if isinstance(attribute, dict | set) else attribute

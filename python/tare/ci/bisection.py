@@ -1,0 +1,106 @@
+import json
+import math
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tare import _native
+from tare._files import StrPath
+from tare._record import Record, optional
+from tare._text import Printable
+from tare.core._run import Comparison, Run
+
+
+@dataclass(frozen=True, kw_only=True)
+class BisectionResult(Record, Printable):
+    """There is a culprit only if `outcome` is "found", and not "no_loss", "gradual" or "ambiguous".
+
+    `candidates` are the commits after the last good one, up to the first bad one. `effect` is
+    theirs, and `total` the whole range's.
+    """
+
+    culprit_commit: str | None
+    total_steps: int
+    tested_commits: tuple[str, ...]
+    is_regression_found: bool
+    outcome: str | None = optional(None)
+    candidates: tuple[str, ...] = optional(())
+    skipped_commits: tuple[str, ...] = optional(())
+    effect: Comparison | None = optional(None)
+    total: Comparison | None = optional(None)
+    summary: str = field(default="", repr=False, compare=False, metadata={"kept": False})
+
+    def __str__(self) -> str:
+        return self.summary or repr(self)
+
+
+class BisectionEngine:
+    """Finds the commit that made things worse. Each is checked out in a temporary folder.
+
+    Give a `command` or a `suite` for a paired comparison at each step. Or give two functions:
+    `benchmark_fn(commit)` gives a Run, or None to skip the commit, and `regression_fn(run)` says
+    whether it is bad. They are called in the checkout, which is also `work_tree` meanwhile.
+    """
+
+    def __init__(
+        self,
+        repo_path: StrPath,
+        benchmark_fn: Callable[[str], Run | None] | None = None,
+        regression_fn: Callable[[Run], bool] | None = None,
+        *,
+        command: str | None = None,
+        suite: str | None = None,
+        build: str | None = None,
+        filters: Iterable[str] = (),
+        threshold: float | None = None,
+        max_time: float | None = None,
+    ) -> None:
+        if (benchmark_fn is None) != (regression_fn is None):
+            raise TypeError("benchmark_fn and regression_fn go together")
+        self.work_tree: Path | None = None
+        self._repository = os.fsencode(Path(repo_path).absolute())
+        self._benchmark_fn, self._regression_fn = benchmark_fn, regression_fn
+        self._command, self._suite, self._build = command, suite, build
+        self._filters = [filters] if isinstance(filters, str) else list(filters)
+        self._threshold, self._max_time = threshold, max_time
+
+    def bisect(self, good_commit: str, bad_commit: str) -> BisectionResult:
+        """Both ends are tested first, and count as steps."""
+        text, summary = _native.bisect(
+            self._repository,
+            good_commit,
+            bad_commit,
+            build=self._build,
+            command=self._command,
+            suite=self._suite,
+            filters=self._filters,
+            threshold=math.nan if self._threshold is None else self._threshold,
+            max_time=self._max_time or 0,
+            test=self._is_bad if self._benchmark_fn else None,
+        )
+        found = json.loads(text)
+        return BisectionResult(
+            culprit_commit=found["culprit"],
+            total_steps=len(found["steps"]),
+            tested_commits=tuple(step["commit"] for step in found["steps"]),
+            is_regression_found=found["outcome"] != "no_loss",
+            outcome=found["outcome"],
+            candidates=tuple(found["candidates"]),
+            skipped_commits=tuple(s["commit"] for s in found["steps"] if s["state"] == "skipped"),
+            effect=found["effect"] and Comparison.from_dict(found["effect"]),
+            total=found["total"] and Comparison.from_dict(found["total"]),
+            summary=summary.rstrip(),
+        )
+
+    def _is_bad(self, commit: str, folder: bytes) -> bool | None:
+        assert self._benchmark_fn
+        assert self._regression_fn
+        previous, self.work_tree = Path.cwd(), Path(os.fsdecode(folder))
+        os.chdir(folder)
+        try:
+            run = self._benchmark_fn(commit)
+            return None if run is None else bool(self._regression_fn(run))
+        finally:
+            os.chdir(previous)
+            self.work_tree = None

@@ -1,0 +1,71 @@
+"""What PyTorch's and JAX's allocators say of their GPUs. A driver sees only their pools.
+
+Frameworks are looked up in sys.modules, never imported, and one that uses no GPU yet stays so.
+"""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tare._record import Record
+from tare.profiling._waiting import jax_has_started
+
+
+@dataclass(frozen=True)
+class AllocatorMemory(Record):
+    framework: str  # "torch" or "jax"
+    device: int  # CUDA's ordinal
+    in_use_bytes: int  # in live arrays
+    peak_bytes: int | None  # of those, since the start or since reset_peaks()
+    reserved_bytes: int | None  # taken from the driver
+    limit_bytes: int | None  # the most that it will take, if it has a limit of its own
+
+    @property
+    def source(self) -> str:
+        return source_of(self.framework)
+
+
+def source_of(framework: str) -> str:
+    return f"{framework}'s allocator"
+
+
+def read_allocators() -> list[AllocatorMemory]:
+    return [*_read_torch(), *_read_jax()]
+
+
+def reset_peaks() -> None:
+    """For everyone in the process who reads them. JAX's peaks cannot be reset."""
+    for memory in _read_torch():
+        sys.modules["torch.cuda"].reset_peak_memory_stats(memory.device)
+
+
+def _read_torch() -> Iterator[AllocatorMemory]:
+    cuda = sys.modules.get("torch.cuda")
+    if cuda is None or not cuda.is_initialized():
+        return
+    for device in range(cuda.device_count()):
+        stats = cuda.memory_stats(device)
+        if stats.get("reserved_bytes.all.peak"):
+            yield AllocatorMemory(
+                "torch",
+                device,
+                stats["allocated_bytes.all.current"],
+                stats["allocated_bytes.all.peak"],
+                stats["reserved_bytes.all.current"],
+                None,
+            )
+
+
+def _read_jax() -> Iterator[AllocatorMemory]:
+    if not jax_has_started():
+        return
+    for device in sys.modules["jax"].local_devices():
+        if device.platform == "gpu" and (stats := device.memory_stats()):
+            yield AllocatorMemory(
+                "jax",
+                device.local_hardware_id,
+                stats["bytes_in_use"],
+                stats.get("peak_bytes_in_use"),
+                stats.get("pool_bytes"),
+                stats.get("bytes_limit"),
+            )

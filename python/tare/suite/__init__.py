@@ -1,0 +1,6 @@
+"""Suites of benchmarks, which `python -m tare FILE` runs. See docs/suites.md."""
+
+from tare.suite._bench import Bench
+from tare.suite._registry import benchmark
+
+__all__ = ["Bench", "benchmark"]
