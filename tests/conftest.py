@@ -74,3 +74,39 @@ def run_file(tmp_path):
 @pytest.fixture(autouse=True)
 def _no_store_of_the_developer(monkeypatch):
     monkeypatch.delenv("TARE_STORE", raising=False)
+
+
+class Repository:
+    def __init__(self, folder, temporary):
+        self.folder, self.temporary = folder, temporary
+        folder.mkdir(exist_ok=True)
+        self.git("init", "--initial-branch=main")
+
+    def git(self, *words):
+        who = "-c", "user.name=tests", "-c", "user.email=tests@localhost"
+        return subprocess.check_output(["git", *who, *words], cwd=self.folder, text=True).strip()
+
+    def commit_costs(self, costs):
+        """A commit for each, in which the file `cost` holds it, or is absent for None."""
+        commits = []
+        for cost in costs:
+            (self.folder / "cost").write_text(str(cost))
+            if cost is None:
+                (self.folder / "cost").unlink()
+            self.git("add", "--all")
+            self.git("commit", "--allow-empty", "-m", f"Cost {cost}")
+            commits.append(self.git("rev-parse", "HEAD"))
+        return commits
+
+    def contents(self):
+        return {path: path.is_file() and path.read_bytes() for path in self.folder.rglob("*")}
+
+
+@pytest.fixture
+def repository(tmp_path, tmp_path_factory, monkeypatch):
+    """An empty one in the folder where `cli` runs, with a TMPDIR of its own."""
+    temporary = tmp_path_factory.mktemp("outside") / "tmp"
+    temporary.mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    return Repository(tmp_path, temporary)

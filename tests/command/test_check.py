@@ -312,5 +312,5 @@ def test_other_tools_files(cli):
     mixed = check(*(f"google-benchmark-json/mixed-units-run{i}.json" for i in (1, 2)), 1)
     ratio = next(each["ratio"] for each in mixed if each["name"] == "BM_DifferentTimeUnit")
     assert ratio == pytest.approx(1e-9)
-    found = check("calibrax/baseline_run.json", "calibrax/current_run.json", 1, "-t", "2%")
+    found = check("calibrax/baseline_run.json", "calibrax/current_run.json", 1, "--threshold", "2%")
     assert [each["tags"]["framework"] for each in found if each["verdict"] == "worse"] == ["alder"]

@@ -8,6 +8,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 from datetime import datetime, timedelta, timezone
+from pathlib import Path
 
 import pytest
 
@@ -55,12 +56,45 @@ def test_the_option_wins_over_the_environment(cli, run_file, tmp_path):
     assert not (tmp_path / ".tare").exists()
 
 
-@pytest.mark.parametrize("verb", ["show latest", "run --save true"])
-def test_a_url_is_refused_without_its_password(cli, tmp_path, verb):
-    done = cli(*verb.split(), "--store", "postgresql://ann:hunter2@db.invalid/x", status=2)
-    assert "URL" in done.stderr
-    assert "hunter2" not in done.stderr
-    assert list(tmp_path.iterdir()) == []
+@pytest.mark.parametrize(
+    "verb", ["show latest --store", "run -r 1 --save true --store", "show", "run", "--store"]
+)
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgresql://ann:hunter2@%2Fabsent/x",
+        "postgresql://%2Fabsent/x?password=hunter2",
+        "postgresql://ann:a@hunter2@%2Fabsent/x",
+        "postgresql://ann:hunter2/b@%2Fabsent/x",
+        "postgresql://ann:hunter2%zz@%2Fabsent/x",
+    ],
+)
+def test_a_password_is_never_shown_or_kept(cli, tmp_path, verb, url):
+    """The host is a folder of sockets that does not exist."""
+    done = cli(*verb.split(), url, status=2)
+    assert "error" in done.stderr
+    assert "hunter2" not in done.stdout + done.stderr + "".join(
+        map(Path.read_text, tmp_path.iterdir())
+    )
+
+
+def test_a_measured_command_loses_its_password(cli):
+    assert (
+        cli.json("run", "-r", 1, "true postgres://a:hunter2@b")["points"][0]["name"]
+        == "true postgres://a:*@b"
+    )
+    assert (
+        "must begin with postgresql" in cli("history", "--store", "mysql://a:b@c", status=2).stderr
+    )
+
+
+def test_a_copy_adds_only_what_is_new(cli, run_file):
+    cli("import", *(run_file(f"r{at}") for at in range(70)), "--baseline")
+    assert cli.json("copy", ".tare", "other", "--last", 3) == {"added": 3}
+    assert cli.json("copy", ".tare", "other") == {"added": 67}
+    assert cli.json("show", "baseline", "--store", "other")["id"] == "r69"
+    cli("import", run_file("r5", value=2), "--replace")
+    assert "different run" in cli("copy", ".tare", "other", status=2).stderr
 
 
 def test_a_file_is_stored_once_even_as_a_later_copy(cli, tmp_path):

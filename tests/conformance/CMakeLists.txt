@@ -13,7 +13,10 @@ foreach(clock host custom opencl cuda)
   add_test(NAME conformance_${clock} COMMAND conformance ${clock})
   set_tests_properties(conformance_${clock} PROPERTIES TIMEOUT 300)
 endforeach()
-set_tests_properties(conformance_cuda PROPERTIES
+add_executable(gpu_readings gpu_readings.c)
+target_link_libraries(gpu_readings PRIVATE tare::tare_static)
+add_test(NAME conformance_nvml COMMAND gpu_readings)
+set_tests_properties(conformance_cuda conformance_nvml PROPERTIES
                      ENVIRONMENT LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/doubles)
 # PoCL and its compiler leak. The test of bounded memory is what would catch markers that tare leaks.
 set(opencl_environment POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl LSAN_OPTIONS=detect_leaks=0)
@@ -22,7 +25,7 @@ set_tests_properties(conformance_opencl PROPERTIES
 
 find_path(CUDA_INCLUDE_DIR cuda.h HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda
           PATH_SUFFIXES include)
-add_library(cuda_declarations OBJECT cuda_declarations.c)
+add_library(cuda_declarations OBJECT cuda_declarations.c nvml_declarations.c)
 target_include_directories(cuda_declarations PRIVATE ${PROJECT_SOURCE_DIR}/include
                                                      ${PROJECT_SOURCE_DIR}/src)
 if(CUDA_INCLUDE_DIR)
@@ -33,3 +36,8 @@ endif()
 
 add_library(beside MODULE beside.c)
 target_link_libraries(beside PRIVATE tare::tare)
+
+add_executable(products products.c)
+target_include_directories(products PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(products PRIVATE tare::tare_static m)
+add_test(NAME conformance_products COMMAND products)

@@ -37,17 +37,4 @@ SAME(CU_STREAM_CAPTURE_MODE_RELAXED);
 SAME(CU_STREAM_WAIT_VALUE_GEQ);
 #endif
 
-#if __has_include(<nvml.h>) && defined(SAME_FUNCTION)
-#include <nvml.h>
-
-#include "device/nvml.h"
-
-#ifndef nvmlClocksEventReasonGpuIdle
-#define nvmlDeviceGetCurrentClocksEventReasons nvmlDeviceGetCurrentClocksThrottleReasons
-#endif
-#define SAME_TYPE(need, name, older_name, result, parameters) \
-    _Static_assert(__builtin_types_compatible_p(__typeof__(name), result parameters), #name);
-TARE_NVML_FUNCTIONS(SAME_TYPE)
-#endif
-
 typedef int never_an_empty_file;

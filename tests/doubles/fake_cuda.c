@@ -2,6 +2,7 @@
  * tare's own list of them shows. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "fake_streams.h"
 
@@ -84,6 +85,17 @@ tare_cu_result cuDeviceGetAttribute(int *value, unsigned attribute, int device)
 {
     *value = fake_cuda.l2_bytes;
     return device >= FAKE_CUDA_DEVICES ? INVALID_DEVICE : attribute == 38 ? 0 : INVALID_VALUE;
+}
+
+/* Those of fake_nvml.h. With FAKE_CUDA_REVERSED, in an order that NVML could not have foreseen. */
+tare_cu_result cuDeviceGetUuid_v2(char bytes[16], int device)
+{
+    static const char *const uuids[] = {
+        "\xa1\xb2\x00\xd4\x00\x00\x4a\x5b\x8c\x7d\x01\x23\x45\x67\x89\xab",
+        "\xa1\xff\xee\xdd\xcc\xbb\x4a\x99\x88\x77\x66\x55\x44\x33\x22\x11"};
+
+    memcpy(bytes, uuids[device ^ (getenv("FAKE_CUDA_REVERSED") != NULL)], 16);
+    return 0;
 }
 
 tare_cu_result cuDeviceGetPCIBusId(char *id, int size, int device)

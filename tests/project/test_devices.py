@@ -97,3 +97,18 @@ def test_gpu_check_does_not_pass_without_a_gpu(root, build, doubles):
     done = run(root / "scripts/gpu-check", TARE_BUILD=build, **no_gpu)
     assert done.returncode == 3
     assert "finds no GPU" in done.stdout
+
+
+def test_cudas_order_of_gpus_wins_once_it_is_known(build, doubles):
+    done = run(
+        build / "tests/conformance/gpu_readings", LD_LIBRARY_PATH=doubles, FAKE_CUDA_REVERSED="1"
+    )
+    assert done.returncode == 1
+    assert "to CUDA, cuda:0 is GPU-a1ffeedd" in done.stdout
+
+
+def test_a_suite_times_on_a_devices_clock(cli, build):
+    suite = f"FRAGILE=opencl:0 {build}/tests/suites/scripted_suite"
+    run = cli.json("compare", "--suite", suite, suite, "-f", "fragile", "-r", 2)
+    assert run["points"][0]["conditions"]["clock"] == "opencl markers"
+    assert run["comparisons"][0]["pairs"] == 2

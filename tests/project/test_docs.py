@@ -18,21 +18,42 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 
 
-def pages_with(language):
-    pages = [page for page in PAGES if blocks(page, language)]
+def pages_with(language, but=None):
+    pages = [page for page in PAGES if blocks(page, language) and page.name != but]
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
+@pytest.fixture
+def _a_git_user(monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "tests")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "tests@localhost")
+
+
+@pytest.mark.usefixtures("_a_git_user")
 @pages_with("console")
 def test_sessions_run(page, prefix, tmp_path):
-    shutil.copy(next(prefix.rglob("libtare.a")), tmp_path)
-    environment = {**os.environ, "PATH": f"{prefix}/bin:{os.environ['PATH']}"}
-    for line in re.findall(r"^\$ (.*)", "".join(blocks(page, "console")), re.MULTILINE):
-        subprocess.run(line, shell=True, check=True, cwd=tmp_path, env=environment)
+    """As one script, in which a line that shows its exit status must give that of a failed gate."""
+    library = next(prefix.rglob("libtare.a"))
+    for file in (library, ROOT / "tests/fixtures/chain.json", ROOT / "examples/zlib_suite.c"):
+        shutil.copy(file, tmp_path)
+    (tmp_path / "bench.py").write_text("".join(blocks(page, "python")))
+    environment = os.environ | {
+        "PATH": f"{prefix}/bin:{Path(sys.executable).parent}:{os.environ['PATH']}",
+        "PKG_CONFIG_PATH": library.parent / "pkgconfig",
+        "LD_LIBRARY_PATH": library.parent,
+    }
+    lines = re.findall(r"^\$ (.*)", "".join(blocks(page, "console")), re.MULTILINE)
+    script = "".join(f"{line} || exit 1\n" for line in lines).replace(
+        'echo "status $?"', "test $? = 1"
+    )
+    subprocess.run(script, shell=True, check=True, cwd=tmp_path, env=environment)
 
 
 @pytest.mark.heavy
-@pages_with("python")
+@pytest.mark.usefixtures("_a_git_user")
+@pages_with("python", but="jobs.md")  # tests/services runs that under torchrun
 def test_python_runs(page, tmp_path):
     (tmp_path / "page.py").write_text("".join(blocks(page, "python")))
     subprocess.run([sys.executable, "page.py"], check=True, cwd=tmp_path)
@@ -50,6 +71,9 @@ def test_json_opens(page, cli):
     for block in blocks(page, "json"):
         if "points" in json.loads(block):
             assert cli.json("show", "-", input=block)["points"]
+            continue
+        if "layers" in json.loads(block):
+            assert cli.json("checkpoint", "-", "--budget", "100%", input=block)["feasible"]
             continue
         (cli.folder / "rules.json").write_text(block)
         (cli.folder / "old.csv").write_text(

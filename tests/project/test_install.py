@@ -28,13 +28,20 @@ def test_each_header_and_its_initialisers_compile_alone(prefix, compiler):
         output_of(*compiler, *STRICT, f"-I{prefix}/include", "-fsyntax-only", "-", input=source)
 
 
+def declared_in(*headers):
+    text = "".join(header.read_text() for header in headers)
+    return set(re.findall(r"^TARE_API [^(]*\b(tare_\w+)\(", text, re.MULTILINE))
+
+
+def exported_by(library, table):
+    return set(output_of("nm", table, "--defined-only", "--format=just-symbols", library).split())
+
+
 def test_exactly_the_declared_functions_are_exported(prefix, libdir):
-    headers = "".join(path.read_text() for path in (prefix / "include/tare").glob("*.h"))
-    declared = set(re.findall(r"^TARE_API [^(]*\b(tare_\w+)\(", headers, re.MULTILINE))
-    exported = output_of(
-        "nm", "-D", "--defined-only", "--format=just-symbols", libdir / "libtare.so"
-    )
-    assert set(exported.split()) == declared
+    of_main = declared_in(prefix / "include/tare/main.h")
+    of_library = declared_in(*(prefix / "include/tare").glob("*.h")) - of_main
+    assert exported_by(libdir / "libtare.so", "--dynamic") == of_library
+    assert exported_by(libdir / "libtare_main.a", "--extern-only") == of_main
 
 
 def test_a_program_builds_with_pkg_config(root, libdir, tmp_path):
@@ -55,6 +62,14 @@ def test_a_program_that_only_times_links_statically_without_json_or_sql(
 
 def test_the_pipeline_example_runs(build):
     assert "blocks a second" in output_of(build / "examples/time_pipeline")
+
+
+def test_the_checkpointing_example_gets_the_same_gradients_at_every_budget(build):
+    assert "identical" in output_of(build / "examples/train_checkpointed")
+
+
+def test_the_memory_example_runs(build):
+    assert re.search(r"decode +6[345]\.\d+ MiB", output_of(build / "examples/analyze_memory"))
 
 
 @pytest.mark.parametrize("target", ["tare::tare", "tare::tare_static"])

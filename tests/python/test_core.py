@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tare
 from tare.core import (
     BenchmarkResult,
     Metric,
@@ -123,3 +124,23 @@ def test_a_benchmark_result_is_saved_and_becomes_a_run(tmp_path):
 def test_calibrax_files_are_rewritten_byte_for_byte(record, name):
     text = Path(os.environ["TARE_SAMPLES"], "calibrax", name).read_text()
     assert json.dumps(record.from_dict(json.loads(text)).to_dict(), indent=2) == text
+
+
+def test_results_show_as_charts_in_a_notebook():
+    timing = tare.time_calls(dict, name="<b>")
+    assert timing._repr_html_().startswith('<div class="tare">')
+    assert "<b>" not in timing._repr_html_()
+    assert "Verdicts" in tare.export.to_html(
+        timing.run, baseline=tare.time_calls(dict, name="<b>").run
+    )
+    with tare.Timer("cpu") as running:
+        assert running._repr_html_() is None
+
+
+def test_ranks_save_apart_and_merge(tmp_path, monkeypatch):
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    for rank in "01":
+        monkeypatch.setenv("RANK", rank)
+        assert tare.time_calls(dict).to_run().save(tmp_path / "a.json").name == f"a.rank{rank}.json"
+    (point,) = tare.core.merge_ranks(tare.core.load_runs(tmp_path)).points
+    assert (point.tags, len(point.metrics["time"].samples)) == ({"ranks": "2"}, 10)

@@ -46,10 +46,9 @@ def stopped():
     return timer
 
 
-def test_on_cuda(python):
-    python(
-        "-m", "pytest", "-q", "-p", "no:cacheprovider", Path(__file__).with_name("cuda_cases.py")
-    )
+@pytest.mark.parametrize("cases", ["cuda_cases.py", "nvml_cases.py"])
+def test_on_the_doubles(python, cases):
+    python("-m", "pytest", "-q", "-p", "no:cacheprovider", Path(__file__).with_name(cases))
 
 
 def test_names_accumulate_in_the_order_of_first_use(stopped):

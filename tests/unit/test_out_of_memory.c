@@ -42,7 +42,7 @@ static void fail_each_allocation(tare_status (*attempt)(void))
 
 static tare_status load_and_render(void)
 {
-    char *json = NULL, *report = NULL;
+    char *json = NULL, *report = NULL, *page = NULL;
     tare_run *run;
     tare_status status = tare_run_load(&run, FIXTURES "/run-v1.json");
 
@@ -50,6 +50,9 @@ static tare_status load_and_render(void)
         status = tare_run_to_json(&json, run);
     if (status == TARE_OK)
         status = tare_report_text(&report, run, NULL);
+    if (status == TARE_OK)
+        status = tare_report_html(&page, run, NULL);
+    tare_free(page);
     tare_free(json);
     tare_free(report);
     tare_run_free(run);
@@ -140,6 +143,32 @@ static tare_status time_intervals(void)
     return status;
 }
 
+static tare_status plan_and_render(void)
+{
+    tare_plan_options options = {.size = sizeof options, .budget = "60%", .slots = 64};
+    char *report = NULL, *json = NULL;
+    tare_plan *plan = NULL;
+    tare_chain *chain;
+    tare_status status = tare_chain_load(&chain, FIXTURES "/chain.json");
+
+    if (status == TARE_OK)
+        status = tare_plan_new(&plan, chain, &options);
+    if (status == TARE_OK)
+        status = tare_report_plan(&report, plan, NULL);
+    if (status == TARE_OK)
+        status = tare_plan_to_json(&json, plan);
+    tare_free(report);
+    tare_free(json);
+    tare_plan_free(plan);
+    tare_chain_free(chain);
+    return status;
+}
+
+TEST(planning_survives)
+{
+    fail_each_allocation(plan_and_render);
+}
+
 TEST(timing_intervals_survives)
 {
     tare_timers_set_enabled(true);
@@ -160,9 +189,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(while_importing),
+        cmocka_unit_test(planning_survives),
+        cmocka_unit_test(timing_intervals_survives),
         cmocka_unit_test(reading_and_rendering_survive),
         cmocka_unit_test(comparing_survives),
-        cmocka_unit_test(timing_intervals_survives),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

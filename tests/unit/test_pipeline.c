@@ -113,6 +113,30 @@ TEST(every_part_of_the_loop_is_billed_where_it_belongs)
     end_script(&self.play);
 }
 
+static int wait_for_ranks(void *context)
+{
+    ((plant *)context)->play.now_ns += ns(7);
+    return 0;
+}
+
+TEST(waiting_for_other_ranks_is_part_of_a_batch_but_not_of_processing)
+{
+    plant self = {.process_ms = 3, .compile_ms = 500};
+    tare_pipeline pipeline = begin(&self, 30);
+    tare_run *run = self.play.run;
+    tare_batches *batches;
+
+    pipeline.wait = wait_for_ranks;
+    assert_ok(tare_time_pipeline(&batches, &pipeline));
+    assert_ok(tare_run_add_batches(run, "train", batches));
+    assert_near(metric_of(run, 0, "time")->value, 0.010, 1e-9);
+    assert_near(metric_of(run, 0, "process_time")->value, 0.003, 1e-9);
+    assert_near(metric_of(run, 0, "wait_time")->value, 0.007, 1e-9);
+    assert_near(metric_of(run, 0, "warmup_time")->samples[0], 0.510, 1e-9);
+    tare_batches_free(batches);
+    end_script(&self.play);
+}
+
 TEST(a_device_queue_does_not_make_batches_look_fast)
 {
     plant self = {.process_ms = 10, .compile_ms = 500, .queue_depth = 3};
@@ -263,6 +287,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_part_of_the_loop_is_billed_where_it_belongs),
+        cmocka_unit_test(waiting_for_other_ranks_is_part_of_a_batch_but_not_of_processing),
         cmocka_unit_test(a_device_queue_does_not_make_batches_look_fast),
         cmocka_unit_test(a_backlog_on_the_device_is_charged_to_the_batches),
         cmocka_unit_test(workers_that_keep_the_loop_waiting_are_the_bottleneck),

@@ -1,0 +1,5 @@
+enable_language(CXX)
+add_executable(scripted_suite scripted_suite.c)
+add_executable(lambda_suite lambda_suite.cc)
+target_link_libraries(scripted_suite PRIVATE tare::main)
+target_link_libraries(lambda_suite PRIVATE tare::main)
