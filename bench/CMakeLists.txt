@@ -18,3 +18,20 @@ if(OpenCL_FOUND)
   add_executable(timer_opencl timer_opencl.c)
   target_link_libraries(timer_opencl PRIVATE tare::tare OpenCL::OpenCL m)
 endif()
+
+add_executable(sample_cost sample_cost.c)
+target_link_libraries(sample_cost PRIVATE tare::tare)
+
+add_library(read_limit MODULE read_limit.c)
+target_link_libraries(read_limit PRIVATE Threads::Threads)
+
+add_executable(planner planner.c)
+target_compile_options(planner PRIVATE -fno-tree-vectorize)
+target_link_libraries(planner PRIVATE tare::tare m)
+
+foreach(suite micro suite_ours)
+  add_executable(${suite} ${suite}.c)
+  target_link_libraries(${suite} PRIVATE tare::main)
+endforeach()
+add_executable(suite_peer suite_peer.cc)
+target_link_libraries(suite_peer PRIVATE benchmark::benchmark)

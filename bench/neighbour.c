@@ -35,7 +35,7 @@ int main(int argc, char **argv)
     CPU_SET(strtol(argv[1], NULL, 10), &cpu);
     sched_setaffinity(0, sizeof cpu, &cpu);
 
-    uint32_t *memory = new_maze();
+    uint32_t *memory = new_maze(MAZE_CELLS);
     workload chain = {.steps = 100000};
     for (uint64_t dice = (uint64_t)getpid();;) {
         dice = scramble(scramble(dice));

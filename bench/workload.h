@@ -24,9 +24,8 @@ static inline uint64_t scramble(uint64_t bits)
 }
 
 /* A full-period congruential step visits every cell, in an order that defeats prefetching. */
-static inline uint32_t *new_maze(void)
+static inline uint32_t *new_maze(uint32_t cells)
 {
-    const uint32_t cells = MAZE_CELLS;
     uint32_t *maze = (uint32_t *)malloc(cells * sizeof *maze);
 
     if (!maze)
@@ -60,7 +59,7 @@ static __attribute__((noinline, unused)) int run_workload(void *context)
 /* From the arguments KIND STEPS CANDIDATE_STEPS SLOW_ONE_IN, where KIND is cpu or memory. */
 static inline void read_workloads(workload *pair, char **arguments, uint64_t seed)
 {
-    uint32_t *maze = strcmp(arguments[0], "memory") == 0 ? new_maze() : NULL;
+    uint32_t *maze = strcmp(arguments[0], "memory") == 0 ? new_maze(MAZE_CELLS) : NULL;
 
     for (int side = 0; side < 2; side++) {
         pair[side].steps = strtoull(arguments[1 + side], NULL, 10);
