@@ -11,7 +11,7 @@ typedef struct baseline_settings {
 static const option_group baseline_options = {
     "Baseline",
     (const option_spec[]){
-        {"name", 0, "NAME", OPTION_TEXT, offsetof(baseline_settings, name),
+        {"name", 'n', "NAME", OPTION_TEXT, offsetof(baseline_settings, name),
          "The baseline to set or delete. Default " TARE_DEFAULT_BASELINE "."},
         {"delete", 0, NULL, OPTION_FLAG, offsetof(baseline_settings, deletes),
          "Delete the baseline. Its run stays."},

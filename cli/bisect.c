@@ -1,7 +1,7 @@
 /* tare bisect */
+#include "output.h"
 #include "progress.h"
 #include "suite.h"
-#include "summary.h"
 
 typedef struct bisect_settings {
     const char *build;
@@ -20,6 +20,16 @@ static const option_group bisect_options = {
     },
 };
 
+static const option_group bisect_output_options = {
+    "Output",
+    (const option_spec[]){
+        {"json", 0, NULL, OPTION_FLAG, offsetof(output_settings, json),
+         "Print JSON, and nothing else, on standard output."},
+        HTML_OPTION(offsetof(output_settings, html_path)),
+        {0},
+    },
+};
+
 static void show_step(void *context, const char *line)
 {
     (void)context;
@@ -27,7 +37,8 @@ static void show_step(void *context, const char *line)
     fprintf(stderr, "%s\n", line);
 }
 
-static int search(const char *good, const char *bad, const tare_bisect_options *options, bool json)
+static int search(const char *good, const char *bad, const tare_bisect_options *options,
+                  const output_settings *output)
 {
     tare_report_options view = {.size = sizeof view, .color = wants_color(stdout)};
     tare_bisection *bisection;
@@ -38,11 +49,14 @@ static int search(const char *good, const char *bad, const tare_bisect_options *
     if (status == TARE_ERR_INTERRUPTED)
         return EXIT_SIGNAL_BASE + stop_signal();
     if (status == TARE_OK)
-        status = json ? tare_bisection_to_json(&text, bisection)
-                      : tare_report_bisection(&text, bisection, &view);
+        status = output->json ? tare_bisection_to_json(&text, bisection)
+                              : tare_report_bisection(&text, bisection, &view);
 
-    fputs(status == TARE_OK && !json ? "\n" : "", stderr);
+    fputs(status == TARE_OK && !output->json ? "\n" : "", stderr);
     int result = deliver(status, &text, NULL);
+    tare_html_options page = {.size = sizeof page, .bisection = bisection};
+    if (result == EXIT_DONE && output->html_path)
+        result = deliver(tare_report_html(&text, NULL, &page), &text, output->html_path);
     if (result == EXIT_DONE && tare_bisection_get_info(bisection)->outcome == TARE_BISECT_NO_LOSS)
         result = EXIT_UNDECIDED;
     tare_bisection_free(bisection);
@@ -55,9 +69,9 @@ static int bisect_main(int argc, char **argv)
     suite_settings suites = {0};
     sampling_settings sampling = SAMPLING_SETTINGS_INIT;
     command_settings commands = {0};
-    bool json = false;
+    output_settings output = {0};
     word_list words = parse_options(
-        &bisect_verb, (void *[]){&own, &suites, &sampling, &commands, &json}, argc, argv);
+        &bisect_verb, (void *[]){&own, &suites, &sampling, &commands, &output}, argc, argv);
     if (words.count != 3)
         usage_error(&bisect_verb,
                     "name a good revision, a bad one, and one quoted command or --suite");
@@ -69,6 +83,8 @@ static int bisect_main(int argc, char **argv)
     if (list.count != 1)
         usage_error(&bisect_verb,
                     "a bisection follows one command, so give each parameter one value");
+    if (check_export(&output) != EXIT_DONE)
+        return EXIT_ERROR;
     measuring.gate = !isnan(own.threshold);
     measuring.fail_above = measuring.gate ? own.threshold : 0;
     measuring.progress = progress_begin(!list.shows_output);
@@ -85,7 +101,7 @@ static int bisect_main(int argc, char **argv)
                                    .suite_options = &suite_choices,
                                    .sampling = &measuring,
                                    .on_step = show_step};
-    return search(words.words[0], words.words[1], &options, json);
+    return search(words.words[0], words.words[1], &options, &output);
 }
 
 const verb bisect_verb = {
@@ -99,6 +115,7 @@ const verb bisect_verb = {
         "that lost most. Commits are built in temporary folders, so your checkout is not touched. "
         "Exits with 3 if the ends do not differ.",
     .example = "tare bisect v1.2 main --build 'make bench' --suite ./bench",
-    .groups = {&bisect_options, &suite_options, &sampling_options, &command_options, &json_options},
+    .groups = {&bisect_options, &suite_options, &sampling_options, &command_options,
+               &bisect_output_options},
     .main = bisect_main,
 };

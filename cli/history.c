@@ -20,16 +20,16 @@ typedef struct history_settings {
 static const option_group history_options = {
     "What to show",
     (const option_spec[]){
-        {"name", 0, "PATTERN", OPTION_TEXT, AT(pattern),
+        {"name", 'n', "PATTERN", OPTION_TEXT, AT(pattern),
          "Only benchmarks with such a name. * stands for any text, and ? for any character."},
-        {"metric", 0, "NAME", OPTION_TEXT, AT(metric), "Only this metric."},
+        {"metric", 'm', "NAME", OPTION_TEXT, AT(metric), "Only this metric."},
         {"min-size", 0, "N", OPTION_POSITIVE, AT(min_size),
          "The fewest values that make a level; anything shorter is an outlier. Default 3."},
         {"runs", 0, NULL, OPTION_FLAG, AT(all_runs), "List every run, not only the latest five."},
         {"json", 0, NULL, OPTION_FLAG, AT(json),
          "Print JSON, and nothing else, on standard output."},
         {"markdown", 0, NULL, OPTION_FLAG, AT(markdown), "Print Markdown."},
-        {"html", 0, "FILE", OPTION_OUTPUT, AT(html_path), "Also write a page with charts to FILE."},
+        HTML_OPTION(AT(html_path)),
         {0},
     },
 };

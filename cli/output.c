@@ -16,7 +16,7 @@ const option_group output_options = {
         {"json", 0, NULL, OPTION_FLAG, AT(json),
          "Print the Run as JSON, and nothing else, on standard output."},
         {"export-json", 'o', "FILE", OPTION_OUTPUT, AT(export_path), "Also write the Run to FILE."},
-        {"html", 0, "FILE", OPTION_OUTPUT, AT(html_path), "Also write a page with charts to FILE."},
+        HTML_OPTION(AT(html_path)),
         {0},
     },
 };

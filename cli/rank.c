@@ -41,7 +41,7 @@ static const option_group rank_options = {
         {"json", 0, NULL, OPTION_FLAG, AT(json),
          "Print JSON, and nothing else, on standard output."},
         {"markdown", 0, NULL, OPTION_FLAG, AT(markdown), "Print Markdown tables."},
-        {"html", 0, "FILE", OPTION_OUTPUT, AT(html_path), "Also write a page with charts to FILE."},
+        HTML_OPTION(AT(html_path)),
         {0},
     },
 };

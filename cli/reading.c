@@ -7,7 +7,7 @@
 const option_group reading_options = {
     "Reading",
     (const option_spec[]){
-        {"format", 0, "NAME", OPTION_TEXT, AT(format),
+        {"format", 'f', "FORMAT", OPTION_TEXT, AT(format),
          "The files' format, where their content leaves it open."},
         {"decimal-mark", 0, "MARK", OPTION_TEXT, AT(decimal_mark),
          "Whether a table's numbers have '.' or ',' before their decimals."},

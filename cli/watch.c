@@ -45,7 +45,7 @@ static const option_group alert_options = {
         {"alert", 'a', "RULE", OPTION_LIST, AT(rules),
          "As in 'memory > 8GiB for 10s', 'throughput < 100 as error' or 'loss silent for 5min'. "
          "May be repeated. 'memory full within 1h' is always set."},
-        {"metric", 0, "NAME[:UNIT]", OPTION_LIST, AT(metrics),
+        {"metric", 'm', "NAME[:UNIT]", OPTION_LIST, AT(metrics),
          "Declare a metric that the command feeds in, for use in a rule. throughput, step_time "
          "and loss are declared already. May be repeated."},
         {"on-alert", 0, "COMMAND", OPTION_LIST, AT(commands),

@@ -3,6 +3,7 @@
 #ifndef TARE_HTML_H
 #define TARE_HTML_H
 
+#include <tare/bisect.h>
 #include <tare/changes.h>
 #include <tare/rank.h>
 
@@ -16,12 +17,13 @@ typedef struct tare_html_options {
     const tare_run *findings; /* default: the Run's comparisons, or its check against `baseline` */
     const tare_standings *standings; /* default: those of the Run's contenders, if it has any */
     const tare_history *history;
-    const tare_history_view *view; /* of the history */
-    bool fragment;                 /* one element to put in another page, such as a notebook */
+    const tare_history_view *view;   /* of the history */
+    const tare_bisection *bisection; /* without a Run, that of its two ends follows */
+    bool fragment;                   /* one element to put in another page, such as a notebook */
 } tare_html_options;
-#define TARE_HTML_OPTIONS_INIT                                               \
-    {                                                                        \
-        sizeof(tare_html_options), NULL, NULL, NULL, NULL, NULL, NULL, false \
+#define TARE_HTML_OPTIONS_INIT                                                     \
+    {                                                                              \
+        sizeof(tare_html_options), NULL, NULL, NULL, NULL, NULL, NULL, NULL, false \
     }
 
 /* `run` may be NULL. Release the text with tare_free. */

@@ -32,21 +32,6 @@ static bool answer_gate(const tare_page *page)
     return true;
 }
 
-/* A verdict quotes its names as Markdown does. */
-static void write_sentence(tare_buffer *out, const char *tag, const char *style, char *sentence)
-{
-    bool is_quoted = false;
-
-    tare_buffer_printf(out, "<%s class=\"%s\">", tag, style);
-    for (const char *part; (part = strsep(&sentence, "`")); is_quoted = !is_quoted) {
-        if (is_quoted)
-            tare_html_element(out, "code", "", part);
-        else
-            tare_html_text(out, part);
-    }
-    tare_buffer_printf(out, "</%s>", tag);
-}
-
 static bool answer_pairs(const tare_page *page)
 {
     const tare_comparison *first = tare_run_comparison_at(page->findings, 0), *each;
@@ -60,7 +45,7 @@ static bool answer_pairs(const tare_page *page)
         tare_add_verdict(&text, each);
         for (char *rest = text.text, *line; (line = strsep(&rest, "\n"));) {
             bool leads = said == 0 && line == text.text;
-            write_sentence(
+            tare_html_sentence(
                 page->out, leads ? "h1" : "p",
                 leads && each->verdict != TARE_VERDICT_SAME ? tare_verdict_name(each->verdict) : "",
                 line);
@@ -259,8 +244,8 @@ static void write_warnings(const tare_page *page)
 void tare_html_answer(tare_page *page)
 {
     static bool (*const answers[])(const tare_page *page) = {
-        answer_gate,         answer_history, answer_pairs,  answer_job,
-        answer_quantization, answer_plan,    answer_ranking};
+        tare_html_bisection_answer, answer_gate, answer_history, answer_pairs, answer_job,
+        answer_quantization,        answer_plan, answer_ranking};
     tare_buffer label = {0};
     bool answered = false;
 

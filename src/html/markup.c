@@ -45,6 +45,20 @@ void tare_html_printf(tare_buffer *out, const char *tag, const char *style, cons
     tare_html_take(out, tag, style, &text);
 }
 
+void tare_html_sentence(tare_buffer *out, const char *tag, const char *style, char *sentence)
+{
+    bool is_quoted = false;
+
+    tare_buffer_printf(out, "<%s class=\"%s\">", tag, style);
+    for (const char *part; (part = strsep(&sentence, "`")); is_quoted = !is_quoted) {
+        if (is_quoted)
+            tare_html_element(out, "code", "", part);
+        else
+            tare_html_text(out, part);
+    }
+    tare_buffer_printf(out, "</%s>", tag);
+}
+
 void tare_html_table_open(tare_buffer *out)
 {
     tare_buffer_add(out, "\n<div class=\"table\" tabindex=\"0\"><table><thead><tr>");

@@ -16,6 +16,8 @@ void tare_html_printf(tare_buffer *out, const char *tag, const char *style, cons
     TARE_PRINTF(4);
 /* The same, and empties the buffer. */
 void tare_html_take(tare_buffer *out, const char *tag, const char *style, tare_buffer *text);
+/* For a sentence that quotes its names as Markdown does. It is cut up in place. */
+void tare_html_sentence(tare_buffer *out, const char *tag, const char *style, char *sentence);
 
 /* A table is opened, given its headings, and then rows of cells. The style "number" aligns right.
  */

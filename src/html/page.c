@@ -5,6 +5,7 @@
 
 #include "base/options.h"
 #include "report/label.h"
+#include "revision/bisection.h"
 
 /* From assets/, by cmake/embed.cmake. */
 extern const unsigned char tare_asset_page_html[], tare_asset_report_html[], tare_asset_style_css[],
@@ -49,6 +50,7 @@ static void write_sections(tare_page *page)
         void (*write)(tare_page *page);
     } sections[] = {
         {NULL, tare_html_answer},
+        {"Commits tested", tare_html_bisection},
         {"Verdicts", tare_html_verdicts},
         {"Ranks", tare_html_jobs},
         {"Speed against error", tare_html_quantization},
@@ -120,6 +122,8 @@ tare_status tare_report_html(char **out, const tare_run *run, const tare_html_op
     TARE_REQUIRE(out);
     *out = NULL;
     TARE_TRY(tare_options_copy(&chosen, sizeof chosen, options));
+    if (!run && chosen.bisection)
+        run = tare_bisection_ends(chosen.bisection);
 
     tare_status status =
         chosen.history ? tare_survey_make(&survey, chosen.history, chosen.view) : TARE_OK;
@@ -134,7 +138,8 @@ tare_status tare_report_html(char **out, const tare_run *run, const tare_html_op
                                                                       : run,
                                         .standings = chosen.standings,
                                         .has_given_standings = chosen.standings != NULL,
-                                        .survey = chosen.history ? &survey : NULL},
+                                        .survey = chosen.history ? &survey : NULL,
+                                        .bisection = chosen.bisection},
                             &chosen);
     tare_run_free(checked);
     tare_survey_clear(&survey);

@@ -14,6 +14,7 @@ typedef struct tare_page {
     const tare_standings *standings;           /* as given, or else of the Run's contenders */
     bool has_given_standings;
     const tare_survey *survey;
+    const tare_bisection *bisection;
     const char *heading; /* of the section under way, until it has been written */
 } tare_page;
 
@@ -24,6 +25,9 @@ tare_buffer *tare_page_begin(tare_page *page);
 tare_standings *tare_page_rank(tare_page *page, tare_rank_options options);
 
 void tare_html_answer(tare_page *page);
+/* The headline, if the page is of a bisection. */
+bool tare_html_bisection_answer(const tare_page *page);
+void tare_html_bisection(tare_page *page);
 void tare_html_verdicts(tare_page *page);
 void tare_html_jobs(tare_page *page);
 void tare_html_quantization(tare_page *page);

@@ -24,6 +24,15 @@ void tare_scale_include_all(tare_scale *scale, const double *values, size_t coun
         tare_scale_include(scale, values[i] * factor);
 }
 
+void tare_scale_include_ratio(tare_scale *scale, double ratio, double lower, double upper)
+{
+    tare_scale_include(scale, ratio);
+    if (lower < upper) {
+        tare_scale_include(scale, fmax(lower, ratio / 1.5));
+        tare_scale_include(scale, fmin(upper, ratio * 1.5));
+    }
+}
+
 static double forward(const tare_scale *scale, double value)
 {
     return scale->is_log ? log(value) : value;

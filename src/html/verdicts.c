@@ -45,14 +45,9 @@ void tare_html_verdicts(tare_page *page)
     if (!findings)
         return;
 
-    /* One wild interval must not squeeze the rest, so it may run off the end. */
-    for (size_t i = 0; i < rows; i++) {
-        double ratio = findings[i]->ratio;
-        tare_scale_include_all(&scale,
-                               (double[]){ratio, fmax(findings[i]->lower, ratio / 1.5),
-                                          fmin(findings[i]->upper, ratio * 1.5)},
-                               findings[i]->lower < findings[i]->upper ? 3 : 1, 1);
-    }
+    for (size_t i = 0; i < rows; i++)
+        tare_scale_include_ratio(&scale, findings[i]->ratio, findings[i]->lower,
+                                 findings[i]->upper);
     tare_html_table_open(out);
     TARE_HEADINGS(out, "Benchmark", "Verdict", "#Change");
     tare_strip_axis(out, &scale);

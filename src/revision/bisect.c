@@ -16,6 +16,11 @@ typedef struct search {
     tare_checkout *origin, *low, *high; /* `low` is NULL while it is the origin */
 } search;
 
+const tare_run *tare_bisection_ends(const tare_bisection *bisection)
+{
+    return bisection->commits[bisection->count - 1].run;
+}
+
 double tare_bisection_share(const tare_bisection *bisection, const tare_comparison *finding)
 {
     const tare_comparison *total = bisection->info.total;

@@ -27,6 +27,8 @@ struct tare_bisection {
     size_t other_losses; /* between the ends, and not followed */
 };
 
+/* The comparison of the two ends, or NULL if they were not measured. */
+const tare_run *tare_bisection_ends(const tare_bisection *bisection);
 /* How much of the loss between the ends a comparison shows. */
 double tare_bisection_share(const tare_bisection *bisection, const tare_comparison *finding);
 
@@ -34,5 +36,12 @@ double tare_bisection_share(const tare_bisection *bisection, const tare_comparis
 const char *tare_commit_state_name(tare_commit_state state);
 /* A tested commit in one line, safe for a terminal. */
 void tare_add_bisect_step(tare_buffer *out, const tare_commit *commit);
+
+typedef struct tare_bisect_words {
+    const char *name, *finding; /* after a loss, the finding leads up to the commits it names */
+} tare_bisect_words;
+tare_bisect_words tare_bisect_outcome_words(tare_bisect_outcome outcome);
+/* The measured effect, one sentence to a line, without a final newline. Names in it are escaped. */
+void tare_add_bisect_effect(tare_buffer *out, const tare_bisection *bisection);
 
 #endif

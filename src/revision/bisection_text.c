@@ -45,33 +45,47 @@ static void write_commit(tare_screen *screen, const tare_commit *commit)
     tare_screen_take_line(screen, TARE_BOLD, &line);
 }
 
-static void write_effect(tare_screen *screen, const tare_bisection *bisection)
+tare_bisect_words tare_bisect_outcome_words(tare_bisect_outcome outcome)
 {
-    const tare_comparison *total = bisection->info.total;
-    tare_buffer line = {0};
+    static const tare_bisect_words words[] = {
+        [TARE_BISECT_NO_LOSS] = {"no loss",
+                                 "the later end was not shown to be worse, so no commit is named"},
+        [TARE_BISECT_FOUND] = {"found", "the first bad commit is"},
+        [TARE_BISECT_GRADUAL] = {"gradual",
+                                 "no commit explains half of the loss. The halfway point is at"},
+        [TARE_BISECT_AMBIGUOUS] = {"ambiguous",
+                                   "commits were skipped, so the first bad one is any of"}};
 
-    tare_buffer_printf(&line, "%s the %s of `",
-                       bisection->high - bisection->low > 1 ? "Together they change" : "It changes",
-                       total->metric);
-    tare_add_label_of(&line, total->name, total->scenario, total->tags);
-    tare_buffer_add(&line, "` by ");
-    add_change(&line, bisection->info.effect);
-    tare_buffer_add(&line, ".");
-    tare_screen_take_line(screen, TARE_PLAIN, &line);
-    tare_buffer_printf(&line, "The whole range of %zu commit%s changes it by ",
-                       bisection->count - 1, bisection->count == 2 ? "" : "s");
-    add_change(&line, total);
-    tare_buffer_add(&line, ".");
-    tare_screen_take_line(screen, TARE_PLAIN, &line);
-    if (bisection->other_losses > 0)
-        tare_buffer_printf(&line, "%zu more got worse, by less. Follow one of those with a filter.",
-                           bisection->other_losses);
-    tare_screen_take_line(screen, TARE_DIM, &line);
+    return words[outcome];
 }
 
-static void write_no_loss(tare_screen *screen, const tare_bisection *bisection)
+void tare_add_bisect_effect(tare_buffer *out, const tare_bisection *bisection)
 {
-    const tare_run *ends = bisection->commits[bisection->count - 1].run;
+    const tare_comparison *total = bisection->info.total;
+    tare_buffer subject = {0};
+
+    tare_buffer_printf(&subject, "the %s of `", total->metric);
+    tare_add_label_of(&subject, total->name, total->scenario, total->tags);
+    tare_buffer_add(out,
+                    bisection->high - bisection->low > 1 ? "Together they change " : "It changes ");
+    tare_add_escaped(out, subject.text ? subject.text : "");
+    tare_buffer_add(out, "` by ");
+    add_change(out, bisection->info.effect);
+    tare_buffer_printf(out, ".\nThe whole range of %zu commit%s changes it by ",
+                       bisection->count - 1, bisection->count == 2 ? "" : "s");
+    add_change(out, total);
+    tare_buffer_add(out, ".");
+    if (bisection->other_losses > 0)
+        tare_buffer_printf(out, "\n%zu more got worse, by less. Follow one of those with a filter.",
+                           bisection->other_losses);
+    out->failed |= subject.failed;
+    tare_buffer_clear(&subject);
+}
+
+/* Without a loss, what there is to show is the comparison of the ends. */
+static void write_ends(tare_screen *screen, const tare_bisection *bisection)
+{
+    const tare_run *ends = tare_bisection_ends(bisection);
     tare_report_options view = {.size = sizeof view, .color = screen->color};
     char *text = NULL;
 
@@ -80,20 +94,11 @@ static void write_no_loss(tare_screen *screen, const tare_bisection *bisection)
         tare_buffer_printf(&screen->out, "%s\n", text ? text : "");
     }
     tare_free(text);
-    tare_screen_add(screen, TARE_YELLOW, "no loss");
-    tare_buffer_add(&screen->out,
-                    ": the later end was not shown to be worse, so no commit is named.\n");
 }
 
 tare_status tare_report_bisection(char **out, const tare_bisection *bisection,
                                   const tare_report_options *options)
 {
-    static const char *const findings[][2] = {
-        [TARE_BISECT_FOUND] = {"found", "the first bad commit is"},
-        [TARE_BISECT_GRADUAL] = {"gradual",
-                                 "no commit explains half of the loss. The halfway point is at"},
-        [TARE_BISECT_AMBIGUOUS] = {"ambiguous",
-                                   "commits were skipped, so the first bad one is any of"}};
     tare_report_options chosen = TARE_REPORT_OPTIONS_INIT;
     TARE_REQUIRE(out);
     *out = NULL;
@@ -101,17 +106,18 @@ tare_status tare_report_bisection(char **out, const tare_bisection *bisection,
     TARE_TRY(tare_options_copy(&chosen, sizeof chosen, options));
 
     tare_screen screen = {.color = chosen.color};
-    tare_bisect_outcome outcome = bisection->info.outcome;
-    if (outcome == TARE_BISECT_NO_LOSS) {
-        write_no_loss(&screen, bisection);
-        return tare_buffer_finish(out, &screen.out);
-    }
-    tare_screen_add(&screen, outcome == TARE_BISECT_FOUND ? TARE_RED : TARE_YELLOW,
-                    findings[outcome][0]);
-    tare_buffer_printf(&screen.out, ": %s\n", findings[outcome][1]);
-    for (size_t i = bisection->low + 1; i <= bisection->high; i++)
+    const tare_bisection_info *info = &bisection->info;
+    tare_bisect_words words = tare_bisect_outcome_words(info->outcome);
+    if (!info->first_bad)
+        write_ends(&screen, bisection);
+    tare_screen_add(&screen, info->outcome == TARE_BISECT_FOUND ? TARE_RED : TARE_YELLOW,
+                    words.name);
+    tare_buffer_printf(&screen.out, ": %s%s\n", words.finding, info->first_bad ? "" : ".");
+    for (size_t i = bisection->low + 1; info->first_bad && i <= bisection->high; i++)
         write_commit(&screen, &bisection->commits[i]);
-    if (bisection->info.effect)
-        write_effect(&screen, bisection);
+    if (info->effect) {
+        tare_add_bisect_effect(&screen.out, bisection);
+        tare_buffer_add(&screen.out, "\n");
+    }
     return tare_buffer_finish(out, &screen.out);
 }

@@ -1,5 +1,6 @@
 """`tare compare --git` and `tare bisect`, on real repositories."""
 
+import re
 import signal
 import time
 from pathlib import Path
@@ -104,6 +105,19 @@ def test_bisection_names_the_commit_and_its_effect_past_broken_ones(cli, reposit
     assert not any(repository.temporary.iterdir())
 
 
+def test_a_bisection_is_drawn_in_the_order_of_history(cli, repository, suite):
+    commits = repository.commit_costs([1, 1, None, 1, 2, 2])
+    repository.git("commit", "--amend", "--allow-empty", "-m", "</td><b>last")
+    cli("bisect", commits[0], "main", *suite, "--html", "page.html")
+    page = (cli.folder / "page.html").read_text()
+    assert f">The first bad commit is {commits[4][:10]}: " in page
+    assert "<b>last" not in page
+    states = re.findall(r">(good|bad|skipped)</td>", page)
+    assert "skipped" in states
+    assert [state for state in states if state != "skipped"][-3:] == ["good", "bad", "bad"]
+    assert "cannot write" in cli("bisect", "a", "b", "c", "--html", "no/page", status=2).stderr
+
+
 def test_a_gradual_loss_has_no_culprit(cli, repository, suite):
     commits = repository.commit_costs([1, 1.01, 1.02, 1.03, 1.04, 1.05])
     assert cli("bisect", commits[0], "main", *suite).stdout.startswith("gradual: ")
@@ -121,7 +135,8 @@ def test_a_broken_commit_beside_the_loss_leaves_two_candidates(cli, repository, 
 
 def test_ends_that_do_not_differ_name_no_commit(cli, repository, suite):
     commits = repository.commit_costs([1, 2, 1])
-    assert "no loss" in cli("bisect", commits[0], "main", *suite, status=3).stdout
+    assert "no loss" in cli("bisect", commits[0], "main", *suite, "--html", "page", status=3).stdout
+    assert "so no commit is named</h1>" in (cli.folder / "page").read_text()
 
 
 def test_a_plain_command_is_bisected(cli, repository):

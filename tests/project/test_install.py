@@ -97,6 +97,16 @@ def test_the_man_page_is_clean_and_has_every_option(prefix, cli):
     assert {option for option in options if option not in text} == set()
 
 
+def test_an_option_has_the_same_letter_in_every_verb(cli):
+    verbs = re.findall(r"^  ([a-z]+)  ", cli("--help").stdout, re.MULTILINE)
+    helps = "".join(cli(verb, "--help").stdout for verb in verbs)
+    letters = {}
+    for letter, name, value in re.findall(r"^  (-., |    )(--[a-z-]+)( [A-Z])?", helps, re.M):
+        letters.setdefault((name, bool(value)), set()).add(letter)
+    # In `run` and `compare`, --output is hyperfine's, and -o is taken.
+    assert [name for (name, _), found in letters.items() if len(found) > 1] == ["--output"]
+
+
 def test_completions_complete(prefix):
     script = prefix / "share/bash-completion/completions/tare.bash"
     typed = "COMP_WORDS=(tare compare --fail); COMP_CWORD=2; _tare; echo ${COMPREPLY[*]}"
