@@ -16,16 +16,18 @@ static tare_status run_test(tare_commit_state *out, void *test, const tare_check
     return status;
 }
 
+/* (JSON, text, HTML) */
 static PyObject *describe(const tare_bisection *bisection)
 {
-    char *text;
-    tare_status status = tare_bisection_to_json(&text, bisection);
-    PyObject *json = take_text(status, text);
-    if (!json)
-        return NULL;
+    tare_html_options page = {.size = sizeof page, .bisection = bisection, .fragment = true};
+    char *json, *text = NULL, *html = NULL;
 
-    status = tare_report_bisection(&text, bisection, NULL);
-    return Py_BuildValue("NN", json, take_text(status, text));
+    tare_status status = tare_bisection_to_json(&json, bisection);
+    if (status == TARE_OK)
+        status = tare_report_bisection(&text, bisection, NULL);
+    if (status == TARE_OK)
+        status = tare_report_html(&html, NULL, &page);
+    return take_views(status, json, text, html);
 }
 
 static PyObject *bisect(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)

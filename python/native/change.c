@@ -31,7 +31,31 @@ static PyObject *find_changes(PyObject *Py_UNUSED(module), PyObject *arguments)
     return list;
 }
 
+static PyObject *report_history(PyObject *Py_UNUSED(module), PyObject *runs)
+{
+    tare_history *history;
+    char *html = NULL;
+    tare_status status = tare_history_new(&history);
+
+    for (Py_ssize_t i = 0; status == TARE_OK && i < PyTuple_Size(runs); i++) {
+        tare_run *run;
+        if (!read_run(PyTuple_GetItem(runs, i), &run)) {
+            tare_history_free(history);
+            return NULL;
+        }
+        status = tare_history_add_run(history, run);
+        tare_run_free(run);
+    }
+
+    tare_html_options page = {.size = sizeof page, .history = history, .fragment = true};
+    if (status == TARE_OK)
+        status = tare_report_html(&html, NULL, &page);
+    tare_history_free(history);
+    return take_text(status, html);
+}
+
 PyMethodDef change_methods[] = {
     {"find_changes", find_changes, METH_VARARGS, NULL},
+    {"report_history", report_history, METH_VARARGS, NULL},
     {0},
 };

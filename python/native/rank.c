@@ -41,10 +41,11 @@ static void release_request(request *self)
     PyMem_Free(self->criteria);
 }
 
-/* (JSON, text) */
+/* (JSON, text, HTML) */
 static PyObject *answer(const request *self, tare_rank_options options)
 {
-    char *json = NULL, *text = NULL;
+    tare_html_options page = {.size = sizeof page, .fragment = true};
+    char *json = NULL, *text = NULL, *html = NULL;
     tare_standings *standings;
 
     options.labels = self->labels;
@@ -57,13 +58,12 @@ static PyObject *answer(const request *self, tare_rank_options options)
         status = tare_standings_to_json(&json, standings);
     if (status == TARE_OK)
         status = tare_report_standings(&text, standings, NULL);
+    page.standings = standings;
+    if (status == TARE_OK)
+        status = tare_report_html(&html, NULL, &page);
     tare_standings_free(standings);
     PyEval_RestoreThread(thread);
-
-    PyObject *result = status == TARE_OK ? Py_BuildValue("ss", json, text) : raise_status(status);
-    tare_free(json);
-    tare_free(text);
-    return result;
+    return take_views(status, json, text, html);
 }
 
 static PyObject *rank(PyObject *Py_UNUSED(module), PyObject *arguments)

@@ -131,7 +131,7 @@ static PyObject *optional_number(double value)
     return isnan(value) ? Py_NewRef(Py_None) : PyFloat_FromDouble(value);
 }
 
-/* (unit, [(run's id, timestamp, value, commit, lower, upper)]) */
+/* (unit, direction, [(run's id, timestamp, value, commit, lower, upper)]) */
 static PyObject *tuple_of_trend(const tare_history *history)
 {
     const tare_trend *trend = tare_history_trend_at(history, 0);
@@ -143,7 +143,9 @@ static PyObject *tuple_of_trend(const tare_history *history)
                Py_BuildValue("ssdzNN", run->id, run->timestamp, trend->values[i], run->commit,
                              optional_number(trend->lower[i]), optional_number(trend->upper[i])));
     }
-    return rows ? Py_BuildValue("sN", trend ? trend->unit : "", rows) : NULL;
+    return rows ? Py_BuildValue("siN", trend ? trend->unit : "", trend ? (int)trend->direction : 0,
+                                rows)
+                : NULL;
 }
 
 PyObject *store_trend(PyObject *Py_UNUSED(module), PyObject *arguments)

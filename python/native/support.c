@@ -47,6 +47,20 @@ PyObject *take_text(tare_status status, char *text)
     return result;
 }
 
+PyObject *take_views(tare_status status, char *json, char *text, char *html)
+{
+    char *views[] = {json, text, html};
+    PyObject *result = status == TARE_OK ? PyTuple_New(3) : raise_status(status);
+
+    for (Py_ssize_t i = 0; i < 3; i++) {
+        PyObject *view = result ? decode(views[i]) : NULL;
+        if (!view || PyTuple_SetItem(result, i, view) != 0)
+            Py_CLEAR(result);
+        tare_free(views[i]);
+    }
+    return result;
+}
+
 PyObject *take_run(tare_status status, tare_run *run)
 {
     char *json = NULL;

@@ -32,6 +32,7 @@ tare_progress_fn progress_unless_signal;
 
 /* Each releases its argument, and raises if `status` is a failure. A Run becomes its JSON. */
 PyObject *take_text(tare_status status, char *text);
+PyObject *take_views(tare_status status, char *json, char *text, char *html);
 PyObject *take_run(tare_status status, tare_run *run);
 
 /* A converter for "O&", from JSON. It must be the last argument, or a later failure would leak

@@ -11,7 +11,7 @@ from pathlib import Path
 from tare import _native
 from tare._files import StrPath
 from tare._record import _read_timestamp
-from tare.core._run import MetricDef, Run, run_from_json, run_to_json
+from tare.core._run import DIRECTIONS, MetricDef, Run, run_from_json, run_to_json
 from tare.core._trend import TrendPoint, TrendSeries
 
 __all__ = ["Store"]
@@ -111,7 +111,7 @@ class Store:
         Aliases are followed, and values are converted to the latest run's unit.
         """
         query = (branch, machine, n_runs or 0, point_name, metric, _flatten(tags))
-        unit, rows = _native.store_trend(self._location, query)
+        unit, direction, rows = _native.store_trend(self._location, query)
         points = tuple(
             TrendPoint(
                 run_id=run_id,
@@ -124,7 +124,12 @@ class Store:
             for run_id, timestamp, value, commit, lower, upper in rows
         )
         return TrendSeries(
-            metric=metric, point_name=point_name, tags=dict(tags), points=points, unit=unit
+            metric=metric,
+            point_name=point_name,
+            tags=dict(tags),
+            points=points,
+            unit=unit,
+            direction=DIRECTIONS[direction],
         )
 
     def set_baseline(self, run_id: str, name: str = "main") -> None:

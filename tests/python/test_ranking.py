@@ -45,6 +45,7 @@ def test_scenarios_are_ranked_apart():
         point("b", scenario="t", speed=2),
     )
     table = rank_table(run, "speed")
+    assert f"{table[0].label} ranks first" in table._repr_html_()
     assert [(e.scenario, e.label, e.rank, e.is_best, e.delta_from_best) for e in table] == [
         ("s", "b", 1, True, 0),
         ("s", "a", 2, False, 75),
@@ -102,6 +103,7 @@ def test_configurations_are_matched_and_info_metrics_have_no_vote():
     slow = run_of(point("x", "small", speed=10, n=9), point("x", "large", speed=1, n=9))
     fast = run_of(point("y", "large", speed=2, n=1), point("y", "small", speed=20, n=1))
     report = compare_configurations({"slow": slow, "fast": fast})
+    assert "fast ranks first" in report._repr_html_()
     (speed,) = report.metric_comparisons
     assert speed.improvement_factors == pytest.approx({"fast": 1, "slow": 2})
     assert len(speed.by_benchmark) == 4

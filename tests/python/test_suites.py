@@ -154,6 +154,7 @@ def test_the_engine_tests_both_ends_in_checkouts_of_its_own(repository):
     assert (found.culprit_commit, found.is_regression_found) == (commits[2], True)
     assert found.tested_commits[:2] == (commits[0], commits[-1])
     assert found.skipped_commits == (commits[4],)
+    assert f"first bad commit is {found.culprit_commit[:10]}" in found._repr_html_()
     assert BisectionResult.from_dict(found.to_dict()) == found
     assert commits[2] in str(found)
     assert not engine.bisect(commits[0], commits[1]).is_regression_found

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from tare import _native
 from tare.core._ranking import RankEntry
-from tare.core._run import MetricDirection, Run, run_to_json
+from tare.core._run import DIRECTIONS, MetricDirection, Run, run_to_json
 
 Direction = MetricDirection | Literal["lower", "higher"]
 Scoring = Literal["min_max", "geometric"]
@@ -17,7 +17,7 @@ Scoring = Literal["min_max", "geometric"]
 def direction_code(direction: Direction | None) -> int:
     if direction is None:
         return 0
-    return ("info", "lower", "higher").index(MetricDirection(direction).value)
+    return DIRECTIONS.index(MetricDirection(direction))
 
 
 def mentions(run: Run, metric: str) -> bool:
@@ -33,13 +33,13 @@ def find_standings(
     all_metrics: bool = False,
     method: Scoring = "min_max",
     confidence: float = 0.95,
-) -> tuple[dict[str, Any], str]:
-    """What `tare rank` prints with --json, and without."""
+) -> tuple[dict[str, Any], str, str]:
+    """What `tare rank` gives as JSON, as text and as HTML."""
     if method not in ("geometric", "min_max"):
         raise ValueError(f"method is 'min_max' or 'geometric', not {method!r}")
     if not 0 < confidence < 1:
         raise ValueError(f"confidence is {confidence}, but must be between 0 and 1")
-    document, text = _native.rank(
+    document, text, html = _native.rank(
         tuple((label, run_to_json(run)) for label, run in runs.items()),
         tuple(
             (metric, direction_code((directions or {}).get(metric)), weight)
@@ -50,7 +50,7 @@ def find_standings(
         int(method == "min_max"),
         confidence,
     )
-    return json.loads(document), text.rstrip("\n")
+    return json.loads(document), text.rstrip("\n"), html
 
 
 def entries_of(ranking: dict[str, Any]) -> list[RankEntry]:

@@ -36,6 +36,10 @@ class ComparisonReport(Record, Printable):
     scores: dict[str, float] = optional({})
     warnings: tuple[str, ...] = optional(())
     text: str = field(default="", repr=False, compare=False, metadata={"kept": False})
+    html: str | None = field(default=None, repr=False, compare=False, metadata={"kept": False})
+
+    def _repr_html_(self) -> str | None:
+        return self.html
 
     def __str__(self) -> str:
         if not self.scores:
@@ -63,9 +67,9 @@ def compare_configurations(
     wanted = (directions or ()) if metrics is None else metrics
     known = [name for name in wanted if any(mentions(run, name) for run in runs.values())]
     standings: dict[str, Any] = {"means": [], "score": None, "warnings": []}
-    text = ""
+    text, html = "", None
     if known or metrics is None:
-        standings, text = find_standings(
+        standings, text, html = find_standings(
             runs,
             dict.fromkeys(known, 1),
             directions,
@@ -89,6 +93,7 @@ def compare_configurations(
         scores=scores,
         warnings=tuple(standings["warnings"]),
         text=text,
+        html=html,
     )
 
 

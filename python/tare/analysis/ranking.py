@@ -31,9 +31,14 @@ class RankTable(list[RankEntry], Printable):
         unranked: Iterable[Unranked] = (),
         warnings: Iterable[str] = (),
         text: str = "There is nothing to rank.",
+        html: str | None = None,
     ) -> None:
         super().__init__(entries)
         self.unranked, self.warnings, self._text = tuple(unranked), tuple(warnings), text
+        self._html = html
+
+    def _repr_html_(self) -> str | None:
+        return self._html
 
     def __str__(self) -> str:
         return self._text
@@ -53,7 +58,7 @@ def rank_table(
     """
     if not mentions(run, metric) and any(p.metrics and p.status == "ok" for p in run.points):
         return RankTable()
-    standings, text = find_standings(
+    standings, text, html = find_standings(
         {run.id: run}, {metric: 1}, {metric: direction}, group_by_tag, confidence=confidence
     )
     rankings = standings["rankings"]
@@ -62,6 +67,7 @@ def rank_table(
         (Unranked.from_dict(each | absent) for each in rankings for absent in each["unranked"]),
         standings["warnings"],
         text,
+        html,
     )
 
 
@@ -81,7 +87,7 @@ def aggregate_score(
         return {}
     if not weights:
         raise ValueError("weights names no metric")
-    standings, _ = find_standings({run.id: run}, weights, directions, group_by_tag, method=method)
+    standings, *_ = find_standings({run.id: run}, weights, directions, group_by_tag, method=method)
     score = standings["score"]
     if score is None and standings["means"]:
         raise ValueError("a geometric mean needs a metric whose values are above zero")

@@ -30,6 +30,10 @@ class BisectionResult(Record, Printable):
     effect: Comparison | None = optional(None)
     total: Comparison | None = optional(None)
     summary: str = field(default="", repr=False, compare=False, metadata={"kept": False})
+    html: str | None = field(default=None, repr=False, compare=False, metadata={"kept": False})
+
+    def _repr_html_(self) -> str | None:
+        return self.html
 
     def __str__(self) -> str:
         return self.summary or repr(self)
@@ -67,7 +71,7 @@ class BisectionEngine:
 
     def bisect(self, good_commit: str, bad_commit: str) -> BisectionResult:
         """Both ends are tested first, and count as steps."""
-        text, summary = _native.bisect(
+        text, summary, html = _native.bisect(
             self._repository,
             good_commit,
             bad_commit,
@@ -91,6 +95,7 @@ class BisectionEngine:
             effect=found["effect"] and Comparison.from_dict(found["effect"]),
             total=found["total"] and Comparison.from_dict(found["total"]),
             summary=summary.rstrip(),
+            html=html,
         )
 
     def _is_bad(self, commit: str, folder: bytes) -> bool | None:

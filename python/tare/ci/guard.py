@@ -19,6 +19,9 @@ class GuardResult(Record, Printable):
     current_id: str
     check: Check | None = field(default=None, repr=False, compare=False, metadata={"kept": False})
 
+    def _repr_html_(self) -> str | None:
+        return None if self.check is None else self.check._repr_html_()
+
     def __str__(self) -> str:
         return repr(self) if self.check is None else str(self.check)
 

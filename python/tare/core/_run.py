@@ -26,6 +26,10 @@ class MetricDirection(_Word):
     INFO = "info"
 
 
+# In the order of tare_direction.
+DIRECTIONS = (MetricDirection.INFO, MetricDirection.LOWER, MetricDirection.HIGHER)
+
+
 class MetricPriority(_Word):
     PRIMARY = "primary"
     SECONDARY = "secondary"
