@@ -11,8 +11,13 @@
 #include "quant/kernel.h"
 
 #define INLINED static inline __attribute__((always_inline))
+#ifdef TARE_SANITIZED /* where unrolled loops take minutes to compile */
+#define UNROLLED
+#else
+#define UNROLLED _Pragma("GCC unroll 16")
+#endif
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `index` is declared here */
-#define EACH(index, count) _Pragma("GCC unroll 16") for (size_t index = 0; index < (count); index++)
+#define EACH(index, count) UNROLLED for (size_t index = 0; index < (count); index++)
 
 enum {
     PANEL_VECTORS = TARE_PANEL_ROWS / LANES,

@@ -17,6 +17,14 @@ print(tare.__file__, Store().ingest("run.json").points[0].name)
 """
 
 
+@pytest.fixture(scope="module", autouse=True)
+def unoptimised():
+    """Each test here compiles everything, and none depends on its speed."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SKBUILD_CMAKE_BUILD_TYPE", "None")
+        yield
+
+
 @pytest.fixture(scope="module")
 def dist(root, tmp_path_factory):
     """An sdist, and the wheel built from it."""
