@@ -96,8 +96,15 @@ static bool is_due(const tare_tree *tree)
                                  : change > small_change && tree->memory.credit_s >= reserve_s;
 }
 
+/* The kernel divides a library's pages among strangers too, so the members' parts can add up to
+ * less than one of them maps alone. */
+typedef struct file_pages {
+    double parts_bytes, most_bytes;
+} file_pages;
+
 /* Returns the member's part of the pages that it shares. */
-static double read_share(tare_share *out, tare_tree *tree, const tare_process *process)
+static double read_share(tare_share *out, file_pages *files, tare_tree *tree,
+                         const tare_process *process)
 {
     char text[2048];
 
@@ -110,12 +117,15 @@ static double read_share(tare_share *out, tare_tree *tree, const tare_process *p
                      !tare_process_stat_read(&stat, tree->root, process->pid) || !stat.has_memory;
         tree->memory.sharing_unknown |= !ended;
         *out = share_of(process, ended ? 0 : process->rss_bytes);
+        files->parts_bytes += ended ? 0 : process->file_bytes;
         return 0;
     }
     *out = share_of(process, tare_proc_field(text, "Private_Clean:") +
                                  tare_proc_field(text, "Private_Dirty:"));
     out->rss_bytes = tare_proc_field(text, "Rss:");
     out->anonymous_bytes = tare_proc_field(text, "Anonymous:");
+    files->parts_bytes += tare_proc_field(text, "Pss_File:"); /* NaN before Linux 5.3 */
+    files->most_bytes = fmax(files->most_bytes, process->file_bytes);
     return proportional_bytes - out->private_bytes;
 }
 
@@ -138,15 +148,17 @@ static void recount(tare_tree *tree, size_t residents)
 {
     tare_share *shares = calloc(residents, sizeof *shares), *share = shares;
     double common_bytes = 0, newly_mapped = 0, start_s = tare_seconds(CLOCK_THREAD_CPUTIME_ID);
+    file_pages files = {0};
     const tare_member *member;
     if (!shares)
         return; /* the estimate stands */
 
     for (size_t i = 0; (member = next_resident(tree, &i)); share++) {
-        common_bytes += read_share(share, tree, &member->process);
+        common_bytes += read_share(share, &files, tree, &member->process);
         newly_mapped +=
             fmax(0, share->rss_bytes - share->anonymous_bytes - mapped_bytes(&member->process));
     }
+    common_bytes += fmax(0, files.most_bytes - files.parts_bytes);
     /* A page that one member maps after another was read counts more than once. */
     bool discard = tree->memory.may_discard && newly_mapped > 5 * small_change * estimate(tree);
     if (!discard)

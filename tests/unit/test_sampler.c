@@ -12,6 +12,7 @@ typedef struct process {
     int pid, parent;
     long ticks, reaped_ticks, faults, born;
     long rss_mib, mark_mib, shared_mib, sharers;
+    long file_mib, file_sharers; /* on top of `rss_mib` */
 } process;
 
 static tare_sampler sampler;
@@ -27,7 +28,9 @@ static const char *path_of(int pid, const char *file)
 
 static void publish(process self)
 {
-    long rss = self.rss_mib << 10, shared = self.shared_mib << 10;
+    long anonymous = self.rss_mib << 10, shared = self.shared_mib << 10;
+    long file = self.file_mib << 10, rss = anonymous + file;
+    long file_part = file ? file / self.file_sharers : 0;
 
     newest_pid = self.pid > newest_pid ? self.pid : newest_pid;
     put("/proc/loadavg", "0.00 0.00 0.00 1/9 %d\n", newest_pid);
@@ -37,11 +40,13 @@ static void publish(process self)
         self.pid, self.parent, self.faults, self.ticks, self.reaped_ticks, self.born,
         rss * 1024 / getpagesize());
     put(path_of(self.pid, "status"),
-        "VmHWM:\t%ld kB\nVmRSS:\t%ld kB\nRssAnon:\t%ld kB\nRssFile:\t0 kB\n",
-        self.mark_mib ? self.mark_mib << 10 : rss, rss, rss);
+        "VmHWM:\t%ld kB\nVmRSS:\t%ld kB\nRssAnon:\t%ld kB\nRssFile:\t%ld kB\n",
+        self.mark_mib ? self.mark_mib << 10 : rss, rss, anonymous, file);
     put(path_of(self.pid, "smaps_rollup"),
-        "Rss: %ld kB\nPss: %ld kB\nPrivate_Clean: 0 kB\nPrivate_Dirty: %ld kB\nAnonymous: %ld kB\n",
-        rss, rss - shared + (shared ? shared / self.sharers : 0), rss - shared, rss);
+        "Rss: %ld kB\nPss: %ld kB\nPss_File: %ld kB\nPrivate_Clean: 0 kB\n"
+        "Private_Dirty: %ld kB\nAnonymous: %ld kB\n",
+        rss, anonymous - shared + (shared ? shared / self.sharers : 0) + file_part, file_part,
+        anonymous - shared, anonymous);
 }
 
 static void begin(process first)
@@ -79,6 +84,16 @@ TEST(shared_pages_count_once_and_strangers_not_at_all)
     put(path_of(11, "smaps_rollup"), "%s", "");
     assert_near(sample(2, TARE_RESOURCE_MEMORY), 300 * MiB, 0);
     assert_false(sampler.tree.memory.sharing_unknown);
+    tare_sampler_close(&sampler);
+}
+
+TEST(a_library_counts_whole_though_strangers_map_it_too)
+{
+    begin((process){10, 1, .rss_mib = 100, .file_mib = 400, .file_sharers = 4});
+    assert_near(sample(1, TARE_RESOURCE_MEMORY), 500 * MiB, 0);
+    publish((process){10, 1, .rss_mib = 100, .file_mib = 400, .file_sharers = 5});
+    publish((process){11, 10, .rss_mib = 50, .file_mib = 400, .file_sharers = 5});
+    assert_near(sample(2, TARE_RESOURCE_MEMORY), 550 * MiB, 0);
     tare_sampler_close(&sampler);
 }
 
@@ -207,6 +222,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(shared_pages_count_once_and_strangers_not_at_all, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(a_library_counts_whole_though_strangers_map_it_too, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(
             a_spike_between_samples_is_the_peak_but_an_earlier_one_is_not, set_up, tear_down),
