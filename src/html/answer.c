@@ -79,7 +79,9 @@ static bool answer_history(const tare_page *page)
         tare_buffer_printf(&text, total == 1 ? "The trend changed" : "%zu of %zu trends changed",
                            changed, total);
     tare_buffer_printf(&text, " in %zu run%s", runs, runs == 1 ? "" : "s");
-    if (worse > 0)
+    if (worse > 0 && total == 1)
+        tare_buffer_add(&text, ", last for the worse");
+    else if (worse > 0)
         tare_buffer_printf(&text, ", and %zu last changed for the worse", worse);
     tare_html_take(page->out, "h1", worse ? "worse" : "", &text);
     return true;
@@ -229,6 +231,12 @@ static void write_warnings(const tare_page *page)
         if (count++ < MOST_WARNINGS)
             tare_html_element(page->out, "p", "warning", warning);
     }
+    for (size_t i = 0;
+         page->has_given_standings && (warning = tare_standings_warning_at(page->standings, i));
+         i++) {
+        if (count++ < MOST_WARNINGS)
+            tare_html_element(page->out, "p", "warning", warning);
+    }
     for (size_t i = 0; (point = tare_run_point_at(page->run, i)); i++) {
         for (size_t k = 0; (warning = tare_point_warning_at(point, k)); k++) {
             if (count++ < MOST_WARNINGS)
@@ -237,7 +245,8 @@ static void write_warnings(const tare_page *page)
         }
     }
     if (count > MOST_WARNINGS)
-        tare_html_printf(page->out, "p", "warning", "And %zu more warnings, which tare show lists.",
+        tare_html_printf(page->out, "p", "warning",
+                         "And %zu more warnings, which the text output lists.",
                          count - MOST_WARNINGS);
 }
 

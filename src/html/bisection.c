@@ -63,9 +63,9 @@ static void write_row(tare_buffer *out, const tare_bisection *bisection, size_t 
     tare_evidence change = change_at(bisection, index);
     tare_comparison bounds = {.lower = change.lower, .upper = change.upper};
 
-    tare_html_quantity(out, (double)index, "");
-    tare_html_printf(out, "td", "number", "%.10s", commit->id);
     tare_html_element(out, "td", "", commit->subject);
+    tare_html_printf(out, "td", "number", "%.10s", commit->id);
+    tare_html_quantity(out, (double)index, "");
     tare_buffer_printf(out, "<td class=\"word %s\">%s</td>", style,
                        tare_commit_state_name(commit->state));
     if (bisection->info.total) {
@@ -89,7 +89,7 @@ void tare_html_bisection(tare_page *page)
         tare_scale_include_ratio(&scale, change.ratio, change.lower, change.upper);
     }
     tare_html_table_open(out);
-    TARE_HEADINGS(out, "#Place", "#Commit", "Subject", "State");
+    TARE_HEADINGS(out, "Subject", "#Commit", "#Place", "State");
     if (bisection->info.total) {
         TARE_HEADINGS(out, "#Since the good end");
         tare_strip_axis(out, &scale);

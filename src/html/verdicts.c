@@ -5,6 +5,7 @@
 #include "report/check_text.h"
 #include "report/finding.h"
 #include "report/label.h"
+#include "revision/bisection.h"
 
 static void write_row(tare_buffer *out, const tare_run *run, const tare_scale *scale,
                       const tare_comparison *finding, bool has_values)
@@ -37,6 +38,8 @@ void tare_html_verdicts(tare_page *page)
     if (!tare_run_comparison_at(page->findings, 0))
         return;
 
+    if (page->bisection && page->findings == tare_bisection_ends(page->bisection))
+        page->heading = "The two ends";
     tare_buffer *out = tare_page_begin(page);
     const tare_comparison **findings = tare_findings_by_claim(&total, page->findings);
     size_t rows = total < TARE_MOST_ROWS ? total : TARE_MOST_ROWS;

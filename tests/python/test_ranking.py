@@ -37,6 +37,12 @@ def sampled(*samples):
     return Metric(value=sum(samples) / len(samples), samples=samples)
 
 
+def test_a_notebook_shows_a_rankings_warnings():
+    table = rank_table(run_of(point("a", speed=1), point("b", speed=2)), "speed", "absent")
+    assert table.warnings
+    assert table._repr_html_().count('class="warning"') == len(table.warnings)
+
+
 def test_scenarios_are_ranked_apart():
     run = run_of(
         point("a", speed=10),

@@ -89,7 +89,7 @@ def test_a_trend_shows_its_change_in_a_notebook(store):
     for day in range(20):
         store.save(run_on(day, 10.0 + day % 2 / 10 + 5 * (day >= 12), unit="ms", commit=f"c{day}"))
     page = store.extract_trend("t", "sort", {})._repr_html_()
-    assert "1 last changed for the worse" in page
+    assert "in 20 runs, last for the worse" in page
     assert "c11..c12" in page
     assert store.extract_trend("t", "absent", {})._repr_html_() is None
 
