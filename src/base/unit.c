@@ -58,6 +58,13 @@ tare_unit tare_unit_of(const char *unit)
     return (tare_unit){unit, 1};
 }
 
+tare_quantity tare_format_in_base(double value, const char *unit)
+{
+    tare_unit own = tare_unit_of(unit);
+
+    return tare_format_quantity(value * own.factor, own.base);
+}
+
 double tare_unit_ratio(const char *from, const char *to)
 {
     if (strcmp(from, to) == 0)

@@ -14,6 +14,8 @@ typedef struct tare_unit {
 
 /* "MB" is 10^6 bytes and "MiB" 2^20. */
 tare_unit tare_unit_of(const char *unit);
+/* As tare_format_quantity, after converting to the base unit: 1500 ms is "1.500 s". */
+tare_quantity tare_format_in_base(double value, const char *unit);
 
 /* What turns a value in `from` into one in `to`. NaN if they measure different things. */
 double tare_unit_ratio(const char *from, const char *to);

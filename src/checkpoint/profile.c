@@ -20,15 +20,13 @@ typedef struct profiler {
     tare_stopwatch watch;
     tare_status watch_status;
     tare_links links;
-    double *times_s; /* by layer, by direction, by repeat */
+    tare_number_text *lap_names; /* by layer, by direction; made before any lap is timed */
+    double *times_s;             /* by layer, by direction, by repeat */
 } profiler;
 
-static tare_number_text lap_name(size_t layer, bool is_backward)
+static const char *lap_name(const profiler *self, size_t layer, bool is_backward)
 {
-    tare_number_text name;
-
-    tare_format(name.text, sizeof name.text, "%c%zu", is_backward ? 'b' : 'f', layer);
-    return name;
+    return self->lap_names[2 * (layer - 1) + is_backward].text;
 }
 
 static void lap(profiler *self, const char *name)
@@ -42,12 +40,11 @@ static void lap(profiler *self, const char *name)
 static int timed_forward(void *context, tare_forward_call *call)
 {
     profiler *self = context;
-    tare_number_text name = lap_name(call->layer, false);
-    bool record = call->record;
+    const char *name = call->record ? lap_name(self, call->layer, false) : NULL;
 
     call->is_last = false; /* a layer that stopped early would seem faster than it is */
     int code = self->network.forward(self->network.context, call);
-    lap(self, record ? name.text : NULL);
+    lap(self, name);
     return code;
 }
 
@@ -56,7 +53,7 @@ static int timed_backward(void *context, size_t layer)
     profiler *self = context;
     int code = self->network.backward(self->network.context, layer);
 
-    lap(self, lap_name(layer, true).text);
+    lap(self, lap_name(self, layer, true));
     return code;
 }
 
@@ -127,7 +124,7 @@ static tare_status time_step(profiler *self, tare_executor *executor, size_t rep
     for (size_t layer = 1; layer <= self->links.count; layer++) {
         for (int is_backward = 0; is_backward < 2; is_backward++)
             times_of(self, layer, is_backward)[repeat] =
-                tare_stopwatch_seconds(&self->watch, lap_name(layer, is_backward).text);
+                tare_stopwatch_seconds(&self->watch, lap_name(self, layer, is_backward));
     }
     return tare_network_restore_random(&self->network, 1);
 }
@@ -170,7 +167,13 @@ static tare_status set_up(profiler *self, const tare_chain *chain, const tare_ne
     TARE_TRY(tare_links_copy(&self->links, &chain->links));
     TARE_TRY(tare_stopwatch_open(&self->watch, self->options.clock));
     self->times_s = calloc(2 * self->links.count * (self->options.repeats + 1), sizeof(double));
-    return self->times_s ? TARE_OK : tare_fail_memory();
+    self->lap_names = calloc(2 * self->links.count, sizeof *self->lap_names);
+    if (!self->times_s || !self->lap_names)
+        return tare_fail_memory();
+    for (size_t i = 0; i < 2 * self->links.count; i++)
+        tare_format(self->lap_names[i].text, sizeof self->lap_names[i].text, "%c%zu",
+                    i % 2 ? 'b' : 'f', i / 2 + 1);
+    return TARE_OK;
 }
 
 tare_status tare_chain_profile(tare_chain *chain, const tare_network *network,
@@ -193,6 +196,7 @@ tare_status tare_chain_profile(tare_chain *chain, const tare_network *network,
     tare_chain_free(sized);
     tare_stopwatch_close(&self.watch);
     free(self.links.at);
+    free(self.lap_names);
     free(self.times_s);
     return status;
 }

@@ -160,10 +160,9 @@ static bool answer_ranking(const tare_page *page)
 static void add_value(tare_buffer *text, const tare_run *run, const tare_metric *metric,
                       const char *before, const char *after)
 {
-    tare_unit unit = tare_unit_of(tare_unit_in(run, metric->name));
-
     tare_buffer_printf(text, "%s%s%s", before,
-                       tare_format_quantity(metric->value * unit.factor, unit.base).text, after);
+                       tare_format_in_base(metric->value, tare_unit_in(run, metric->name)).text,
+                       after);
 }
 
 static void answer_point(const tare_page *page, const tare_point *point)

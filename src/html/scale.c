@@ -154,8 +154,7 @@ size_t tare_scale_ticks(double *ticks, size_t most, const tare_scale *scale)
 
 tare_quantity tare_scale_label(const tare_scale *scale, double value)
 {
-    tare_unit unit = tare_unit_of(scale->unit);
-    tare_quantity full = tare_format_quantity(value * unit.factor, unit.base), label;
+    tare_quantity full = tare_format_in_base(value, scale->unit), label;
     char *rest;
     double number = tare_read_double(full.text, &rest);
 

@@ -144,7 +144,7 @@ static double watch_window(const crew *self, double seconds)
     return done / (tare_now_s() - began_s);
 }
 
-static tare_status watch(tare_rates *out, const crew *self, const tare_survey *survey,
+static tare_status watch(tare_rates *out, const crew *self, const tare_inspection *inspection,
                          const tare_task *task)
 {
     double window_s = fmax(shortest_window_s, task->seconds / MOST_WINDOWS);
@@ -158,22 +158,22 @@ static tare_status watch(tare_rates *out, const crew *self, const tare_survey *s
         double rate = watch_window(self, window_s);
         out->best = fmax(out->best, rate);
         TARE_TRY(tare_doubles_push(&out->windows, rate));
-        TARE_TRY(tare_survey_continue(survey, task->name));
+        TARE_TRY(tare_inspection_continue(inspection, task->name));
         elapsed_s = tare_now_s() - began_s;
     } while (elapsed_s < task->seconds || out->best == 0);
     out->cpu_share = (total_cpu_s(self) - cpu_before_s) / elapsed_s / (double)self->count;
     return TARE_OK;
 }
 
-tare_status tare_measure_rates(tare_rates *out, tare_survey *survey, const tare_task *task)
+tare_status tare_measure_rates(tare_rates *out, tare_inspection *inspection, const tare_task *task)
 {
     crew team = {0};
 
     *out = (tare_rates){0};
-    tare_status status = assemble(&team, &survey->processor.allowed, task);
+    tare_status status = assemble(&team, &inspection->processor.allowed, task);
     if (status == TARE_OK)
-        status = watch(out, &team, survey, task);
+        status = watch(out, &team, inspection, task);
     dismiss(&team);
-    survey->steps_done++;
+    inspection->steps_done++;
     return status;
 }

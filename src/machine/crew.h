@@ -4,7 +4,7 @@
 #define TARE_MACHINE_CREW_H
 
 #include "base/array.h"
-#include "machine/survey.h"
+#include "machine/inspection.h"
 
 typedef struct tare_task {
     const char *name;
@@ -20,6 +20,6 @@ typedef struct tare_rates {
 } tare_rates;
 
 /* Free out->windows.values, even after a failure. */
-tare_status tare_measure_rates(tare_rates *out, tare_survey *survey, const tare_task *task);
+tare_status tare_measure_rates(tare_rates *out, tare_inspection *inspection, const tare_task *task);
 
 #endif

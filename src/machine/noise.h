@@ -2,7 +2,7 @@
 #ifndef TARE_MACHINE_NOISE_H
 #define TARE_MACHINE_NOISE_H
 
-#include "machine/survey.h"
+#include "machine/inspection.h"
 
 /* Shares are from 0 to 1, and NaN is unknown. */
 typedef struct tare_noise {
@@ -27,7 +27,7 @@ double tare_steal_between(tare_cpu_ticks before, tare_cpu_ticks after);
 void tare_read_noise(tare_noise *out, const char *root);
 
 /* Times the clock, and equal tasks on the calling thread for `seconds`. */
-tare_status tare_measure_noise(tare_noise *out, tare_survey *survey, double seconds);
+tare_status tare_measure_noise(tare_noise *out, tare_inspection *inspection, double seconds);
 
 /* Adds the Point "noise", with a warning and a remedy for each problem. */
 tare_status tare_add_noise_point(tare_run *run, const tare_noise *noise);

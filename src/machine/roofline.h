@@ -2,11 +2,11 @@
 #ifndef TARE_MACHINE_ROOFLINE_H
 #define TARE_MACHINE_ROOFLINE_H
 
-#include "machine/survey.h"
+#include "machine/inspection.h"
 
 /* Measures for `seconds` in all, and records the rates and the ridge point. Without
  * `one_thread_too`, it does only what the ridge point needs. */
-tare_status tare_measure_roofline(tare_run *run, tare_point *point, tare_survey *survey,
+tare_status tare_measure_roofline(tare_run *run, tare_point *point, tare_inspection *inspection,
                                   double seconds, bool one_thread_too);
 
 #endif

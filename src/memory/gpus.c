@@ -9,6 +9,7 @@
 typedef struct gpu_share {
     tare_gpus *gpus;
     size_t index;
+    double total_bytes;
     bool owns_gpus;
     char name[32];
 } gpu_share;
@@ -17,11 +18,10 @@ static int read_share(void *context, tare_memory_reading *out)
 {
     const gpu_share *self = context;
     int pid = getpid();
-    double total, used;
+    double used;
 
-    tare_gpus_read(&total, self->gpus, self->index, TARE_GPU_MEMORY_TOTAL);
     tare_gpus_read(&used, self->gpus, self->index, TARE_GPU_MEMORY_USED);
-    out->free_bytes = total - used;
+    out->free_bytes = self->total_bytes - used;
     return tare_gpus_read_processes(&out->used_bytes, self->gpus, self->index, &pid, 1) != TARE_OK;
 }
 
@@ -38,6 +38,8 @@ static tare_status add_share(tare_pools *pools, tare_gpus *gpus, size_t index)
 {
     gpu_share share = {.gpus = gpus, .index = index, .owns_gpus = pools->count == 1};
     tare_memory_reading reading;
+
+    tare_gpus_read(&share.total_bytes, gpus, index, TARE_GPU_MEMORY_TOTAL);
     if (read_share(&share, &reading) != 0)
         return TARE_OK;
 

@@ -72,7 +72,7 @@ static tare_status settle(tare_level *out, void *context)
     out->owned_bytes = tare_proc_field(status, "VmRSS:") -
                        fmax(0, tare_proc_field(status, "RssFile:")) +
                        fmax(0, tare_proc_field(status, "VmSwap:"));
-    out->free_bytes = room.used_bytes > room.limit_bytes ? 0 : room.limit_bytes - room.used_bytes;
+    out->free_bytes = room.free_bytes;
     return TARE_OK;
 }
 

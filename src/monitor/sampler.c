@@ -60,11 +60,9 @@ static void read_memory_limit(tare_sampler *sampler)
 {
     const char *unreadable = "neither a cgroup nor /proc/meminfo tells";
     tare_memory_room room = tare_cgroups_memory(&sampler->groups);
-    double left_bytes = room.limit_bytes - room.used_bytes;
 
     tare_sample_set(&sampler->sample, TARE_RESOURCE_MEMORY_LIMIT, room.limit_bytes, unreadable);
-    tare_sample_set(&sampler->sample, TARE_RESOURCE_MEMORY_AVAILABLE,
-                    left_bytes < 0 ? 0 : left_bytes, unreadable);
+    tare_sample_set(&sampler->sample, TARE_RESOURCE_MEMORY_AVAILABLE, room.free_bytes, unreadable);
     if (isnan(sampler->oom_kills_before))
         sampler->oom_kills_before = room.oom_kills;
     sampler->oom_kills = fmax(sampler->oom_kills, room.oom_kills - sampler->oom_kills_before);

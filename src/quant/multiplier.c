@@ -182,12 +182,11 @@ static void read_tile(const void *context, size_t index)
     job->kernels->read(&tile);
 }
 
-size_t tare_multiplier_read(tare_multiplier *multiplier, const tare_quantized *matrix)
+void tare_multiplier_read(tare_multiplier *multiplier, const tare_quantized *matrix)
 {
     product job = begin_product(multiplier, matrix);
 
     tare_team_run(multiplier->team, read_tile, &job, job.tiles);
-    return matrix->panels * matrix->panel_bytes;
 }
 
 static tare_status find_kernels(const tare_kernel_set **out, const char *name)

@@ -12,8 +12,8 @@ struct tare_multiplier {
     size_t scratch_bytes;
 };
 
-/* Loads the codes as a product does, and computes nothing. Returns how many bytes that was. */
-size_t tare_multiplier_read(tare_multiplier *multiplier, const tare_quantized *matrix);
+/* Loads the codes as a product does, and computes nothing. */
+void tare_multiplier_read(tare_multiplier *multiplier, const tare_quantized *matrix);
 
 /* Removes a matrix from every cache. All threads take part, which also leaves them awake. */
 void tare_multiplier_evict(tare_multiplier *multiplier, const tare_quantized *matrix);

@@ -170,10 +170,7 @@ static int by_claim(const void *a, const void *b)
 
 static void add_value(tare_grid *grid, double value, const char *unit)
 {
-    tare_unit base = tare_unit_of(unit);
-
-    tare_grid_add(grid, TARE_PLAIN,
-                  isnan(value) ? "" : tare_format_quantity(value * base.factor, base.base).text);
+    tare_grid_add(grid, TARE_PLAIN, isnan(value) ? "" : tare_format_in_base(value, unit).text);
 }
 
 static void add_row(tare_grid *grid, const tare_run *run, const tare_comparison *finding)

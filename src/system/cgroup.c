@@ -66,7 +66,7 @@ static tare_memory_room machine_room(const char *root)
 
     tare_proc_read(text, sizeof text, "%s/proc/meminfo", root);
     double total = tare_proc_field(text, "MemTotal:");
-    return (tare_memory_room){total, total - tare_proc_field(text, "MemAvailable:"), false, NAN};
+    return (tare_memory_room){total, tare_proc_field(text, "MemAvailable:"), NAN};
 }
 
 tare_memory_room tare_cgroups_memory(const tare_cgroups *groups)
@@ -86,9 +86,9 @@ tare_memory_room tare_cgroups_memory(const tare_cgroups *groups)
     double used = read_number(&group, group.v2 ? "memory.current" : "memory.usage_in_bytes");
     double cache =
         read_field(&group, "memory.stat", group.v2 ? "inactive_file" : "total_inactive_file");
+    double left = limit - (cache < used ? used - cache : used);
     room.limit_bytes = limit;
-    room.used_bytes = cache < used ? used - cache : used;
-    room.from_cgroup = true;
+    room.free_bytes = left < 0 ? 0 : left;
     return room;
 }
 

@@ -22,9 +22,8 @@ void tare_cgroups_find(tare_cgroups *out, const char *root, int pid);
 /* NaN is unknown. Of a group and its ancestors, the one with the tightest limit is described. */
 typedef struct tare_memory_room {
     double limit_bytes; /* the group's, or else the machine's memory */
-    double used_bytes;  /* by all who share that limit, less the cache that is dropped first */
-    bool from_cgroup;
-    double oom_kills; /* in the process's own group, ever */
+    double free_bytes;  /* under that limit, with the cache that is dropped first */
+    double oom_kills;   /* in the process's own group, ever */
 } tare_memory_room;
 
 typedef struct tare_cpu_quota {

@@ -79,7 +79,7 @@ static tare_status begin(tare_peak_window *window)
     bool reset = reset_mark();
     TARE_TRY(read_memory(&rss_bytes, &mark_bytes));
     *window = (tare_peak_window){.next = windows,
-                                 .peak = {rss_bytes, rss_bytes, rss_bytes, false},
+                                 .peak = {rss_bytes, rss_bytes, false},
                                  .stale_mark_bytes = reset ? 0 : mark_bytes};
     windows = window;
     return TARE_OK;

@@ -11,8 +11,7 @@
 typedef struct tare_peak_window tare_peak_window;
 
 typedef struct tare_peak {
-    double start_bytes, rss_bytes; /* resident when the window opened, and now */
-    double peak_bytes;
+    double rss_bytes, peak_bytes;
     /* False if the mark could not be reset and has not risen since. The peak is then only the
      * most that any reading saw. */
     bool exact;

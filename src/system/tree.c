@@ -136,7 +136,7 @@ tare_status tare_tree_update(tare_tree *tree, double now_s, bool thorough)
     size_t known = tree->members.count;
     tare_status status = TARE_OK;
 
-    if (!minimal && tree->scope != TARE_SCOPE_PROCESS)
+    if (!tare_tree_is_one_process(tree))
         status = admit_children(tree, now_s);
     thorough |=
         tree->members.count > known || (!minimal && now_s - tree->thorough_s >= THOROUGH_PERIOD_S);
@@ -190,7 +190,8 @@ tare_status tare_tree_open(tare_tree *tree, const char *root, const tare_monitor
     if (!*root && first.pid == getpid() && measured && !options->since_launch)
         TARE_TRY(tare_peak_open(&tree->own_peak));
 
-    spare_the_census(tree, &first, now_s);
+    if (!tare_tree_is_one_process(tree))
+        spare_the_census(tree, &first, now_s);
     TARE_TRY(admit(tree, &first, measured));
     TARE_TRY(tare_tree_update(tree, now_s, true));
     tree->counts_the_past = true; /* whoever joins from now on has none before the opening */

@@ -60,6 +60,11 @@ typedef struct tare_tree {
     double thorough_s;
 } tare_tree;
 
+static inline bool tare_tree_is_one_process(const tare_tree *tree)
+{
+    return tree->scope == TARE_SCOPE_PROCESS || tree->scope == TARE_SCOPE_MINIMAL;
+}
+
 /* `root` is put before every path: "" outside tests. Times are on any one clock. Close the tree
  * also after a failure. */
 tare_status tare_tree_open(tare_tree *tree, const char *root, const tare_monitor_options *options,

@@ -8,11 +8,6 @@
 
 #include "system/tree.h"
 
-static bool alone(const tare_tree *tree)
-{
-    return tree->scope == TARE_SCOPE_PROCESS || tree->scope == TARE_SCOPE_MINIMAL;
-}
-
 static void add_rise(tare_usage *sum, const tare_usage *from, const tare_usage *to)
 {
     for (int use = 0; use < TARE_USE_COUNT; use++)
@@ -29,7 +24,7 @@ static void count_member(tare_tree *tree, tare_member *member, tare_usage *reape
         if (member->measured) {
             add_rise(&tree->usage, &member->counted_own, &stat->own);
             if (stat->reaped.of[TARE_USE_FAULTS] > member->counted_reaped.of[TARE_USE_FAULTS] &&
-                tree->processes_ever == 1 && !alone(tree))
+                tree->processes_ever == 1 && !tare_tree_is_one_process(tree))
                 tree->processes_ever++;
         }
     }
@@ -57,7 +52,8 @@ void tare_tree_count_usage(tare_tree *tree)
     for (size_t i = 0; i < tree->members.count; i++)
         count_member(tree, tree->members.items[i], &reaped);
 
-    for (int use = alone(tree) ? TARE_USE_READ_BYTES : 0; use < TARE_USE_COUNT; use++) {
+    for (int use = tare_tree_is_one_process(tree) ? TARE_USE_READ_BYTES : 0; use < TARE_USE_COUNT;
+         use++) {
         double income = fmax(reaped.of[use], 0);
         pay(&tree->old_debt.of[use], &income);
         pay(&tree->fresh_debt.of[use], &income);

@@ -31,20 +31,12 @@ struct nvmlDevice_st {
 fake_nvml_gpu fake_nvml_gpus[FAKE_CUDA_DEVICES];
 unsigned long long fake_nvml_reasons[FAKE_CUDA_DEVICES];
 unsigned fake_nvml_error;
-long fake_nvml_starts;
-void (*fake_nvml_during_call)(void);
 
 static struct nvmlDevice_st handles[] = {
     {0, FAKE_NVML_UUID_0}, {1, FAKE_NVML_UUID_1}, {1, FAKE_NVML_UUID_MIG}};
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char failing[256];
 static _Atomic pid_t started_in;
-
-static unsigned long long from_environment(const char *name)
-{
-    const char *text = getenv(name);
-    return text ? strtoull(text, NULL, 0) : 0;
-}
 
 void fake_nvml_fail(const char *failures)
 {
@@ -66,7 +58,7 @@ __attribute__((constructor)) void fake_nvml_reset(void)
                                             .celsius = 60 + i,
                                             .cores = 6912,
                                             .compute_major = 8};
-        fake_nvml_reasons[i] = i == 0 ? from_environment("FAKE_NVML_REASONS") : 0;
+        fake_nvml_reasons[i] = 0;
     }
     pthread_mutex_unlock(&lock);
 }
@@ -99,20 +91,6 @@ void fake_nvml_set_process(int device, unsigned pid, unsigned long long bytes)
     pthread_mutex_unlock(&lock);
 }
 
-static void list_family(fake_nvml_gpu *gpu, unsigned long long bytes)
-{
-    char path[64], children[1024] = "", *end;
-
-    list_process(gpu, getpid(), bytes);
-    snprintf(path, sizeof path, "/proc/self/task/%d/children", getpid());
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return;
-    for (char *next = fgets(children, sizeof children, file); next && *next > ' '; next = end + 1)
-        list_process(gpu, (unsigned)strtoul(next, &end, 10), bytes);
-    fclose(file);
-}
-
 static unsigned injected_error(const char *function)
 {
     char list[sizeof failing], *rest;
@@ -130,8 +108,6 @@ static unsigned injected_error(const char *function)
 
 static unsigned error_of(const char *function)
 {
-    if (fake_nvml_during_call)
-        fake_nvml_during_call();
     return started_in == getpid() ? injected_error(function) : UNINITIALIZED;
 }
 
@@ -160,10 +136,8 @@ unsigned nvmlInit_v2(void)
 {
     unsigned error = injected_error(__func__);
 
-    if (error == 0) {
+    if (error == 0)
         started_in = getpid();
-        fake_nvml_starts++;
-    }
     return error;
 }
 
@@ -186,8 +160,6 @@ unsigned nvmlDeviceGetHandleByIndex_v2(unsigned index, tare_nvml_device *device)
     if (index >= FAKE_CUDA_DEVICES)
         return INVALID_ARGUMENT;
     unsigned board = FAKE_CUDA_DEVICES - 1 - index;
-    if (fake_nvml_gpus[board].denied)
-        return TARE_NVML_ERROR_NO_PERMISSION;
     ANSWER(device, &handles[board]);
 }
 
@@ -329,11 +301,8 @@ unsigned nvmlDeviceGetComputeRunningProcesses_v2(tare_nvml_device device, unsign
                                                  tare_nvml_process *processes)
 {
     fake_nvml_gpu gpu = snapshot(device);
-    unsigned long long bytes_each = from_environment("FAKE_NVML_PROCESS_BYTES");
     unsigned room = *count;
 
-    if (bytes_each && device->board == 0)
-        list_family(&gpu, bytes_each);
     *count = gpu.process_count;
     if (room < *count)
         return TARE_NVML_ERROR_INSUFFICIENT_SIZE;

@@ -5,8 +5,6 @@
  * Another process is set up through its environment:
  *
  *     FAKE_NVML_FAIL=PowerUsage:3,Init:9   functions whose name has that part give that error
- *     FAKE_NVML_PROCESS_BYTES=1000000      device 0 lists the caller and its children with that
- *     FAKE_NVML_REASONS=0x4                the mask of throttle reasons on device 0
  *
  * Device N starts with 80 GiB, of which N + 1 GiB are used; 50 + N% load; 1400 + N MHz; 200 + N W
  * of 400 W, at which its energy grows in real time; and 60 + N degrees. */
@@ -28,7 +26,6 @@ typedef struct fake_nvml_gpu {
     unsigned load_percent, megahertz, milliwatts, celsius;
     unsigned model, cores;
     int compute_major, compute_minor;
-    bool denied; /* as by a cgroup */
     unsigned process_count;
     struct {
         unsigned pid;
@@ -38,8 +35,6 @@ typedef struct fake_nvml_gpu {
 
 /* A test may read and set these while no other thread is in the library. */
 extern fake_nvml_gpu fake_nvml_gpus[FAKE_CUDA_DEVICES];
-extern long fake_nvml_starts;
-extern void (*fake_nvml_during_call)(void);
 
 /* These are safe while another thread samples. */
 void fake_nvml_reset(void);

@@ -7,11 +7,6 @@ foreach(source ${unit_tests})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_definitions(${name} PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
   target_link_libraries(${name} PRIVATE tare::tare_static ${CMOCKA_LIBRARY})
-  # Once linked, a double is what dlopen finds, also on a machine with a real driver.
-  file(STRINGS ${source} includes REGEX "^#include \"fake_")
-  if(includes MATCHES fake_nvml)
-    target_link_libraries(${name} PRIVATE fake_nvml)
-  endif()
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
@@ -19,5 +14,7 @@ endforeach()
 target_link_options(test_out_of_memory PRIVATE
                     LINKER:--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=strdup)
 
+# Once linked, a double is what dlopen finds, also on a machine with a real driver.
+target_link_libraries(test_gpus PRIVATE fake_nvml)
 target_link_libraries(test_cuda_timer PRIVATE fake_cuda)
 target_link_libraries(test_cuda_kernels PRIVATE fake_cuda fake_nvml)

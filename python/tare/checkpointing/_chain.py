@@ -2,6 +2,7 @@ import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from tare import _native
 from tare._files import StrPath, write_atomically
@@ -30,19 +31,23 @@ class Chain(Record, Printable):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "layers", tuple(self.layers))
-        _native.describe_chain(self.to_json())
+        _ = self._figures  # which checks the numbers
+
+    @cached_property
+    def _figures(self) -> tuple[float, int, int]:
+        return _native.describe_chain(self.to_json())
 
     @property
     def store_all_seconds(self) -> float:
-        return _native.describe_chain(self.to_json())[0]
+        return self._figures[0]
 
     @property
     def store_all_bytes(self) -> int:
-        return _native.describe_chain(self.to_json())[1]
+        return self._figures[1]
 
     @property
     def min_budget_bytes(self) -> int:
-        return _native.describe_chain(self.to_json())[2]
+        return self._figures[2]
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), indent=1) + "\n"

@@ -1,6 +1,7 @@
 """The drop-in module."""
 
 import copy
+import itertools
 from collections import OrderedDict
 from dataclasses import dataclass
 from typing import Any
@@ -61,7 +62,7 @@ class Checkpointed(torch.nn.Sequential):  # type: ignore[misc]
 
     def forward(self, *inputs: Any, **kwargs: Any) -> Any:
         batch = Batch.of(inputs, kwargs)
-        needs = (*self.parameters(), *tensors_in(batch))
+        needs = itertools.chain(self.parameters(), tensors_in(batch))
         if not (torch.is_grad_enabled() and any(each.requires_grad for each in needs)):
             return Stage(blocks_for(self, batch))(batch.first, batch)
         if torch.compiler.is_compiling():

@@ -33,18 +33,22 @@ def read_allocators() -> list[AllocatorMemory]:
     return [*_read_torch(), *_read_jax()]
 
 
+def read_allocator(framework: str, device: int) -> AllocatorMemory | None:
+    return next((_read_torch if framework == "torch" else _read_jax)(device), None)
+
+
 def reset_peaks() -> None:
     """For everyone in the process who reads them. JAX's peaks cannot be reset."""
     for memory in _read_torch():
         sys.modules["torch.cuda"].reset_peak_memory_stats(memory.device)
 
 
-def _read_torch() -> Iterator[AllocatorMemory]:
+def _read_torch(only: int | None = None) -> Iterator[AllocatorMemory]:
     cuda = sys.modules.get("torch.cuda")
     if cuda is None or not cuda.is_initialized():
         return
     for device in range(cuda.device_count()):
-        stats = cuda.memory_stats(device)
+        stats = cuda.memory_stats(device) if only in (None, device) else {}
         if stats.get("reserved_bytes.all.peak"):
             yield AllocatorMemory(
                 "torch",
@@ -56,11 +60,12 @@ def _read_torch() -> Iterator[AllocatorMemory]:
             )
 
 
-def _read_jax() -> Iterator[AllocatorMemory]:
+def _read_jax(only: int | None = None) -> Iterator[AllocatorMemory]:
     if not jax_has_started():
         return
     for device in sys.modules["jax"].local_devices():
-        if device.platform == "gpu" and (stats := device.memory_stats()):
+        is_wanted = device.platform == "gpu" and only in (None, device.local_hardware_id)
+        if is_wanted and (stats := device.memory_stats()):
             yield AllocatorMemory(
                 "jax",
                 device.local_hardware_id,

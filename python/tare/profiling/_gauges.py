@@ -6,7 +6,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from tare.profiling._allocators import AllocatorMemory, read_allocators, reset_peaks, source_of
+from tare.profiling._allocators import (
+    AllocatorMemory,
+    read_allocator,
+    read_allocators,
+    reset_peaks,
+    source_of,
+)
 
 
 class Gauge(NamedTuple):
@@ -46,11 +52,11 @@ def _allocators_in_use() -> list[tuple[str, int]]:
 
 
 def _read(framework: str, device: int) -> tuple[float, float, float]:
-    for memory in read_allocators():
-        if (memory.framework, memory.device) == (framework, device):
-            peak = math.nan if memory.peak_bytes is None else memory.peak_bytes
-            return memory.in_use_bytes, peak, _capacity(memory) - memory.in_use_bytes
-    return 0, 0, math.nan  # it has allocated nothing yet
+    memory = read_allocator(framework, device)
+    if memory is None:  # it has allocated nothing yet
+        return 0, 0, math.nan
+    peak = math.nan if memory.peak_bytes is None else memory.peak_bytes
+    return memory.in_use_bytes, peak, _capacity(memory) - memory.in_use_bytes
 
 
 def _capacity(memory: AllocatorMemory) -> float:

@@ -1,6 +1,6 @@
 /* What the steps of measuring a machine share. */
-#ifndef TARE_MACHINE_SURVEY_H
-#define TARE_MACHINE_SURVEY_H
+#ifndef TARE_MACHINE_INSPECTION_H
+#define TARE_MACHINE_INSPECTION_H
 
 #include <tare/machine.h>
 
@@ -8,19 +8,19 @@
 #include "machine/processor.h"
 #include "result/builtins.h"
 
-typedef struct tare_survey {
+typedef struct tare_inspection {
     tare_machine_options options;
     tare_processor processor;
     double began_s;
     size_t steps_done;
-} tare_survey;
+} tare_inspection;
 
-tare_status tare_survey_begin(tare_survey *out, const tare_machine_options *options);
+tare_status tare_inspection_begin(tare_inspection *out, const tare_machine_options *options);
 
 /* Reports progress. TARE_ERR_INTERRUPTED if the caller has had enough. */
-tare_status tare_survey_continue(const tare_survey *survey, const char *step);
+tare_status tare_inspection_continue(const tare_inspection *inspection, const char *step);
 
 /* Adds a Point to the scenario "machine". */
-tare_status tare_survey_add_point(tare_point **out, tare_run *run, const char *name);
+tare_status tare_inspection_add_point(tare_point **out, tare_run *run, const char *name);
 
 #endif
