@@ -19,7 +19,10 @@ const tare_change *tare_latest_change(const tare_surveyed *trend)
 
 static void add_run_name(tare_buffer *text, const tare_run_info *run)
 {
-    tare_buffer_printf(text, "%.*s", run->commit ? 8 : 12, run->commit ? run->commit : run->id);
+    if (run->commit)
+        tare_add_commit(text, run->commit);
+    else
+        tare_buffer_printf(text, "%.12s", run->id);
 }
 
 static void add_place(tare_buffer *text, const tare_survey *survey, const tare_trend *trend,

@@ -128,6 +128,17 @@ static void write_metric(tare_buffer *out, size_t *rows, const tare_run *run,
                          tare_map_get(tare_point_unavailable(point), name));
 }
 
+static bool has_any_metric(const tare_run *run)
+{
+    const tare_point *point;
+
+    for (size_t i = 0; (point = tare_run_point_at(run, i)); i++) {
+        if (tare_point_metric_at(point, 0) || tare_map_key_at(tare_point_unavailable(point), 0))
+            return true;
+    }
+    return false;
+}
+
 static void write_every_metric(tare_buffer *out, const tare_run *run)
 {
     const tare_point *point;
@@ -151,14 +162,14 @@ static void write_every_metric(tare_buffer *out, const tare_run *run)
 void tare_html_results(tare_page *page)
 {
     size_t count = tare_run_point_count(page->run);
-    if (count == 0)
+
+    if (count > 1)
+        write_overview(tare_page_begin(page), page->run);
+    if (!has_any_metric(page->run))
         return;
 
     tare_buffer *out = tare_page_begin(page);
-    if (count > 1) {
-        write_overview(out, page->run);
-        tare_buffer_add(out, "<details><summary>Every metric</summary>");
-    }
+    tare_buffer_add(out, count > 1 ? "<details><summary>Every metric</summary>" : "");
     write_every_metric(out, page->run);
     tare_buffer_add(out, count > 1 ? "</details>" : "");
 }

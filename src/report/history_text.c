@@ -31,16 +31,6 @@ static void add_time(tare_grid *grid, const tare_survey *survey, const tare_run_
         tare_grid_add(grid, TARE_PLAIN, "");
 }
 
-/* A hash is shortened, and a name such as a tag is not. */
-static void add_commit(tare_buffer *out, const char *commit)
-{
-    size_t length = commit ? strlen(commit) : 0;
-    bool is_hash = length > 12 && strspn(commit, "0123456789abcdef") == length;
-
-    if (length)
-        tare_buffer_add_bytes(out, commit, is_hash ? 10 : length);
-}
-
 static void add_run(tare_grid *grid, const tare_survey *survey, const tare_run_info *run)
 {
     tare_buffer text = {0};
@@ -48,7 +38,7 @@ static void add_run(tare_grid *grid, const tare_survey *survey, const tare_run_i
 
     tare_grid_add(grid, TARE_PLAIN, run->id);
     add_time(grid, survey, run);
-    add_commit(&text, run->commit);
+    tare_add_commit(&text, run->commit);
     tare_grid_take(grid, TARE_PLAIN, &text);
     tare_grid_add(grid, TARE_PLAIN, run->branch ? run->branch : "");
     for (size_t at = 0; (name = tare_survey_next_baseline(survey, run, &at));)
@@ -192,10 +182,10 @@ static void add_change(tare_grid *grid, const tare_survey *survey, const tare_tr
     tare_grid_add(grid, TARE_PLAIN, strcmp(run->id, index) == 0 ? "" : run->id);
     add_time(grid, survey, run);
     if (run->commit && previous && strcmp(run->commit, previous) != 0) {
-        add_commit(&range, previous);
+        tare_add_commit(&range, previous);
         tare_buffer_add(&range, "..");
     }
-    add_commit(&range, run->commit);
+    tare_add_commit(&range, run->commit);
     tare_grid_take(grid, TARE_PLAIN, &range);
 }
 

@@ -50,3 +50,12 @@ void tare_add_run_label(tare_buffer *out, const tare_run_info *info)
     if (info->branch)
         tare_buffer_printf(out, " on %s", info->branch);
 }
+
+void tare_add_commit(tare_buffer *out, const char *commit)
+{
+    size_t length = commit ? strlen(commit) : 0;
+    bool is_hash = length > 12 && strspn(commit, "0123456789abcdef") == length;
+
+    if (length)
+        tare_buffer_add_bytes(out, commit, is_hash ? 10 : length);
+}

@@ -14,5 +14,7 @@ void tare_add_label_of(tare_buffer *out, const char *name, const char *scenario,
                        const tare_map *tags);
 /* Its id, time, commit and branch. Unescaped. */
 void tare_add_run_label(tare_buffer *out, const tare_run_info *info);
+/* A hash is shortened, and a name such as a tag is not. Nothing for NULL. Unescaped. */
+void tare_add_commit(tare_buffer *out, const char *commit);
 
 #endif

@@ -16,10 +16,6 @@ static tare_status measure_one(tare_worker *worker, const char *path)
     status = tare_worker_result(&result, worker, path, status, reply);
     if (status == TARE_OK)
         status = tare_run_copy_point(&point, run, result, tare_run_point_at(result, 0));
-    /* The worker inherited that, and does not know of it. */
-    if (status == TARE_OK && worker->session->pinned)
-        status =
-            tare_map_set(tare_point_conditions(point), "pinning", worker->session->options.pin);
     tare_run_free(result);
     if (status == TARE_OK)
         tare_worker_stop(worker);

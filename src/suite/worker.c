@@ -139,7 +139,10 @@ tare_status tare_worker_result(tare_run **out, const tare_worker *self, const ch
     if (tare_run_point_count(*out) != 1)
         return tare_fail(TARE_ERR_FORMAT, "%.200s sent no result for %.200s", self->suite.name,
                          path);
-    return TARE_OK;
+    /* The worker inherited that, and does not know of it. */
+    return self->session->pinned ? tare_map_set(tare_point_conditions(tare_run_point_at(*out, 0)),
+                                                "pinning", self->session->options.pin)
+                                 : TARE_OK;
 }
 
 static tare_status launch(tare_worker *self)

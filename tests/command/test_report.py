@@ -186,3 +186,19 @@ def test_a_store_of_1000_runs_of_100_benchmarks(cli):
     page = (cli.folder / "tare-report.html").read_text()
     assert len(page.encode()) < 2_000_000
     assert {"b42", "worse", "c0000599..c0000600"} <= set(Page(page).texts("td")[:9])
+
+
+def test_a_run_without_any_metric_has_no_empty_table(cli, run_file):
+    points = [{"name": name, "scenario": "", "status": "failed", "reason": "no"} for name in "ab"]
+    for count in (1, 2):
+        page = cli("report", run_file("a", points=points[:count]), "-o", "-").stdout
+        Page(page)
+        assert page.count("<table>") == page.count("<tbody>")
+
+
+def test_a_change_between_tags_names_them_whole(cli, run_file):
+    for at in range(12):
+        points = [point("b", 1 + (at >= 6) + at % 2 / 100)]
+        fields = {"commit": f"release-1.{at}", "timestamp": f"2026-01-{at + 1:02}T00:00:00Z"}
+        cli("import", run_file(f"r{at}", points=points, metric_defs=SECONDS, **fields))
+    assert "release-1.5..release-1.6" in Page(cli("report", "-o", "-").stdout).texts("td")

@@ -236,3 +236,10 @@ def test_a_hung_worker_does_not_outlive_its_driver(suite, cli):
         assert driver.stderr.readline() == b"last words\n"
         driver.kill()
         assert driver.stderr.read() == b""  # the worker holds this pipe for as long as it lives
+
+
+def test_a_comparison_records_its_pinning_and_stages_its_workers(cli, suite):
+    cpu = str(min(os.sched_getaffinity(0)))
+    run = cli.json("compare", "--suite", suite, suite, "-f", "steady", "--pin", cpu)
+    assert run["points"][0]["conditions"]["pinning"] == cpu
+    assert not any("copy their code" in warning for warning in run.get("warnings", []))
