@@ -2,8 +2,11 @@
 
 import json
 import statistics
+import tempfile
 from multiprocessing import Pool
+from typing import IO
 
+import numpy as np
 from harness import QUICK, output_of, print_headings, print_row, program
 from tare.quantization import SpeedAnalyzer
 
@@ -38,6 +41,28 @@ def print_errors(batch: int, threads: int) -> None:
     )
 
 
+def write_model(file: IO[bytes], layers: int) -> None:
+    weights = np.random.default_rng(1).standard_normal((4096, 4096)).astype(np.float16)
+    header = {
+        f"layer{at}.weight": {
+            "dtype": "F16",
+            "shape": weights.shape,
+            "data_offsets": [at * weights.nbytes, (at + 1) * weights.nbytes],
+        }
+        for at in range(layers)
+    }
+    text = json.dumps(header).encode()
+    file.writelines([len(text).to_bytes(8, "little"), text, *[weights.tobytes()] * layers])
+    file.flush()
+
+
+def print_cost(label: str, *arguments: str) -> None:
+    run = output_of(program("tare"), "watch", "--json", "--", program("tare"), "quant", *arguments)
+    metrics = json.loads(run)["points"][0]["metrics"]
+    peak_mib = metrics["peak_memory_bytes"]["value"] / 2**20
+    print_row(label, f"{peak_mib:.0f} MiB", f"{metrics['time']['value']:.1f} s")
+
+
 def main() -> None:
     print_headings(
         "Batch", "Threads", "Median error", "Within 25%", "Shapes with all ten within 25%, by trial"
@@ -45,14 +70,15 @@ def main() -> None:
     for batch, threads in ((1, 1), (32, 1), (1, 2)):
         print_errors(batch, threads)
     print()
-    print_headings("`tare quant --shape`", "Peak memory", "Time")
+    print_headings("`tare quant` on", "Peak memory", "Time")
     for shape in ("4096x4096", "11008x4096", "128256x8192"):
-        run = output_of(
-            program("tare"), "watch", "--json", "--", program("tare"), "quant", "-s", shape
-        )
-        metrics = json.loads(run)["points"][0]["metrics"]
-        peak_mib = metrics["peak_memory_bytes"]["value"] / 2**20
-        print_row(shape, f"{peak_mib:.0f} MiB", f"{metrics['time']['value']:.1f} s")
+        print_cost(shape, "--shape", shape)
+    for layers in (2, 32):
+        with tempfile.NamedTemporaryFile(suffix=".safetensors") as file:
+            write_model(file, layers)
+            print_cost(
+                f"A model of {layers} layers of 4096x4096, {32 * layers:,} MiB in F16", file.name
+            )
 
 
 if __name__ == "__main__":

@@ -98,6 +98,14 @@ def test_scaling_efficiency(cli, write_job):
     )
 
 
+def test_a_page_names_the_straggler_and_draws_the_scaling(cli, write_job):
+    jobs = write_job([[1] * 20] * 2, "two"), write_job([[1] * 20] * 3 + [[2] * 20], "four")
+    cli("merge", *jobs, "--html", "page.html")
+    page = (cli.folder / "page.html").read_text()
+    assert "rank 3" in page.partition("<h1")[2].partition("</h1>")[0].lower()
+    assert "Scaling efficiency, against the smallest job" in page
+
+
 def test_missing_ranks_are_named_and_nothing_is_averaged(cli, write_job):
     (point,) = cli.json("merge", write_job({1: [1], 5: [1]}, size=7), status=3)["points"]
     assert (point["status"], point["metrics"]) == ("failed", {})

@@ -47,6 +47,9 @@ def test_a_shape_has_a_point_for_each_scheme(cli):
         {name: times["fp32"] / times[name] for name in times}
     )
     assert (sizes["fp32"], sizes["binary"]) == (4 * 256 * 512, 256 * 512 / 8 + 80)
+    front = table(run, "on_pareto_front")
+    assert front["fp32"] == 1  # since none is more accurate
+    assert set(front.values()) <= {0, 1}
     # The errors of the best one-bit code for a Gaussian, and of rounding to 11 bits.
     assert errors["binary"] == pytest.approx((1 - 2 / np.pi) ** 0.5, rel=0.05)
     assert errors["fp32"] < 1e-5 < errors["mixed_precision"] < 2**-11

@@ -78,6 +78,18 @@ def test_a_password_is_never_shown_or_kept(cli, tmp_path, verb, url):
     )
 
 
+@pytest.mark.parametrize(
+    ("url", "complaint"),
+    [
+        ("postgresql://ann:a@hunter2@%2Fabsent/x", "URL is ambiguous"),
+        ("postgresql://ann:hunter2/b@%2Fabsent/x", "URL is ambiguous"),
+        ("mysql://ann@%2Fabsent/x", "URL must begin with postgresql://"),
+    ],
+)
+def test_a_doubtful_url_is_refused_before_it_is_tried(cli, url, complaint):
+    assert complaint in cli("show", "latest", "--store", url, status=2).stderr
+
+
 def test_a_measured_command_loses_its_password(cli):
     assert (
         cli.json("run", "-r", 1, "true postgres://a:hunter2@b")["points"][0]["name"]

@@ -280,6 +280,12 @@ def test_it_can_be_copied_and_compiled():
     assert_equal(train(wrapped, batch), expected)
 
 
+def test_synchronized_batch_norm_is_refused_in_distributed_training(monkeypatch):
+    monkeypatch.setattr(torch.distributed, "is_initialized", lambda: True)
+    with pytest.raises(ValueError, match="SyncBatchNorm"):
+        checkpoint([Residual(), torch.nn.SyncBatchNorm(16)], "100%", torch.randn(8, 16))
+
+
 def test_what_cannot_be_supported_is_refused():
     batch, generator = torch.randn(8, 16), torch.Generator()
     own_noise = Apply(lambda rows: rows * torch.rand(16, generator=generator))

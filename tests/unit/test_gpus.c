@@ -157,12 +157,14 @@ TEST(a_monitor_pools_the_gpus_and_warns_of_throttling)
     assert_ok(tare_monitor_open(&monitor, &options));
     assert_ok(tare_monitor_sample(monitor));
     fake_nvml_set_used(0, 0);
+    usleep(20000);
     assert_ok(tare_monitor_stop(monitor));
     assert_ok(tare_run_add_monitor(&point, run, "job", monitor));
 
     assert_near(metric_of(run, 0, "peak_gpu_memory_bytes")->value, 3 * GiB, 0);
     assert_near(metric_of(run, 0, "gpu_utilization")->value, 50.5, 1e-9);
     assert_near(metric_of(run, 0, "gpu_power")->value, 401, 1e-9);
+    assert_true(metric_of(run, 0, "gpu_energy")->value >= 401 * 0.019);
     assert_contains(tare_run_metric_def(run, "peak_gpu_memory_bytes")->description, "device-wide");
     assert_contains(tare_map_get(tare_point_unavailable(point), "gpu_temperature"),
                     "Not Supported");

@@ -125,6 +125,20 @@ TEST(cpu_time_is_neither_lost_nor_doubled_when_a_child_is_reaped)
     tare_sampler_close(&sampler);
 }
 
+TEST(reads_writes_and_faults_are_rates)
+{
+    publish((process){10, 1, .faults = 100, .rss_mib = 1});
+    put(path_of(10, "io"), "read_bytes: %d\nwrite_bytes: %d\n", 1000, 50);
+    begin((process){10, 1, .faults = 100, .rss_mib = 1});
+    sample(1, TARE_RESOURCE_READ);
+    publish((process){10, 1, .ticks = 1, .faults = 160, .rss_mib = 1});
+    put(path_of(10, "io"), "read_bytes: %d\nwrite_bytes: %d\n", 9000, 450);
+    assert_near(sample(3, TARE_RESOURCE_READ), 4000, 0);
+    assert_near(sampler.sample.values[TARE_RESOURCE_WRITE], 200, 0);
+    assert_near(sampler.sample.values[TARE_RESOURCE_FAULTS], 30, 0);
+    tare_sampler_close(&sampler);
+}
+
 TEST(an_orphan_stays_and_a_reused_pid_does_not)
 {
     begin((process){10, 1, .rss_mib = 1});
@@ -229,6 +243,7 @@ int main(void)
             a_spike_between_samples_is_the_peak_but_an_earlier_one_is_not, set_up, tear_down),
         cmocka_unit_test_setup_teardown(cpu_time_is_neither_lost_nor_doubled_when_a_child_is_reaped,
                                         set_up, tear_down),
+        cmocka_unit_test_setup_teardown(reads_writes_and_faults_are_rates, set_up, tear_down),
         cmocka_unit_test_setup_teardown(an_orphan_stays_and_a_reused_pid_does_not, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(version_2_gives_the_tightest_limits_above_the_process,
