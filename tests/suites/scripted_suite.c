@@ -58,11 +58,15 @@ TARE_BENCHMARK(sweep, "power=1,2", "size=16..1Ki*4")
     take(bench, 1e4 * pow(tare_bench_number(bench, "size"), tare_bench_number(bench, "power")));
 }
 
-/* As memory layout does, this gives each process a speed of its own, within 4%. */
+/* As memory layout does, this gives each process a speed of its own, within 4%. Not from the pid,
+ * since workers' pids are a steady distance apart. */
 TARE_BENCHMARK(lucky)
 {
-    srand48(getpid() * 2654435761L);
-    take(bench, 1e6 * (0.96 + 0.08 * drand48()));
+    uint32_t luck = 0;
+
+    if (getentropy(&luck, sizeof luck) != 0)
+        abort();
+    take(bench, 1e6 * (0.96 + 0.08 * luck / UINT32_MAX));
 }
 
 static int sometimes_slow(void *calls)
