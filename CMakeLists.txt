@@ -33,7 +33,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
                     -Wno-missing-field-initializers $<$<BOOL:${TARE_WERROR}>:-Werror>)
 
 # Before the sanitizers are switched on: the launcher's size is the floor of every peak it reports.
-add_executable(tare-launcher src/launcher/main.c)
+add_executable(tare-launcher src/platform/launcher/main.c)
 target_compile_options(tare-launcher PRIVATE -O2 -fno-sanitize=all)
 target_link_options(tare-launcher PRIVATE -s -fno-sanitize=all -Wl,-z,now)
 
@@ -50,7 +50,7 @@ endmacro()
 embed(tare_launcher_image $<TARGET_FILE:tare-launcher> tare-launcher)
 foreach(asset page.html report.html style.css script.js)
   string(MAKE_C_IDENTIFIER tare_asset_${asset} name)
-  embed(${name} ${PROJECT_SOURCE_DIR}/src/html/assets/${asset} src/html/assets/${asset})
+  embed(${name} ${PROJECT_SOURCE_DIR}/src/render/assets/${asset} src/render/assets/${asset})
 endforeach()
 
 if(TARE_SANITIZE)
@@ -63,8 +63,8 @@ if(TARE_BUILD_FUZZERS)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/src/launcher/[^/]*$")
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/src/platform/launcher/[^/]*$")
 include(cmake/kernels.cmake)
 add_library(tare_objects OBJECT ${library_sources} ${embedded})
 target_include_directories(tare_objects PRIVATE include src)

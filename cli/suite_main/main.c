@@ -3,8 +3,8 @@
 #include <string.h>
 #include <tare/main.h>
 
-#include "../arena.h"
-#include "../suite.h"
+#include "arena.h"
+#include "suite.h"
 
 typedef struct own_settings {
     suite_settings suite;

@@ -3,17 +3,17 @@
 #include <tare/export.h>
 #include <tare/report.h>
 
-#include "base/options.h"
-#include "report/check_text.h"
-#include "report/histogram.h"
-#include "report/job_text.h"
-#include "report/label.h"
-#include "report/machine_text.h"
-#include "report/point_text.h"
-#include "report/quant_text.h"
-#include "report/sentence.h"
-#include "report/suite_text.h"
-#include "result/map.h"
+#include "analyze/distributed/job_text.h"
+#include "analyze/gate/check_text.h"
+#include "core/base/options.h"
+#include "core/model/map.h"
+#include "measure/suite/suite_text.h"
+#include "ml/quant/quant_text.h"
+#include "observe/machine/machine_text.h"
+#include "render/histogram.h"
+#include "render/label.h"
+#include "render/point_text.h"
+#include "render/sentence.h"
 
 static void write_map(tare_screen *screen, const tare_map *map)
 {

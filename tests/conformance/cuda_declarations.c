@@ -2,7 +2,7 @@
 #if __has_include(<cuda.h>)
 #include <cuda.h>
 
-#include "device/cuda_driver.h"
+#include "platform/device/cuda_driver.h"
 
 /* Older toolkits have the same function under its older name. */
 #if CUDA_VERSION < 12080

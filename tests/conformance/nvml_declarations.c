@@ -4,7 +4,7 @@
 #include <nvml.h>
 #include <stddef.h>
 
-#include "device/nvml.h"
+#include "platform/device/nvml.h"
 
 #define SAME_FIELD(ours, theirs, field)                                  \
     _Static_assert(sizeof(ours) == sizeof(theirs) &&                     \

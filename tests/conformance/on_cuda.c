@@ -1,5 +1,5 @@
 /* CUDA, through the driver alone, so that a machine with a GPU needs no toolkit. */
-#include "device/cuda_clock.h"
+#include "platform/device/cuda_clock.h"
 #include "support.h"
 #include "workbench.h"
 

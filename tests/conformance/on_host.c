@@ -1,7 +1,7 @@
 /* The host, and a custom clock, which takes the path that the host does without a counter. */
 #include <time.h>
 
-#include "device/clock.h"
+#include "platform/device/clock.h"
 #include "workbench.h"
 
 double now_s(void)

@@ -1,6 +1,6 @@
 /* OpenCL, on its first device. */
-#include "device/opencl_driver.h"
 #include "opencl_spin.h"
+#include "platform/device/opencl_driver.h"
 #include "support.h"
 #include "workbench.h"
 

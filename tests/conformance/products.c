@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/random.h"
-#include "quant/multiplier.h"
+#include "core/base/random.h"
+#include "ml/quant/multiplier.h"
 
 typedef enum data_kind {
     GAUSSIAN,

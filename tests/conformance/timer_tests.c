@@ -1,8 +1,8 @@
 /* What the interval timer promises on every clock. */
 #include <malloc.h>
 
-#include "measure/launch_gate.h"
-#include "measure/timer.h"
+#include "measure/runner/launch_gate.h"
+#include "measure/timer/timer.h"
 #include "support.h"
 #include "workbench.h"
 

@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "device/nvml.h"
+#include "platform/device/nvml.h"
 
 #define GIB (1ULL << 30)
 

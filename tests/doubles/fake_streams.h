@@ -4,8 +4,8 @@
 
 #include <stdatomic.h>
 
-#include "device/cuda_driver.h"
 #include "fake_cuda.h"
+#include "platform/device/cuda_driver.h"
 
 #pragma GCC visibility push(hidden)
 

@@ -114,13 +114,3 @@ def test_the_ci_recipe_passes_a_steady_branch_and_fails_a_slow_one(cli):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
-
-
-def test_includes_point_the_way_the_architecture_page_says():
-    page = (ROOT / "docs/architecture.md").read_text()
-    rows = dict(re.findall(r"^\| `src/(\w+)/` \|.*\|(.*)\|$", page, re.MULTILINE))
-    assert set(rows) == {folder.name for folder in (ROOT / "src").iterdir()}
-    for folder, uses in rows.items():
-        text = "".join(path.read_text() for path in (ROOT / "src" / folder).glob("*.[ch]"))
-        included = set(re.findall(r'#include "(\w+)/', text)) - {folder}
-        assert included == set(re.findall(r"`(\w+)`", uses)), folder

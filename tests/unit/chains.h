@@ -2,7 +2,7 @@
 #ifndef TESTS_CHAINS_H
 #define TESTS_CHAINS_H
 
-#include "base/random.h"
+#include "core/base/random.h"
 #include "support.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef TESTS_SCRIPTED_H
 #define TESTS_SCRIPTED_H
 
-#include "base/random.h"
+#include "core/base/random.h"
 #include "support.h"
 
 typedef struct script {

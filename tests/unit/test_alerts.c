@@ -1,9 +1,9 @@
 /* The alert engine, on scripted times. */
 #include "support.h"
 
-#include "alert/alerter.h"
-#include "base/error.h"
-#include "base/random.h"
+#include "core/base/error.h"
+#include "core/base/random.h"
+#include "observe/alert/alerter.h"
 
 #define MiB 1048576.0
 

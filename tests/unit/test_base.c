@@ -1,9 +1,9 @@
 #include <stdio.h>
 
-#include "base/options.h"
-#include "base/table.h"
+#include "core/base/options.h"
+#include "core/base/table.h"
+#include "platform/system/program.h"
 #include "support.h"
-#include "system/program.h"
 
 TEST(durations_take_units)
 {

@@ -1,6 +1,6 @@
 #include <float.h>
 
-#include "base/random.h"
+#include "core/base/random.h"
 #include "support.h"
 
 enum {

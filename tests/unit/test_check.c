@@ -1,9 +1,9 @@
 /* The gate's statistics. Its rules and views are tested through the command. */
 #include <stdio.h>
 
-#include "base/random.h"
-#include "gate/reading.h"
-#include "stats/spread.h"
+#include "analyze/gate/reading.h"
+#include "core/base/random.h"
+#include "core/stats/spread.h"
 #include "support.h"
 
 static tare_run *run_of(const double *times, size_t count)

@@ -1,5 +1,5 @@
 /* When the CPU clock may speak for the wall clock. */
-#include "measure/contest.h"
+#include "measure/runner/contest.h"
 #include "scripted.h"
 
 static bool only_computes;

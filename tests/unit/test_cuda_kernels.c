@@ -1,6 +1,6 @@
 /* Kernel benchmarks on the double of the CUDA driver, where gated times are exact. */
-#include "device/cuda_driver.h"
 #include "fake_cuda.h"
+#include "platform/device/cuda_driver.h"
 #include "points.h"
 
 typedef struct kernel {

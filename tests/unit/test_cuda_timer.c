@@ -1,6 +1,6 @@
 /* What only a double of the CUDA driver can show of the timer: exact times, and failures. */
-#include "device/cuda_driver.h"
 #include "fake_cuda.h"
+#include "platform/device/cuda_driver.h"
 #include "support.h"
 
 static tare_timer *new_timer(const char *device, void *stream)

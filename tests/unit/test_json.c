@@ -1,8 +1,8 @@
 #include <locale.h>
 #include <stdio.h>
 
-#include "base/file.h"
-#include "base/random.h"
+#include "core/base/file.h"
+#include "core/base/random.h"
 #include "support.h"
 
 #define HEAD "{\"id\": \"a\", \"timestamp\": \"2026-03-01T09:00:00+0100\""

@@ -1,5 +1,5 @@
-#include "base/random.h"
-#include "stats/judge.h"
+#include "core/base/random.h"
+#include "core/stats/judge.h"
 #include "support.h"
 
 /* The candidate takes `ratio` of the baseline, and on `slow_share` of calls twice the baseline. */

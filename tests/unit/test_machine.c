@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include "fake_root.h"
-#include "machine/advice.h"
-#include "machine/kernels.h"
-#include "machine/noise.h"
+#include "observe/machine/advice.h"
+#include "observe/machine/kernels.h"
+#include "observe/machine/noise.h"
 
 TEST(every_kernel_does_the_work_that_it_is_credited_with)
 {

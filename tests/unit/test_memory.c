@@ -1,5 +1,5 @@
 /* The memory analysis, on a heap that only counts. */
-#include "base/random.h"
+#include "core/base/random.h"
 #include "heap.h"
 
 static tare_memory_analysis *analysis;

@@ -1,4 +1,4 @@
-#include "base/random.h"
+#include "core/base/random.h"
 #include "ranked.h"
 
 static const tare_rank_entry *entry_of(const tare_standings *standings, size_t ranking,

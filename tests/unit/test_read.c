@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "base/file.h"
+#include "core/base/file.h"
 #include "support.h"
 
 #define RUN(id, day, value)                              \

@@ -1,10 +1,10 @@
 /* Sampling a process tree and its cgroups, on a scripted /proc and at scripted times. */
 #include <unistd.h>
 
-#include "base/random.h"
+#include "core/base/random.h"
 #include "fake_root.h"
-#include "monitor/chronicle.h"
-#include "monitor/sampler.h"
+#include "observe/monitor/chronicle.h"
+#include "observe/monitor/sampler.h"
 
 #define MiB 1048576.0
 

@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "base/random.h"
+#include "core/base/random.h"
 #include "ranked.h"
 
 static const double sizes[] = {1, 2, 4, 8, 16, 32, 64, 128};

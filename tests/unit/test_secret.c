@@ -1,5 +1,5 @@
-#include "base/number.h"
-#include "base/secret.h"
+#include "core/base/number.h"
+#include "core/base/secret.h"
 #include "support.h"
 
 TEST(passwords_go_and_all_else_stays)

@@ -1,5 +1,5 @@
 /* Edge cases and coverage. tests/oracle checks the numbers against SciPy. */
-#include "base/random.h"
+#include "core/base/random.h"
 #include "support.h"
 
 static const double a[] = {10.1, 9.8, 10.3, 10.0, 9.9, 10.2, 10.4, 9.7};

@@ -5,11 +5,11 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/buffer.h"
-#include "base/file.h"
-#include "base/number.h"
-#include "base/random.h"
-#include "result/timestamp.h"
+#include "core/base/buffer.h"
+#include "core/base/file.h"
+#include "core/base/number.h"
+#include "core/base/random.h"
+#include "core/model/timestamp.h"
 #include "support.h"
 
 #define QUERY(...) (&(tare_query){.size = sizeof(tare_query), __VA_ARGS__})

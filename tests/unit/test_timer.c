@@ -1,7 +1,7 @@
 /* The interval timer's logic, on a scripted clock. tests/conformance has it on the real ones. */
 #include <stdio.h>
 
-#include "measure/timer.h"
+#include "measure/timer/timer.h"
 #include "points.h"
 #include "scripted.h"
 

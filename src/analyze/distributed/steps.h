@@ -1,0 +1,17 @@
+/* One benchmark on every rank of a job, lined up step by step. Only durations are used, so the
+ * hosts' clocks need not agree. */
+#ifndef TARE_ANALYZE_DISTRIBUTED_STEPS_H
+#define TARE_ANALYZE_DISTRIBUTED_STEPS_H
+
+#include <tare/run.h>
+
+typedef struct tare_share {
+    const tare_run *run;
+    const tare_point *point; /* has a `time` */
+} tare_share;
+
+/* `shares` has one for each rank, in order. */
+tare_status tare_merge_steps(tare_run *run, tare_point *point, const tare_share *shares,
+                             size_t size);
+
+#endif

@@ -1,0 +1,59 @@
+/* The gate's work on one metric of one benchmark. It is paired (pairing.c), given a reference and
+ * its noise (reference.c), and decided (decision.c). */
+#ifndef TARE_ANALYZE_GATE_CASE_H
+#define TARE_ANALYZE_GATE_CASE_H
+
+#include <tare/check.h>
+
+#include "analyze/gate/reading.h"
+#include "core/base/array.h"
+
+/* Rare leaps that several benchmarks have shown, and so any may. */
+typedef struct tare_spikes {
+    double rate, reach; /* per value; in deviations */
+} tare_spikes;
+
+typedef struct tare_case {
+    tare_comparison result;
+    char reason[200]; /* room for a `result.reason` that has to be composed */
+    const tare_point *point;
+    tare_limit limit; /* with its amounts in `unit` */
+    const char *unit;
+    tare_direction direction;
+
+    /* The rest is set only if there is something to compare. */
+    bool comparable;
+    tare_reading before, after; /* `before.value` is NaN if only the history has one */
+    const tare_trend *trend;    /* or NULL */
+    double trend_factor;        /* converts it to `unit` */
+    bool relative;              /* all is positive, so spreads are those of logarithms */
+    tare_spread between_runs;
+    tare_tails tails;
+    tare_spikes spikes;
+} tare_case;
+
+/* What the steps of one check share. */
+typedef struct tare_docket {
+    const tare_run *baseline, *current;
+    tare_check_options options; /* with the defaults filled in */
+    tare_list cases;
+    tare_run *result;
+} tare_docket;
+
+/* Opens a case for everything in either Run, and settles those that cannot be compared. */
+tare_status tare_pair_points(tare_docket *docket);
+
+/* Takes each suspect's `after` from another Run, and lists those that it has. */
+tare_status tare_pair_rerun(tare_list *remeasured, const tare_list *suspects,
+                            const tare_run *rerun);
+
+/* Sets the baseline value of each comparable case, and how results vary between Runs. */
+tare_status tare_find_references(const tare_docket *docket);
+
+/* Gives verdicts to the cases, as one family of tests. */
+tare_status tare_decide(const tare_list *cases, const tare_check_options *options);
+
+/* The loss as a fraction of the baseline value; negative for a gain. */
+double tare_case_loss(const tare_case *each);
+
+#endif

@@ -1,0 +1,218 @@
+/* From differences and their noise to verdicts. */
+#include <stdlib.h>
+#include <tare/significance.h>
+#include <tare/units.h>
+
+#include "analyze/gate/case.h"
+#include "core/base/error.h"
+#include "core/base/number.h"
+#include "core/stats/distribution.h"
+#include "core/stats/judge.h"
+
+/* So that 1.0 to 0.95 is a loss of 5%, and not a hair more. */
+static const double rounding = 1e-9;
+
+static double loss_at(const tare_case *each, double value)
+{
+    double baseline = each->result.baseline_value;
+    double change = value == baseline ? 0 : (value - baseline) / fabs(baseline);
+
+    return each->direction == TARE_DIRECTION_LOWER ? change : -change;
+}
+
+double tare_case_loss(const tare_case *each)
+{
+    return loss_at(each, each->result.value);
+}
+
+/* A lone value is taken to be as uncertain as one sample of the other side. */
+static tare_spread error_within_run(const tare_case *each, const tare_reading *own,
+                                    const tare_reading *other)
+{
+    const tare_reading *source = own->error.freedom > 0 ? own : other;
+    tare_spread error = source->error;
+
+    error.variance *= source == own ? 1 : other->samples;
+    if (each->relative && error.freedom > 0)
+        error.variance /= source->value * source->value;
+    return error;
+}
+
+/* Noise between Runs includes the noise within them, unless this Run was unusually noisy. */
+static tare_spread error_of_difference(const tare_case *each)
+{
+    tare_spread after = error_within_run(each, &each->after, &each->before);
+    tare_spread before = error_within_run(each, &each->before, &each->after);
+    tare_spread within = tare_spread_sum(before, after), between = each->between_runs;
+    double runs = (double)each->result.runs;
+
+    if (each->result.basis == TARE_BASIS_SAMPLES) {
+        within.variance = fmax(within.variance, within.freedom > 0 ? 2 * between.variance : 0);
+        return within;
+    }
+    between.variance *= 1 + 1 / runs;
+    if (each->result.basis == TARE_BASIS_SUITE)
+        return within.variance > between.variance ? within : between;
+    if (each->after.error.freedom > 0 && after.variance > 2 * each->between_runs.variance)
+        return tare_spread_sum(after,
+                               (tare_spread){each->between_runs.variance / runs, between.freedom});
+    return between;
+}
+
+static double chance_of(const tare_case *each, double t, double freedom)
+{
+    if (isinf(t))
+        return 0;
+
+    double chance = 2 * tare_student_tail(t, freedom);
+    if (each->result.basis != TARE_BASIS_HISTORY)
+        return chance;
+    chance = fmax(chance, 2 * tare_student_tail(t / each->tails.scale, each->tails.freedom));
+    /* Spikes come in spells, so one in a rerun as well is not much rarer than the first. */
+    return t < each->spikes.reach ? fmax(chance, each->spikes.rate) : chance;
+}
+
+static double difference_at(const tare_case *each, double value)
+{
+    double baseline = each->result.baseline_value;
+
+    return each->relative ? log(value) - log(baseline) : value - baseline;
+}
+
+/* A lucky baseline makes a suspect, and would convict it too. So a rerun counts only for what the
+ * first value does not predict of it, unless that value was proof by itself. */
+static double evidence_of(const tare_case *each)
+{
+    const tare_comparison *result = &each->result;
+    double difference = difference_at(each, result->value);
+    if (isnan(result->first_value) || result->verdict == TARE_VERDICT_WORSE)
+        return fabs(difference);
+
+    double shared = 1 / ((double)result->runs + 1);
+    double predicted = shared * fabs(difference_at(each, result->first_value));
+    return fmax(0, fabs(difference) - predicted) / sqrt(1 - shared * shared);
+}
+
+/* Sets the ratio, its bounds and the p-value. Returns the worst loss that the bounds allow. */
+static double test(tare_case *each, double confidence)
+{
+    tare_comparison *result = &each->result;
+    tare_spread error = error_of_difference(each);
+    double baseline = result->baseline_value, value = result->value;
+    double evidence = evidence_of(each);
+
+    result->ratio = baseline > 0 && value >= 0 ? value / baseline : value == baseline ? 1 : NAN;
+    result->p_value = result->lower = result->upper = NAN;
+    if (error.freedom == 0) {
+        result->basis = TARE_BASIS_THRESHOLD;
+        return tare_case_loss(each);
+    }
+
+    double deviation = sqrt(error.variance), t = evidence == 0 ? 0 : evidence / deviation;
+    double reach = deviation * tare_student_critical((1 - confidence) / 2, error.freedom);
+    double low = each->relative ? value * exp(-reach) : value - reach;
+    double high = each->relative ? value * exp(reach) : value + reach;
+    result->confidence = confidence;
+    result->p_value = chance_of(each, t, error.freedom);
+    if (baseline > 0 && !isnan(result->ratio)) {
+        result->lower = fmax(0, low / baseline);
+        result->upper = high / baseline;
+    }
+    return fmax(loss_at(each, low), loss_at(each, high));
+}
+
+static tare_severity severity_of(const tare_case *each)
+{
+    double loss = tare_case_loss(each);
+
+    /* Half the throughput is as bad as twice the time. */
+    return tare_severity_of(each->direction == TARE_DIRECTION_LOWER ? loss
+                                                                    : loss / fmax(0, 1 - loss));
+}
+
+static void give_verdict(tare_case *each, bool is_certain, double worst_loss)
+{
+    tare_comparison *result = &each->result;
+    double loss = tare_case_loss(each);
+    bool is_tolerated = fabs(result->value - result->baseline_value) <= each->limit.tolerance;
+
+    result->reason = NULL;
+    if (is_tolerated) {
+        result->verdict = TARE_VERDICT_SAME;
+    } else if (fabs(loss) > result->threshold + rounding) {
+        result->verdict = !is_certain ? TARE_VERDICT_INCONCLUSIVE
+                          : loss > 0  ? TARE_VERDICT_WORSE
+                                      : TARE_VERDICT_BETTER;
+        /* An uncertain gain is of no concern once it is surely no loss. */
+        if (!is_certain && loss < 0 && worst_loss <= result->margin)
+            result->verdict = TARE_VERDICT_SAME;
+        if (!is_certain && loss > 0 && result->p_value < 1 - result->confidence)
+            result->reason = "could be chance among so many; a rerun would tell";
+    } else {
+        result->verdict =
+            worst_loss <= result->margin + rounding ? TARE_VERDICT_SAME : TARE_VERDICT_INCONCLUSIVE;
+        if (is_certain && loss > fmax(result->threshold / 2, rounding) && !isnan(result->p_value))
+            result->reason = "a real loss, but within the threshold";
+    }
+    result->severity =
+        result->verdict == TARE_VERDICT_WORSE ? severity_of(each) : TARE_SEVERITY_NONE;
+}
+
+static void enforce_bounds(tare_case *each)
+{
+    tare_comparison *result = &each->result;
+    bool too_high = result->value > each->limit.max;
+    if (!too_high && !(result->value < each->limit.min))
+        return;
+
+    tare_format(
+        each->reason, sizeof each->reason, "%s its limit of %s", too_high ? "above" : "below",
+        tare_format_quantity(too_high ? each->limit.max : each->limit.min, each->unit).text);
+    result->reason = each->reason;
+    result->verdict = TARE_VERDICT_WORSE;
+    result->gate = TARE_GATE_FAILED;
+    if (result->severity < TARE_SEVERITY_MAJOR)
+        result->severity = TARE_SEVERITY_MAJOR;
+}
+
+static tare_gate gate_of(tare_verdict verdict, bool strict)
+{
+    if (verdict == TARE_VERDICT_WORSE)
+        return TARE_GATE_FAILED;
+    return verdict == TARE_VERDICT_INCONCLUSIVE && strict ? TARE_GATE_UNDECIDED : TARE_GATE_PASSED;
+}
+
+tare_status tare_decide(const tare_list *cases, const tare_check_options *options)
+{
+    double *p_values = calloc(2 * cases->count + 1, sizeof *p_values);
+    if (!p_values)
+        return tare_fail_memory();
+
+    double *worst_losses = p_values + cases->count;
+    size_t tests = 0;
+    for (size_t i = 0; i < cases->count; i++) {
+        tare_case *each = cases->items[i];
+        if (!each->comparable)
+            continue;
+        each->result.threshold = each->limit.threshold;
+        each->result.margin = 2 * each->limit.threshold;
+        worst_losses[i] = test(each, options->confidence);
+        if (!isnan(each->result.p_value))
+            p_values[tests++] = each->result.p_value;
+    }
+
+    tare_status status =
+        tests > 0 ? tare_adjust_p_values(p_values, p_values, tests, TARE_ADJUST_HOLM) : TARE_OK;
+    for (size_t i = 0, next = 0; status == TARE_OK && i < cases->count; i++) {
+        tare_case *each = cases->items[i];
+        if (each->comparable) {
+            bool is_tested = !isnan(each->result.p_value);
+            give_verdict(each, !is_tested || p_values[next++] < 1 - options->confidence,
+                         worst_losses[i]);
+            each->result.gate = gate_of(each->result.verdict, options->strict);
+        }
+        enforce_bounds(each);
+    }
+    free(p_values);
+    return status;
+}

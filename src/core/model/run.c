@@ -1,0 +1,206 @@
+#include <tare/run.h>
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/array.h"
+#include "core/base/number.h"
+#include "core/base/random.h"
+#include "core/model/map.h"
+#include "core/model/point.h"
+#include "core/model/schema.h"
+#include "core/model/timestamp.h"
+
+struct tare_run {
+    tare_run_info *info;
+    tare_job *job;
+    tare_map environment, metadata;
+    tare_table metric_defs;
+    tare_list points, comparisons, warnings;
+};
+
+tare_status tare_run_new(tare_run **out)
+{
+    TARE_REQUIRE(out);
+    *out = calloc(1, sizeof **out);
+    if (!*out)
+        return tare_fail_memory();
+
+    char id[13];
+    tare_format(id, sizeof id, "%012" PRIx64, tare_random_seed() >> 16);
+    tare_timestamp now = tare_timestamp_now();
+    tare_run_info info = {.size = sizeof info, .id = id, .timestamp = now.text};
+    tare_status status = tare_run_set_info(*out, &info);
+    if (status != TARE_OK) {
+        free(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+static void free_comparison(void *comparison)
+{
+    tare_map *tags = (tare_map *)((tare_comparison *)comparison)->tags;
+
+    if (tags)
+        tare_map_clear(tags);
+    free(tags);
+    free(comparison);
+}
+
+void tare_run_free(tare_run *run)
+{
+    if (!run)
+        return;
+    free(run->info);
+    free(run->job);
+    tare_map_clear(&run->environment);
+    tare_map_clear(&run->metadata);
+    tare_table_clear(&run->metric_defs, free);
+    tare_list_clear(&run->points, tare_point_free);
+    tare_list_clear(&run->comparisons, free_comparison);
+    tare_list_clear(&run->warnings, free);
+    free(run);
+}
+
+const tare_run_info *tare_run_get_info(const tare_run *run)
+{
+    return run ? run->info : NULL;
+}
+
+tare_status tare_run_set_info(tare_run *run, const tare_run_info *info)
+{
+    TARE_REQUIRE(run);
+    TARE_REQUIRE(info);
+    if (info->id && !*info->id)
+        return tare_fail(TARE_ERR_ARGUMENT, "the run's id is empty");
+    if (info->timestamp && !tare_timestamp_is_valid(info->timestamp))
+        return tare_fail(TARE_ERR_ARGUMENT,
+                         "the timestamp '%.60s' is not of the form 2026-03-01T09:00:00+00:00",
+                         info->timestamp);
+
+    tare_run_info *replaced = run->info;
+    TARE_TRY(tare_record_copy(&run->info, &tare_run_info_schema, info));
+    free(replaced);
+    return TARE_OK;
+}
+
+tare_map *tare_run_environment(const tare_run *run)
+{
+    return run ? (tare_map *)&run->environment : NULL;
+}
+
+tare_map *tare_run_metadata(const tare_run *run)
+{
+    return run ? (tare_map *)&run->metadata : NULL;
+}
+
+const tare_job *tare_run_job(const tare_run *run)
+{
+    return run ? run->job : NULL;
+}
+
+tare_status tare_run_set_job(tare_run *run, const tare_job *job)
+{
+    TARE_REQUIRE(run);
+    TARE_REQUIRE(job);
+    if (job->rank >= job->rank_count)
+        return tare_fail(TARE_ERR_ARGUMENT, "a job of size %zu has no rank %zu", job->rank_count,
+                         job->rank);
+
+    tare_job *replaced = run->job;
+    TARE_TRY(tare_record_copy(&run->job, &tare_job_schema, job));
+    free(replaced);
+    return TARE_OK;
+}
+
+tare_status tare_run_define_metric(tare_run *run, const tare_metric_def *def)
+{
+    tare_metric_def *copy;
+    TARE_REQUIRE(run);
+    TARE_TRY(tare_record_copy(&copy, &tare_metric_def_schema, def));
+
+    if (!copy->group)
+        copy->group = "";
+    if (!copy->description)
+        copy->description = "";
+    return tare_table_put(&run->metric_defs, copy->name, copy, free);
+}
+
+const tare_metric_def *tare_run_metric_def(const tare_run *run, const char *name)
+{
+    return run && name ? tare_table_get(&run->metric_defs, name) : NULL;
+}
+
+const tare_metric_def *tare_run_metric_def_at(const tare_run *run, size_t index)
+{
+    return run ? tare_table_at(&run->metric_defs, index) : NULL;
+}
+
+tare_status tare_run_add_point(tare_point **out, tare_run *run, const char *name,
+                               const char *scenario)
+{
+    tare_point *point;
+    TARE_REQUIRE(out);
+    *out = NULL;
+    TARE_REQUIRE(run);
+    TARE_TRY(tare_point_new(&point, name, scenario));
+    TARE_TRY(tare_list_push(&run->points, point, tare_point_free));
+    *out = point;
+    return TARE_OK;
+}
+
+size_t tare_run_point_count(const tare_run *run)
+{
+    return run ? run->points.count : 0;
+}
+
+tare_point *tare_run_point_at(const tare_run *run, size_t index)
+{
+    return run ? tare_list_at(&run->points, index) : NULL;
+}
+
+tare_status tare_run_add_warning(tare_run *run, const char *text)
+{
+    TARE_REQUIRE(run);
+    TARE_REQUIRE(text);
+    return tare_list_push(&run->warnings, strdup(text), free);
+}
+
+const char *tare_run_warning_at(const tare_run *run, size_t index)
+{
+    return run ? tare_list_at(&run->warnings, index) : NULL;
+}
+
+tare_status tare_run_add_comparison(tare_run *run, const tare_comparison *comparison)
+{
+    tare_comparison *copy;
+    TARE_REQUIRE(run);
+    TARE_TRY(tare_record_copy(&copy, &tare_comparison_schema, comparison));
+
+    tare_map *tags = calloc(1, sizeof *tags);
+    tare_status status = tags ? tare_map_update(tags, copy->tags) : tare_fail_memory();
+    copy->tags = tags;
+    if (status == TARE_OK)
+        return tare_list_push(&run->comparisons, copy, free_comparison);
+    free_comparison(copy);
+    return status;
+}
+
+const tare_comparison *tare_run_comparison_at(const tare_run *run, size_t index)
+{
+    return run ? tare_list_at(&run->comparisons, index) : NULL;
+}
+
+tare_gate tare_run_gate(const tare_run *run)
+{
+    tare_gate worst = TARE_GATE_NONE;
+    const tare_comparison *comparison;
+
+    for (size_t i = 0; (comparison = tare_run_comparison_at(run, i)); i++) {
+        if (comparison->gate > worst)
+            worst = comparison->gate;
+    }
+    return worst;
+}

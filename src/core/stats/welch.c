@@ -1,0 +1,70 @@
+/* Comparisons of means: Welch's test and Cohen's d. */
+#include <tare/significance.h>
+
+#include <stdlib.h>
+
+#include "core/base/error.h"
+#include "core/stats/distribution.h"
+#include "core/stats/sample.h"
+
+static double standardize(double difference, double variance)
+{
+    return difference == 0 && variance == 0 ? 0 : difference / sqrt(variance);
+}
+
+static double square_sum(const double *values, size_t count)
+{
+    return count > 1 ? tare_variance(values, count) * (double)(count - 1) : 0;
+}
+
+tare_status tare_effect_size(double *out, const double *a, size_t a_count, const double *b,
+                             size_t b_count)
+{
+    TARE_REQUIRE(out);
+    TARE_TRY(tare_check_sample(a, a_count));
+    TARE_TRY(tare_check_sample(b, b_count));
+
+    double pooled =
+        (square_sum(a, a_count) + square_sum(b, b_count)) / (double)(a_count + b_count - 2);
+    *out = standardize(tare_mean(a, a_count) - tare_mean(b, b_count), pooled);
+    return TARE_OK;
+}
+
+tare_status tare_paired_effect_size(double *out, const double *a, const double *b, size_t count)
+{
+    TARE_REQUIRE(out);
+    TARE_TRY(tare_check_sample(a, count));
+    TARE_TRY(tare_check_sample(b, count));
+
+    double *differences = malloc(count * sizeof *differences);
+    if (!differences)
+        return tare_fail_memory();
+    for (size_t i = 0; i < count; i++)
+        differences[i] = a[i] - b[i];
+    *out = standardize(tare_mean(differences, count), tare_variance(differences, count));
+    free(differences);
+    return TARE_OK;
+}
+
+tare_status tare_welch_test(tare_test_result *out, const double *a, size_t a_count, const double *b,
+                            size_t b_count)
+{
+    TARE_REQUIRE(out);
+    *out = (tare_test_result){NAN, NAN, NAN, NAN, NAN, false};
+    TARE_TRY(tare_effect_size(&out->effect_size, a, a_count, b, b_count));
+    if (a_count < 2 || b_count < 2)
+        return TARE_OK;
+
+    double a_error = tare_variance(a, a_count) / (double)a_count;
+    double b_error = tare_variance(b, b_count) / (double)b_count;
+    double a_share = a_error / (a_error + b_error), b_share = b_error / (a_error + b_error);
+    out->statistic = (tare_mean(a, a_count) - tare_mean(b, b_count)) / sqrt(a_error + b_error);
+    out->degrees_of_freedom =
+        1 / (a_share * a_share / (double)(a_count - 1) + b_share * b_share / (double)(b_count - 1));
+    out->least_p_value = 0;
+    if (isinf(out->statistic))
+        out->p_value = 0;
+    else if (!isnan(out->statistic))
+        out->p_value = 2 * tare_student_tail(fabs(out->statistic), out->degrees_of_freedom);
+    return TARE_OK;
+}

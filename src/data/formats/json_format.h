@@ -1,0 +1,45 @@
+/* The JSON formats. Each is a head, which describes the Run, and rows, which hold the results. */
+#ifndef TARE_DATA_FORMATS_JSON_FORMAT_H
+#define TARE_DATA_FORMATS_JSON_FORMAT_H
+
+#include "core/json/record_reader.h"
+#include "data/formats/draft.h"
+#include "data/formats/tools/google.h"
+
+typedef struct tare_json_import {
+    tare_draft draft;
+    const tare_json *next_row; /* after the one being read, or NULL */
+    tare_google_reader google;
+
+} tare_json_import;
+
+typedef struct tare_json_format {
+    const char *name;
+    /* A truncated file may have lost the keys of its head, so its first row is there to see. */
+    bool (*recognise)(const tare_json *head, const tare_json *first_row);
+    tare_status (*read_head)(tare_json_import *import, const tare_place *head); /* or NULL */
+    tare_status (*read_row)(tare_json_import *import, const tare_place *row);   /* or NULL */
+    /* Where a Run is a sequence of heads: whether this one is part of the Run so far. */
+    bool (*continues)(const tare_run *run, const tare_json *head);
+} tare_json_format;
+
+extern const tare_json_format tare_run_format, tare_calibrax_format, tare_google_format,
+    tare_hyperfine_format, tare_pytest_format, tare_nvbench_format, tare_llama_format;
+
+/* The text at `key`, which the row must have. */
+tare_status tare_place_text(const char **out, const tare_place *row, const char *key);
+/* Sets `key` to the object's `member`, if it has one. */
+tare_status tare_copy_member(tare_map *map, const char *key, const tare_json *object,
+                             const char *member);
+tare_status tare_sample_each(tare_draft *draft, tare_entry *entry, tare_gauge gauge,
+                             const tare_json *array);
+
+/* The object's "metrics" and "metric_defs", as a Run has them. */
+tare_status tare_read_metrics(tare_point *point, const tare_place *object);
+tare_status tare_read_metric_defs(tare_run *run, const tare_place *object);
+
+/* Whether it is a line of `go test -json`, and reading a file of them. */
+bool tare_is_go_event(const tare_json *head);
+tare_status tare_read_go_events(tare_source *source);
+
+#endif

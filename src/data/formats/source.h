@@ -1,0 +1,53 @@
+/* A file being read, and where its Runs go. */
+#ifndef TARE_DATA_FORMATS_SOURCE_H
+#define TARE_DATA_FORMATS_SOURCE_H
+
+#include <tare/read.h>
+
+#include "core/base/buffer.h"
+#include "core/model/timestamp.h"
+
+/* May take the Run, by leaving NULL in its place. */
+typedef tare_status tare_run_sink(void *context, tare_run **run);
+
+typedef struct tare_source {
+    const char *name;
+    bool is_file;                     /* so that `name` is its path */
+    tare_buffer text;                 /* decoded */
+    size_t side_bytes;                /* read from the files that it names */
+    size_t open_points, open_metrics; /* in its drafts, all together */
+    size_t name_bytes;                /* of the identities and metric names of all its rows */
+    tare_timestamp modified;
+    tare_read_options options;
+    tare_run_sink *sink;
+    void *context;
+    bool sink_failed;
+} tare_source;
+
+/* Close it even after a failure. */
+tare_status tare_source_open(tare_source *source, const char *path,
+                             const tare_read_options *options);
+void tare_source_close(tare_source *source);
+
+/* Recognises the format, and gives each Run to the sink. */
+tare_status tare_source_read(tare_source *source, tare_run_sink *sink, void *context);
+/* Whether it is neither JSON nor Go's output. */
+bool tare_source_is_table(const tare_source *source);
+/* Puts the source's name before the message of a failure. */
+tare_status tare_source_blame(const tare_source *source, tare_status status);
+
+/* The readers that tare_source_read chooses among. `start` is where the JSON begins. */
+tare_status tare_read_json(tare_source *source, size_t start);
+tare_status tare_read_go(tare_source *source);
+tare_status tare_read_table(tare_source *source);
+bool tare_is_go_output(const char *text);
+bool tare_begins_json(const char *text);
+
+#define TARE_UNKNOWN_FORMAT                                                                       \
+    "not a format that tare reads: a Run, the results of calibrax, Google Benchmark (JSON or "    \
+    "CSV), hyperfine, pytest-benchmark, nvbench, llama-bench or `go test -bench`, or a table of " \
+    "numbers under a header"
+#define TARE_CUT_SHORT \
+    "The file is truncated. Its complete rows were read, but later benchmarks are missing."
+
+#endif

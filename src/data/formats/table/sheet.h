@@ -1,0 +1,68 @@
+/* A table as people save it: its header found, and each column's meaning settled by a look at all
+ * of its cells. */
+#ifndef TARE_DATA_FORMATS_TABLE_SHEET_H
+#define TARE_DATA_FORMATS_TABLE_SHEET_H
+
+#include "data/formats/date.h"
+#include "data/formats/draft.h"
+#include "data/formats/table/cell.h"
+#include "data/formats/table/csv.h"
+#include "data/formats/table/heading.h"
+
+typedef struct tare_column {
+    char *title; /* as written */
+    tare_heading heading;
+    size_t numbers, texts;
+    size_t point_line, comma_line; /* the first to prove each decimal mark, or 0 */
+    bool has_fractions, has_units;
+    char mark;
+} tare_column;
+
+typedef struct tare_sheet {
+    tare_source *source;
+    tare_csv row;
+    tare_csv_position header, body;
+    tare_column *columns;
+    size_t width;
+    tare_column *with_role[TARE_ROLES]; /* NULL where there is none */
+    const tare_column *takes_unit;      /* from the column of units */
+    bool is_google, is_hyperfine;
+    bool has_day_first, has_month_first;
+    size_t row_count, totals_line;
+    bool is_cut;
+} tare_sheet;
+
+/* Close it even after a failure. */
+tare_status tare_sheet_open(tare_sheet *sheet, tare_source *source);
+void tare_sheet_close(tare_sheet *sheet);
+
+/* Moves to the next row of data. At the end, row.count is 0 and the next call starts over. */
+tare_status tare_sheet_next(tare_sheet *sheet);
+
+/* The current row's cell, or "" if there is no such column. */
+const char *tare_sheet_text(const tare_sheet *sheet, const tare_column *column);
+const char *tare_sheet_text_of(const tare_sheet *sheet, tare_role role);
+/* Refuses text, and what is ambiguous. */
+tare_status tare_sheet_number(tare_cell *out, const tare_sheet *sheet, const tare_column *column);
+/* "" if the row has none. */
+tare_status tare_sheet_date(tare_timestamp *out, const tare_sheet *sheet);
+bool tare_column_is_measured(const tare_column *column);
+/* What a measured column's cell measures. It points into the sheet and the current row. */
+tare_status tare_sheet_gauge(tare_gauge *out, const tare_sheet *sheet, const tare_column *column,
+                             const tare_cell *cell);
+
+/* Adds the current row, in a way that its separators and quotes do not change. */
+void tare_sheet_digest_row(const tare_sheet *sheet, tare_digest *digest);
+
+/* Puts the current line before the message of a failure. */
+tare_status tare_sheet_blame(const tare_sheet *sheet, tare_status status);
+/* Adds the warnings about the table as a whole. */
+tare_status tare_sheet_warn(const tare_sheet *sheet, tare_run *run);
+
+/* The steps of opening. */
+tare_status tare_sheet_find_header(tare_sheet *sheet);
+tare_status tare_sheet_survey(tare_sheet *sheet);
+
+tare_status tare_read_google_csv(tare_sheet *sheet);
+
+#endif

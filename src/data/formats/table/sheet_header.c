@@ -1,0 +1,188 @@
+/* Finding a table's separator and its header, below any title or log. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "data/formats/table/sheet.h"
+#include "data/formats/text.h"
+
+enum {
+    LONGEST_PREAMBLE = 100, /* rows */
+    FAMILIAR = 3,           /* the scores of headings */
+    PLAUSIBLE = 2
+};
+
+static bool has_numbers(const tare_csv *row)
+{
+    for (size_t i = 0; i < row->filled; i++) {
+        tare_cell_kind kind = tare_read_cell(tare_csv_cell(row, i), '.').kind;
+        if (kind == TARE_CELL_NUMBER)
+            return true;
+    }
+    return false;
+}
+
+/* A header has many cells, some of them familiar. */
+static size_t score_as_header(const tare_csv *row)
+{
+    size_t score = 0;
+
+    for (size_t i = 0; i < row->filled; i++) {
+        const char *cell = tare_csv_cell(row, i);
+        tare_heading heading = tare_read_heading(cell);
+        if (*heading.name && !tare_known_unit(cell))
+            score += heading.role > TARE_ROLE_IGNORED ? FAMILIAR : PLAUSIBLE;
+        else
+            score += *cell != '\0';
+    }
+    return score;
+}
+
+static tare_status try_separator(tare_sheet *sheet, size_t *best, char separator)
+{
+    tare_csv row = {.next = {sheet->source->text.text, 1}, .separator = separator};
+    tare_status status = TARE_OK;
+
+    for (size_t i = 0; i < LONGEST_PREAMBLE; i++) {
+        status = tare_csv_next(&row);
+        if (status != TARE_OK || row.count == 0)
+            break;
+
+        size_t score =
+            row.filled * FAMILIAR > *best && !has_numbers(&row) ? score_as_header(&row) : 0;
+        if (score > *best) {
+            *best = score;
+            sheet->header = row.start;
+            /* A tab leaves the decimal commas of a single column alone. */
+            sheet->row.separator = (char)(row.count > 1 ? separator : '\t');
+        }
+    }
+    tare_csv_clear(&row);
+    return status == TARE_ERR_MEMORY || *best == 0 ? status : TARE_OK;
+}
+
+static bool has_titles(const tare_sheet *sheet, const char *const *titles)
+{
+    bool found = true;
+
+    for (; *titles && found; titles++) {
+        found = false;
+        for (size_t i = 0; i < sheet->row.filled && !found; i++) {
+            tare_heading heading = tare_read_heading(tare_csv_cell(&sheet->row, i));
+            found = !*heading.unit && strcmp(heading.name, *titles) == 0;
+        }
+    }
+    return found;
+}
+
+/* hyperfine's CSV is a plain table once its headings say what they mean. */
+static const char *translate_hyperfine(const char *title)
+{
+    static const char *const meanings[][2] = {{"mean", "value (s)"},
+                                              {"user", "user_time (s, info)"},
+                                              {"system", "system_time (s, info)"},
+                                              {"median|min|max", "(ignore)"}};
+
+    for (size_t i = 0; i < TARE_COUNT_OF(meanings); i++) {
+        if (tare_is_one_of(title, meanings[i][0]))
+            return meanings[i][1];
+    }
+    return title;
+}
+
+static tare_heading heading_of(const tare_sheet *sheet, const char *title)
+{
+    if (!sheet->is_hyperfine || !tare_starts_with(title, "parameter_"))
+        return tare_read_heading(sheet->is_hyperfine ? translate_hyperfine(title) : title);
+
+    tare_heading heading = {.role = TARE_ROLE_TAG};
+    strncat(heading.name, title + strlen("parameter_"), sizeof heading.name - 1);
+    return heading;
+}
+
+static tare_status read_titles(tare_sheet *sheet)
+{
+    const char *format = sheet->source->options.format;
+
+    sheet->row.next = sheet->header;
+    TARE_TRY(tare_csv_next(&sheet->row));
+    sheet->is_google =
+        (!format || strcmp(format, "csv") != 0) &&
+        has_titles(sheet, (const char *[]){"name", "iterations", "real_time", "cpu_time", NULL});
+    sheet->is_hyperfine =
+        has_titles(sheet, (const char *[]){"command", "mean", "stddev", "user", "system", NULL});
+    if (format && strcmp(format, sheet->is_google      ? "google-benchmark"
+                                 : sheet->is_hyperfine ? "hyperfine"
+                                                       : "csv") != 0)
+        return tare_fail(TARE_ERR_FORMAT, "it is not in the format '%s'", format);
+
+    sheet->columns = calloc(sheet->row.filled + 1, sizeof *sheet->columns);
+    if (!sheet->columns)
+        return tare_fail_memory();
+    while (sheet->width < sheet->row.filled) {
+        const char *title = tare_csv_cell(&sheet->row, sheet->width);
+        tare_column *column = &sheet->columns[sheet->width++];
+        *column = (tare_column){.title = strdup(title), .heading = heading_of(sheet, title)};
+        if (!column->title)
+            return tare_fail_memory();
+    }
+    return TARE_OK;
+}
+
+/* Some tables give their units in a row of their own. */
+static tare_status read_units_row(tare_sheet *sheet)
+{
+    bool has_unit = false;
+
+    sheet->body = sheet->row.next;
+    TARE_TRY(tare_csv_next(&sheet->row));
+    for (size_t i = 0; i < sheet->row.filled; i++) {
+        tare_heading words = {0};
+        tare_heading_qualify(&words, tare_csv_cell(&sheet->row, i));
+        if (i < sheet->width && sheet->columns[i].heading.role == TARE_ROLE_UNIT && *words.unit)
+            return TARE_OK;
+        has_unit |= tare_known_unit(words.unit) || tare_is_rate(words.unit);
+    }
+    if (!has_unit || has_numbers(&sheet->row))
+        return TARE_OK;
+    for (size_t i = 0; i < sheet->width; i++) {
+        tare_heading *heading = &sheet->columns[i].heading;
+        if (tare_read_cell(tare_csv_cell(&sheet->row, i), '.').kind == TARE_CELL_TEXT)
+            tare_heading_qualify(heading, tare_csv_cell(&sheet->row, i));
+    }
+    sheet->body = sheet->row.next;
+    return TARE_OK;
+}
+
+static tare_status replace_heading(tare_sheet *sheet, const char *text)
+{
+    tare_heading given = tare_read_heading(text);
+
+    for (size_t i = 0; i < sheet->width; i++) {
+        tare_heading *heading = &sheet->columns[i].heading;
+        if (strcmp(heading->name, given.name) != 0)
+            continue;
+        if (!*given.unit)
+            memcpy(given.unit, heading->unit, sizeof given.unit);
+        *heading = given;
+        return TARE_OK;
+    }
+    return tare_fail(TARE_ERR_FORMAT, "the table has no column '%s'", given.name);
+}
+
+tare_status tare_sheet_find_header(tare_sheet *sheet)
+{
+    const tare_read_options *options = &sheet->source->options;
+    size_t best = 0;
+
+    for (const char *separator = ",;\t|"; *separator; separator++)
+        TARE_TRY(try_separator(sheet, &best, *separator));
+    if (best == 0)
+        return tare_fail(TARE_ERR_FORMAT,
+                         "the table has no header: add a first line such as \"name,time (ms)\" or "
+                         "\"index,value\"");
+    TARE_TRY(read_titles(sheet));
+    TARE_TRY(read_units_row(sheet));
+    for (size_t i = 0; i < options->column_count; i++)
+        TARE_TRY(replace_heading(sheet, options->columns[i]));
+    return TARE_OK;
+}

@@ -1,0 +1,192 @@
+/* A first pass over a table, which settles what no single cell can: which columns hold results,
+ * the decimal mark, and the order of day and month. */
+#include <string.h>
+
+#include "core/base/unit.h"
+#include "data/formats/table/sheet.h"
+#include "data/formats/text.h"
+
+static void survey_date(tare_sheet *sheet, const char *text)
+{
+    bool as_day = *tare_read_date(text, TARE_DAY_FIRST).text;
+    bool as_month = *tare_read_date(text, TARE_MONTH_FIRST).text;
+
+    sheet->has_day_first |= as_day && !as_month;
+    sheet->has_month_first |= as_month && !as_day;
+}
+
+static void survey_cell(tare_sheet *sheet, tare_column *column)
+{
+    const char *text = tare_sheet_text(sheet, column);
+    tare_cell cell = tare_read_cell(text, '.');
+    size_t *proof = cell.mark == '.' ? &column->point_line : &column->comma_line;
+
+    if (column->heading.role == TARE_ROLE_DATE && strspn(text, "0123456789") <= 2)
+        survey_date(sheet, text);
+    column->texts += cell.kind == TARE_CELL_TEXT;
+    if (cell.kind != TARE_CELL_NUMBER)
+        return;
+    column->numbers++;
+    column->has_fractions |= cell.value != floor(cell.value);
+    column->has_units |= *cell.unit != '\0';
+    if (cell.mark && !*proof)
+        *proof = sheet->row.start.line;
+}
+
+static tare_status survey_rows(tare_sheet *sheet)
+{
+    for (;; sheet->row_count++) {
+        TARE_TRY(tare_sheet_next(sheet));
+        if (sheet->row.count == 0)
+            return TARE_OK;
+        for (size_t i = 0; i < sheet->width && i < sheet->row.filled; i++)
+            survey_cell(sheet, &sheet->columns[i]);
+    }
+}
+
+/* Where "value" is absent, the names that describe it are ordinary ones. */
+static tare_role settle_role(const tare_sheet *sheet, const tare_column *column, bool has_value)
+{
+    tare_role role = column->heading.role;
+
+    if (!has_value && role == TARE_ROLE_COUNT)
+        return TARE_ROLE_TAG;
+    if (!has_value && role >= TARE_ROLE_LOWER && role <= TARE_ROLE_STDDEV)
+        return column->numbers > 0 ? TARE_ROLE_MEASURE : TARE_ROLE_IGNORED;
+    if (role >= TARE_ROLE_NAME && sheet->with_role[role])
+        return role >= TARE_ROLE_RUN ? TARE_ROLE_IGNORED : TARE_ROLE_TAG;
+    if (role == TARE_ROLE_MEASURE && column->numbers == 0 && column->texts > 0 &&
+        !tare_known_unit(column->heading.unit))
+        return TARE_ROLE_TAG;
+    if (role != TARE_ROLE_UNDECIDED)
+        return role;
+    if (column->numbers == 0 && column->texts == 0)
+        return TARE_ROLE_IGNORED;
+    return column->numbers >= column->texts ? TARE_ROLE_MEASURE : TARE_ROLE_TAG;
+}
+
+static tare_heading *heading_named(const tare_sheet *sheet, const char *names)
+{
+    for (size_t i = 0; i < sheet->width; i++) {
+        if (tare_is_one_of(sheet->columns[i].heading.name, names))
+            return &sheet->columns[i].heading;
+    }
+    return NULL;
+}
+
+/* Returns whether a column is the table's "value". A mean time beside its deviation is one, and a
+ * bare "time" beside a value only says when. */
+static bool find_value(tare_sheet *sheet)
+{
+    tare_heading *value = heading_named(sheet, "value"), *time = heading_named(sheet, "time");
+    tare_heading *mean = heading_named(sheet, "mean|avg|average");
+
+    if (value && value->role == TARE_ROLE_VALUE) {
+        if (time && time->role == TARE_ROLE_UNDECIDED)
+            time->role = TARE_ROLE_INDEX;
+        return true;
+    }
+    if (time || !mean || !heading_named(sheet, "stddev|stdev|std") ||
+        strcmp(tare_unit_of(mean->unit).base, "s") != 0)
+        return false;
+    mean->role = TARE_ROLE_VALUE;
+    return true;
+}
+
+static void settle_roles(tare_sheet *sheet)
+{
+    tare_column *end = sheet->columns + sheet->width;
+    bool has_value = find_value(sheet);
+
+    for (tare_column *column = sheet->columns; column < end; column++) {
+        tare_heading *heading = &column->heading;
+        bool is_spread = heading->role >= TARE_ROLE_LOWER && heading->role <= TARE_ROLE_STDDEV;
+        heading->role = settle_role(sheet, column, has_value);
+        heading->has_direction |= is_spread; /* and so stays "info" */
+        if (!sheet->with_role[heading->role])
+            sheet->with_role[heading->role] = column;
+        /* A column of units speaks of "value", or else of the results nearest before it. */
+        if (heading->role == TARE_ROLE_VALUE ||
+            (!has_value && heading->role == TARE_ROLE_MEASURE && !*heading->unit &&
+             (!sheet->takes_unit || !sheet->with_role[TARE_ROLE_UNIT])))
+            sheet->takes_unit = column;
+    }
+}
+
+static bool holds_numbers(const tare_sheet *sheet, const tare_column *column)
+{
+    tare_role role = column->heading.role;
+
+    return tare_column_is_measured(column) ||
+           (role >= TARE_ROLE_LOWER && role <= TARE_ROLE_STDDEV) ||
+           (sheet->is_google && tare_is_one_of(column->title, "real_time|cpu_time"));
+}
+
+/* A column's own numbers decide, then those of the others. */
+static void settle_marks(tare_sheet *sheet)
+{
+    tare_column *end = sheet->columns + sheet->width;
+    bool has_points = false, has_commas = false;
+
+    for (tare_column *column = sheet->columns; column < end; column++) {
+        if (!holds_numbers(sheet, column))
+            continue;
+        has_points |= column->point_line > 0;
+        has_commas |= column->comma_line > 0;
+    }
+    for (tare_column *column = sheet->columns; column < end; column++) {
+        bool is_proved = column->point_line || column->comma_line;
+        bool point = is_proved ? column->point_line > 0 : has_points;
+        bool comma = is_proved ? column->comma_line > 0 : has_commas;
+        column->mark = sheet->source->options.decimal_mark;
+        if (!column->mark && point != comma)
+            column->mark = point ? '.' : ',';
+    }
+}
+
+static tare_status check_names(const tare_sheet *sheet)
+{
+    tare_map seen = {0};
+    tare_status status = TARE_OK;
+
+    for (size_t i = 0; status == TARE_OK && i < sheet->width; i++) {
+        const tare_column *column = &sheet->columns[i];
+        const char *earlier = tare_map_get(&seen, column->heading.name);
+        if (column->heading.role != TARE_ROLE_TAG && !tare_column_is_measured(column))
+            continue;
+        status = earlier
+                     ? tare_fail(TARE_ERR_FORMAT,
+                                 "line %zu: the columns '%.60s' and '%.60s' are both named "
+                                 "'%s': rename one",
+                                 sheet->header.line, earlier, column->title, column->heading.name)
+                     : tare_map_set(&seen, column->heading.name, column->title);
+    }
+    tare_map_clear(&seen);
+    return status;
+}
+
+tare_status tare_sheet_survey(tare_sheet *sheet)
+{
+    bool has_numbers = false, has_known_heading = false;
+
+    for (size_t i = 0; i < sheet->width; i++)
+        has_known_heading |= sheet->columns[i].heading.role >= TARE_ROLE_NAME;
+    TARE_TRY(survey_rows(sheet));
+    settle_roles(sheet);
+    settle_marks(sheet);
+    for (size_t i = 0; i < sheet->width; i++)
+        has_numbers |= sheet->columns[i].numbers > 0;
+    if (!has_known_heading && !has_numbers)
+        return tare_fail(TARE_ERR_FORMAT, TARE_UNKNOWN_FORMAT);
+    if (sheet->row_count == 0)
+        return tare_fail(TARE_ERR_FORMAT, "line %zu: the header has no complete rows below it",
+                         sheet->header.line);
+    if (sheet->is_google)
+        return TARE_OK;
+    if (!sheet->with_role[TARE_ROLE_MEASURE] && !sheet->with_role[TARE_ROLE_VALUE])
+        return tare_fail(TARE_ERR_FORMAT,
+                         "line %zu: no column of the table holds results: give one a heading such "
+                         "as \"time (ms)\"",
+                         sheet->header.line);
+    return check_names(sheet);
+}

@@ -1,0 +1,42 @@
+/* The rows of Google Benchmark, which its JSON and its CSV share. */
+#ifndef TARE_DATA_FORMATS_TOOLS_GOOGLE_H
+#define TARE_DATA_FORMATS_TOOLS_GOOGLE_H
+
+#include "data/formats/draft.h"
+
+/* Text that the file lacks is NULL. */
+typedef struct tare_google_row {
+    const char *name, *next_name;
+    const char *run_name, *run_type, *aggregate_name;
+    const char *time_unit;
+    double iterations;
+    tare_outcome outcome;
+    const char *message;
+} tare_google_row;
+
+typedef enum tare_google_kind {
+    TARE_GOOGLE_IGNORED,
+    TARE_GOOGLE_REPETITION,
+    TARE_GOOGLE_MEAN,
+    TARE_GOOGLE_STDDEV
+} tare_google_kind;
+
+/* Starts zeroed but for `draft`. The rest describes the latest row. */
+typedef struct tare_google_reader {
+    tare_draft *draft;
+    tare_entry *entry;
+    tare_google_kind kind;
+    bool is_aggregate;
+    const char *time_unit;
+    double iterations;
+    size_t repetitions;
+} tare_google_reader;
+
+tare_status tare_google_begin_row(tare_google_reader *reader, const tare_google_row *row);
+/* Whether the current row's field of this name is a result, to be given to tare_google_add. */
+bool tare_google_wants(const tare_google_reader *reader, const char *key);
+tare_status tare_google_add(tare_google_reader *reader, const char *key, double value);
+
+tare_status tare_google_warn(tare_run *run, bool is_debug_build, bool scales_frequency);
+
+#endif

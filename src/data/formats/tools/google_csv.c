@@ -1,0 +1,123 @@
+/* Google Benchmark's CSV. */
+#include <string.h>
+
+#include "core/base/number.h"
+#include "data/formats/table/sheet.h"
+#include "data/formats/text.h"
+#include "data/formats/tools/google.h"
+
+typedef struct reader {
+    tare_sheet *sheet;
+    tare_draft draft;
+    tare_google_reader google;
+    tare_csv ahead;
+    const tare_column *name, *iterations, *time_unit, *error_occurred, *error_message;
+} reader;
+
+static const tare_column *column_titled(const tare_sheet *sheet, const char *title)
+{
+    for (size_t i = 0; i < sheet->width; i++) {
+        if (tare_is_one_of(sheet->columns[i].heading.name, title))
+            return &sheet->columns[i];
+    }
+    return NULL;
+}
+
+/* What --benchmark_out writes above the header. */
+static tare_status read_context(tare_draft *draft, const char *text, const char *header)
+{
+    size_t length = (size_t)(header - text);
+    const char *cpus = memmem(text, length, "Run on (", strlen("Run on ("));
+
+    for (const char *line = text; line < header; line = tare_next_line(line)) {
+        char date[48];
+        tare_format(date, sizeof date, "%.*s", (int)strcspn(line, ",;\t\n"), line);
+        TARE_TRY(tare_draft_describe(draft, strchr(date, ':') ? date : NULL, NULL, NULL));
+    }
+
+    size_t cpu_count = cpus ? tare_count_of(tare_read_double(cpus + strlen("Run on ("), NULL)) : 0;
+    if (cpu_count > 0)
+        TARE_TRY(
+            tare_map_set_number(tare_run_environment(draft->run), "cpu_count", (double)cpu_count));
+    return tare_google_warn(draft->run, memmem(text, length, "as DEBUG", strlen("as DEBUG")),
+                            memmem(text, length, "CPU scaling is", strlen("CPU scaling is")));
+}
+
+static tare_status begin_row(reader *state)
+{
+    const tare_sheet *sheet = state->sheet;
+    const char *unit = tare_sheet_text(sheet, state->time_unit);
+    tare_google_row row = {.name = tare_sheet_text(sheet, state->name),
+                           .time_unit = state->time_unit ? unit : NULL,
+                           .iterations =
+                               tare_read_cell(tare_sheet_text(sheet, state->iterations), '.').value,
+                           .message = tare_sheet_text(sheet, state->error_message)};
+
+    if (tare_is_one_of(tare_sheet_text(sheet, state->error_occurred), "true"))
+        row.outcome = TARE_OUTCOME_FAILED;
+    else if (*row.message || *tare_sheet_text(sheet, state->error_occurred))
+        row.outcome = TARE_OUTCOME_SKIPPED;
+    state->ahead.next = sheet->row.next;
+    TARE_TRY(tare_csv_next(&state->ahead));
+    if (state->ahead.count > 0 && (state->ahead.has_line_end || !sheet->is_cut))
+        row.next_name = tare_csv_cell(&state->ahead, (size_t)(state->name - sheet->columns));
+    return tare_google_begin_row(&state->google, &row);
+}
+
+static tare_status read_row(reader *state)
+{
+    const tare_sheet *sheet = state->sheet;
+
+    TARE_TRY(begin_row(state));
+    tare_sheet_digest_row(sheet, &state->draft.digest);
+    for (size_t i = 0; i < sheet->width && i < sheet->row.filled; i++) {
+        const tare_column *column = &sheet->columns[i];
+        bool is_standard = tare_is_one_of(column->heading.name,
+                                          "real_time|cpu_time|bytes_per_second|items_per_second");
+        const char *key = is_standard ? column->heading.name : column->title;
+        tare_cell cell;
+
+        if (!tare_google_wants(&state->google, key) || !*tare_sheet_text(sheet, column) ||
+            (!is_standard && column->texts > column->numbers))
+            continue;
+
+        TARE_TRY(tare_sheet_number(&cell, sheet, column));
+        TARE_TRY(tare_google_add(&state->google, key, cell.value));
+    }
+    return TARE_OK;
+}
+
+static tare_status read_all(reader *state)
+{
+    tare_sheet *sheet = state->sheet;
+
+    TARE_TRY(tare_draft_open(&state->draft, sheet->source, "google-benchmark"));
+    TARE_TRY(read_context(&state->draft, sheet->source->text.text, sheet->header.text));
+    for (;;) {
+        TARE_TRY(tare_sheet_next(sheet));
+        if (sheet->row.count == 0)
+            break;
+        /* Shorter rows are what the program printed between the results. */
+        if (sheet->row.count >= 4)
+            TARE_TRY(tare_sheet_blame(sheet, read_row(state)));
+    }
+    TARE_TRY(tare_sheet_warn(sheet, state->draft.run));
+    return tare_draft_deliver(&state->draft);
+}
+
+tare_status tare_read_google_csv(tare_sheet *sheet)
+{
+    reader state = {.sheet = sheet,
+                    .google.draft = &state.draft,
+                    .ahead.separator = sheet->row.separator,
+                    .name = column_titled(sheet, "name"),
+                    .iterations = column_titled(sheet, "iterations"),
+                    .time_unit = column_titled(sheet, "time_unit"),
+                    .error_occurred = column_titled(sheet, "error_occurred"),
+                    .error_message = column_titled(sheet, "error_message")};
+    tare_status status = read_all(&state);
+
+    tare_csv_clear(&state.ahead);
+    tare_draft_close(&state.draft);
+    return status;
+}

@@ -1,0 +1,77 @@
+/* hyperfine's JSON, which says nothing about the machine or the day. */
+#include "core/base/number.h"
+#include "data/formats/json_format.h"
+
+static bool recognise(const tare_json *head, const tare_json *first_row)
+{
+    return tare_json_get(head, "results") &&
+           (!first_row || tare_json_get(first_row, "command") || tare_json_get(first_row, "times"));
+}
+
+/* With --ignore-failure, the times of failed runs are among the others. */
+static tare_status check_exit_codes(tare_entry *entry, const tare_json *codes)
+{
+    size_t failures = 0, runs = tare_json_length(codes);
+    char reason[80];
+
+    for (size_t i = 0; i < runs; i++)
+        failures += tare_json_to_number(tare_json_item(codes, i)) != 0;
+    if (failures == 0)
+        return TARE_OK;
+    tare_format(reason, sizeof reason, "%zu of %zu runs did not exit with status 0", failures,
+                runs);
+    return tare_entry_end(entry, TARE_OUTCOME_FAILED, reason);
+}
+
+static tare_status read_times(tare_draft *draft, tare_entry *entry, const tare_json *row)
+{
+    double user = tare_json_get_number(row, "user"), system = tare_json_get_number(row, "system");
+    tare_metric summary = TARE_METRIC_INIT;
+
+    summary.value = tare_json_get_number(row, "mean");
+    summary.stddev = tare_json_get_number(row, "stddev");
+    TARE_TRY(tare_draft_summary(draft, entry, TARE_TIME_IN("s"), &summary));
+    TARE_TRY(tare_sample_each(draft, entry, TARE_TIME_IN("s"), tare_json_get(row, "times")));
+    if (isnan(user + system))
+        return TARE_OK;
+    TARE_TRY(tare_draft_value(draft, entry, (tare_gauge){"cpu_time", "s", TARE_DIRECTION_LOWER},
+                              user + system));
+    TARE_TRY(tare_draft_value(draft, entry, (tare_gauge){"user_time", "s", 0}, user));
+    return tare_draft_value(draft, entry, (tare_gauge){"system_time", "s", 0}, system);
+}
+
+/* hyperfine gives the highest peak of any child so far, which is surely a command's own only for
+ * the first. */
+static tare_status read_memory(tare_draft *draft, tare_entry *entry, const tare_place *row)
+{
+    const tare_json *peaks = tare_json_get(row->value, "memory_usage_byte");
+    double peak = 0;
+
+    for (size_t i = 0; i < tare_json_length(peaks); i++)
+        peak = fmax(peak, tare_json_to_number(tare_json_item(peaks, i)));
+    if (peak == 0)
+        return TARE_OK;
+    return tare_draft_value(draft, entry,
+                            row->index == 0
+                                ? (tare_gauge){"peak_rss_bytes", "B", TARE_DIRECTION_LOWER}
+                                : (tare_gauge){"peak_rss_so_far_bytes", "B", TARE_DIRECTION_INFO},
+                            peak);
+}
+
+static tare_status read_row(tare_json_import *import, const tare_place *row)
+{
+    tare_draft *draft = &import->draft;
+    const char *command;
+    tare_entry *entry;
+
+    TARE_TRY(tare_place_text(&command, row, "command"));
+    TARE_TRY(tare_place_read_map(&draft->tags, row, "parameters"));
+    TARE_TRY(tare_copy_member(&draft->tags, "parameter", row->value, "parameter"));
+    TARE_TRY(tare_draft_new_entry(&entry, draft, command, "command"));
+    TARE_TRY(check_exit_codes(entry, tare_json_get(row->value, "exit_codes")));
+    TARE_TRY(read_times(draft, entry, row->value));
+    return read_memory(draft, entry, row);
+}
+
+const tare_json_format tare_hyperfine_format = {
+    .name = "hyperfine", .recognise = recognise, .read_row = read_row};

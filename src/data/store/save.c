@@ -1,0 +1,154 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/options.h"
+#include "data/formats/run/run_json.h"
+#include "data/store/luggage.h"
+#include "data/store/rows.h"
+
+enum {
+    MOST_ATTEMPTS = 5
+};
+
+/* A Run as it will read back. Going through JSON first proves that it does read back, and gives
+ * the tables the same text as the document, where malformed UTF-8 has been replaced. */
+typedef struct arrival {
+    tare_run *run;
+    char *document;
+    tare_luggage luggage;
+} arrival;
+
+static tare_status receive(arrival *new, const tare_run *run)
+{
+    TARE_TRY(tare_document_write(&new->document, run));
+    TARE_TRY(tare_run_from_own_json(&new->run, new->document, "the run to save"));
+    if (!tare_map_get(tare_run_metadata(new->run), TARE_LUGGAGE_KEY))
+        return TARE_OK;
+    TARE_TRY(tare_luggage_unpack(&new->luggage, new->run));
+    free(new->document);
+    return tare_document_write(&new->document, new->run);
+}
+
+/* What loading the document gives, under another timestamp unless that is NULL. */
+static tare_status rewrite(char **out, const tare_store *store, const char *document,
+                           const char *timestamp)
+{
+    tare_run *run;
+    TARE_TRY(tare_document_read(&run, store, document));
+
+    tare_run_info info = *tare_run_get_info(run);
+    info.timestamp = timestamp ? timestamp : info.timestamp;
+    tare_status status = tare_run_set_info(run, &info);
+    if (status == TARE_OK)
+        status = tare_document_write(out, run);
+    tare_run_free(run);
+    return status;
+}
+
+/* Documents may differ and load alike: by definitions from config.json, or by tare's release. */
+static tare_status compare(bool *same, const tare_store *store, const char *stored,
+                           const arrival *new, bool by_timestamp)
+{
+    char *a = NULL, *b = NULL;
+    *same = strcmp(stored, new->document) == 0;
+    if (*same)
+        return TARE_OK;
+
+    tare_status status =
+        rewrite(&a, store, stored, by_timestamp ? NULL : tare_run_get_info(new->run)->timestamp);
+    if (status == TARE_OK)
+        status = rewrite(&b, store, new->document, NULL);
+    *same = status == TARE_OK && strcmp(a, b) == 0;
+    free(a);
+    free(b);
+    return status;
+}
+
+static tare_status put_rows(tare_saved *outcome, tare_store *store, const arrival *new,
+                            bool replace)
+{
+    const char *id = tare_run_get_info(new->run)->id;
+    tare_rows stored = tare_db_query(
+        store->db, "SELECT number, document FROM runs JOIN documents ON run = number WHERE id = $1",
+        TARE_WITH(TARE_TEXT(id)));
+    int64_t number;
+    bool same;
+
+    if (!tare_rows_next(&stored)) {
+        TARE_TRY(stored.status);
+        TARE_TRY(tare_db_integer(&number, store->db, "SELECT MAX(number) FROM runs", NULL));
+        *outcome = TARE_SAVED_NEW;
+        return tare_run_rows_insert(store->db, number + 1, new->run, new->document);
+    }
+    number = tare_rows_integer(&stored, 0);
+    TARE_TRY(compare(&same, store, tare_rows_text(&stored, 1), new, replace));
+    *outcome = same ? TARE_SAVED_BEFORE : TARE_SAVED_OVER;
+    if (same)
+        return TARE_OK;
+    if (!replace)
+        return tare_fail(TARE_ERR_ARGUMENT,
+                         "%s has a different run with the id '%.100s': give this one another id, "
+                         "or use 'tare import --replace'",
+                         store->paths.folder, id);
+    TARE_TRY(tare_run_rows_delete(store->db, number));
+    return tare_run_rows_insert(store->db, number, new->run, new->document);
+}
+
+static tare_status put_arrival(tare_saved *outcome, tare_store *store, const arrival *new,
+                               const tare_save_options *options)
+{
+    const char *id = tare_run_get_info(new->run)->id;
+
+    *outcome = TARE_SAVED_BEFORE;
+    if (!new->luggage.replaced)
+        TARE_TRY(put_rows(outcome, store, new, options->replace));
+    TARE_TRY(tare_luggage_restore(store, &new->luggage, id, new->document));
+    if (!options->baseline)
+        return TARE_OK;
+    return options->keep_baseline ? tare_store_offer_baseline(store, options->baseline, id, NULL)
+                                  : tare_store_put_baseline(store, options->baseline, id, NULL);
+}
+
+/* A Run is known by its id, so one whose commit was cut off can be sent again. */
+static tare_status commit_arrival(tare_saved *outcome, tare_store *store, const arrival *new,
+                                  const tare_save_options *options)
+{
+    for (int attempt = 1;; attempt++) {
+        TARE_TRY(tare_store_begin(store, TARE_WRITING));
+        tare_status status = tare_db_end(store->db, put_arrival(outcome, store, new, options));
+        if (status == TARE_OK || attempt == MOST_ATTEMPTS || !tare_db_may_retry(store->db))
+            return status;
+    }
+}
+
+tare_status tare_store_save(tare_saved *outcome, tare_store *store, const tare_run *run,
+                            const tare_save_options *options)
+{
+    tare_save_options chosen = TARE_SAVE_OPTIONS_INIT;
+    tare_saved ignored;
+    TARE_REQUIRE(store);
+    TARE_REQUIRE(run);
+    TARE_TRY(tare_options_copy(&chosen, sizeof chosen, options));
+
+    /* Before the transaction, so that other writers do not wait for the conversions. */
+    arrival new = {0};
+    tare_status status = receive(&new, run);
+    if (status == TARE_OK)
+        status = commit_arrival(outcome ? outcome : &ignored, store, &new, &chosen);
+    tare_run_free(new.run);
+    free(new.document);
+    tare_luggage_clear(&new.luggage);
+    return status;
+}
+
+tare_status tare_store_begin_batch(tare_store *store)
+{
+    TARE_REQUIRE(store);
+    return tare_store_begin(store, TARE_WRITING);
+}
+
+tare_status tare_store_end_batch(tare_store *store)
+{
+    TARE_REQUIRE(store);
+    return tare_db_end(store->db, TARE_OK);
+}

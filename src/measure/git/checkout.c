@@ -1,0 +1,77 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/number.h"
+#include "measure/git/tree.h"
+#include "platform/system/copy.h"
+#include "platform/system/program.h"
+#include "platform/system/scratch.h"
+
+struct tare_checkout {
+    tare_checkout_info info;
+    tare_scratch scratch;
+    tare_commit_id commit;
+    tare_path folder;
+};
+
+static tare_status build(const tare_checkout *self, tare_repository *repository)
+{
+    char name[100];
+    tare_errand errand = tare_repository_errand(repository, name, self->folder.text);
+
+    tare_format(name, sizeof name, "the build of %.60s", repository->progress.name);
+    errand.show_output = repository->options.show_output;
+    repository->progress.task = "building";
+    return tare_errand_run(
+        NULL, &errand,
+        (const char *const[]){TARE_DEFAULT_SHELL, "-c", repository->options.build, NULL});
+}
+
+static tare_status fill(tare_checkout *self, const char *revision,
+                        const tare_checkout_options *options)
+{
+    tare_repository repository;
+    TARE_TRY(tare_repository_open(&repository, options));
+
+    repository.progress.name = revision ? revision : "the working copy";
+    TARE_TRY(tare_repository_resolve(&self->commit, &repository, repository.top.text,
+                                     revision ? revision : "HEAD"));
+    TARE_TRY(tare_scratch_open(&self->scratch));
+
+    /* Some builds take the project's name from its folder. */
+    tare_path top = tare_join(self->scratch.path, basename(repository.top.text));
+    TARE_TRY(revision ? tare_tree_of_commit(&repository, top.text, self->commit.text)
+                      : tare_tree_of_working_copy(&repository, top.text));
+    self->folder = tare_join(top.text, repository.prefix.text);
+    TARE_TRY(tare_make_parents(self->folder.text));
+    self->info = (tare_checkout_info){self->commit.text, self->folder.text};
+    return repository.options.build ? build(self, &repository) : TARE_OK;
+}
+
+tare_status tare_checkout_open(tare_checkout **out, const char *revision,
+                               const tare_checkout_options *options)
+{
+    TARE_REQUIRE(out);
+    *out = calloc(1, sizeof **out);
+    if (!*out)
+        return tare_fail_memory();
+
+    tare_status status = fill(*out, revision, options);
+    if (status != TARE_OK) {
+        tare_checkout_close(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+void tare_checkout_close(tare_checkout *checkout)
+{
+    if (checkout)
+        tare_scratch_close(&checkout->scratch);
+    free(checkout);
+}
+
+const tare_checkout_info *tare_checkout_get_info(const tare_checkout *checkout)
+{
+    return checkout ? &checkout->info : NULL;
+}

@@ -1,0 +1,79 @@
+#include "measure/git/repository.h"
+
+#include <string.h>
+
+#include "core/base/number.h"
+#include "core/base/options.h"
+#include "core/base/seconds.h"
+
+static bool keep_waiting(void *context)
+{
+    tare_repository *self = context;
+
+    self->progress.elapsed_s = tare_now_s() - self->began_s;
+    return !self->options.progress ||
+           self->options.progress(self->options.progress_context, &self->progress);
+}
+
+tare_errand tare_repository_errand(tare_repository *self, const char *name, const char *directory)
+{
+    return (tare_errand){
+        .name = name, .directory = directory, .keep_waiting = keep_waiting, .context = self};
+}
+
+tare_status tare_git(tare_buffer *output, tare_repository *self, const char *folder,
+                     const char *const *words)
+{
+    tare_errand errand = tare_repository_errand(self, "git", folder);
+    tare_status status = tare_errand_run(output, &errand, words);
+
+    return status == TARE_ERR_WORKLOAD ? TARE_ERR_SYSTEM : status;
+}
+
+tare_status tare_repository_open(tare_repository *self, const tare_checkout_options *options)
+{
+    tare_buffer lines = {0};
+
+    *self = (tare_repository){.options = TARE_CHECKOUT_OPTIONS_INIT,
+                              .progress = {.name = "",
+                                           .remaining_s = NAN,
+                                           .time_s = NAN,
+                                           .ratio = NAN,
+                                           .task = "checking out"},
+                              .began_s = tare_now_s()};
+    TARE_TRY(tare_options_copy(&self->options, sizeof self->options, options));
+
+    const char *folder = self->options.repository ? self->options.repository : ".";
+    tare_status status =
+        TARE_GIT(&lines, self, folder, "rev-parse", "--show-toplevel", "--show-prefix");
+    if (status == TARE_ERR_SYSTEM)
+        return tare_fail(status, "cannot find a git working copy at '%.200s': %s", folder,
+                         tare_last_error());
+    TARE_TRY(status);
+
+    char *rest = lines.text;
+    self->top = tare_join("", strsep(&rest, "\n"));
+    tare_format(self->prefix.text, sizeof self->prefix.text, "%s", rest ? strsep(&rest, "\n") : "");
+    tare_buffer_clear(&lines);
+    return TARE_OK;
+}
+
+tare_status tare_repository_resolve(tare_commit_id *out, tare_repository *self, const char *folder,
+                                    const char *revision)
+{
+    tare_buffer line = {0};
+    char wanted[1024];
+
+    tare_format(wanted, sizeof wanted, "%.1000s^{commit}", revision);
+    tare_status status = TARE_GIT(&line, self, folder, "rev-parse", "--verify", "--quiet",
+                                  "--end-of-options", wanted);
+    if (status == TARE_ERR_SYSTEM || (status == TARE_OK && *line.text == '^'))
+        status =
+            tare_fail(TARE_ERR_ARGUMENT,
+                      "'%.200s' is not a commit in %s. A shallow clone may have to fetch it first",
+                      revision, folder);
+    if (status == TARE_OK)
+        tare_format(out->text, sizeof out->text, "%.*s", (int)strcspn(line.text, "\n"), line.text);
+    tare_buffer_clear(&line);
+    return status;
+}

@@ -1,0 +1,35 @@
+/* Asking git about a repository. Nothing here writes to one. */
+#ifndef TARE_MEASURE_GIT_REPOSITORY_H
+#define TARE_MEASURE_GIT_REPOSITORY_H
+
+#include <tare/checkout.h>
+
+#include "core/base/file.h"
+#include "platform/system/errand.h"
+
+typedef struct tare_commit_id {
+    char text[65];
+} tare_commit_id;
+
+typedef struct tare_repository {
+    tare_checkout_options options;
+    tare_path top, prefix; /* the working copy, and the way from there to the folder given */
+    tare_progress progress;
+    double began_s;
+} tare_repository;
+
+tare_status tare_repository_open(tare_repository *self, const tare_checkout_options *options);
+
+/* One that reports progress, and stops when that says to. */
+tare_errand tare_repository_errand(tare_repository *self, const char *name, const char *directory);
+
+/* Runs git in `folder`. `output` is as for an errand. */
+#define TARE_GIT(output, self, folder, ...) \
+    tare_git(output, self, folder, (const char *const[]){"git", __VA_ARGS__, NULL})
+tare_status tare_git(tare_buffer *output, tare_repository *self, const char *folder,
+                     const char *const *words);
+
+tare_status tare_repository_resolve(tare_commit_id *out, tare_repository *self, const char *folder,
+                                    const char *revision);
+
+#endif

@@ -1,0 +1,196 @@
+#include "measure/runner/command_subject.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* How a shell says that it could not run the command at all. */
+enum {
+    SHELL_NOT_EXECUTABLE = 126,
+    SHELL_NOT_FOUND = 127
+};
+
+static bool keep_waiting(void *session)
+{
+    return tare_session_report(session) == TARE_OK;
+}
+
+static tare_launch plan_launch(const tare_command_subject *self, const tare_program *program)
+{
+    static const int outputs[][2] = {[TARE_OUTPUT_DISCARD] = {TARE_STREAM_NULL, TARE_STREAM_TAIL},
+                                     [TARE_OUTPUT_PIPE] = {TARE_STREAM_DRAIN, TARE_STREAM_TAIL},
+                                     [TARE_OUTPUT_INHERIT] = {STDOUT_FILENO, STDERR_FILENO},
+                                     [TARE_OUTPUT_STDERR] = {STDERR_FILENO, STDERR_FILENO}};
+    const int *output = outputs[self->command.output];
+
+    return (tare_launch){.program = program,
+                         .directory = self->command.directory,
+                         .streams = {TARE_STREAM_NULL, output[0], output[1]},
+                         .cpu = -1,
+                         .keep_waiting = keep_waiting,
+                         .context = self->subject.session};
+}
+
+static tare_status explain_failure(const tare_command_subject *self, const char *role,
+                                   const char *line, const tare_launch_result *result)
+{
+    const char *tail = tare_launcher_tail(self->stage->launcher);
+
+    return tare_fail(TARE_ERR_WORKLOAD, "%s '%.300s' %s%s%s", role, line,
+                     tare_say_ending(result, self->command.timeout_s).text,
+                     *tail ? ". Its standard error ended with:\n" : "", tail);
+}
+
+tare_status tare_command_run_hook(tare_command_subject *self, const char *line, const char *role)
+{
+    if (!line)
+        return TARE_OK;
+
+    tare_program program = {0};
+    tare_launch launch = plan_launch(self, &program);
+    tare_launch_result result;
+    /* Going without a shell is for the sake of the timing, and a hook is not timed. */
+    bool own_shell = strcmp(self->shell, TARE_NO_SHELL) != 0;
+    tare_status status =
+        tare_program_parse(&program, line, own_shell ? self->shell : TARE_DEFAULT_SHELL);
+
+    if (status == TARE_OK)
+        status = tare_launcher_run(&result, self->stage->launcher, &launch);
+    if (status == TARE_OK && (result.start_error || result.wait_status != 0))
+        status = explain_failure(self, role, line, &result);
+    tare_program_clear(&program);
+    return status;
+}
+
+tare_status tare_command_time_shell(tare_command_subject *self)
+{
+    if (strcmp(self->shell, TARE_NO_SHELL) == 0)
+        return TARE_OK;
+
+    tare_program program = {0};
+    tare_launch launch = plan_launch(self, &program);
+    tare_launch_result result;
+    tare_status status = tare_program_parse(&program, "true", self->shell);
+
+    launch.streams[STDOUT_FILENO] = launch.streams[STDERR_FILENO] = TARE_STREAM_NULL;
+    for (int attempt = 0; status == TARE_OK && attempt < 5; attempt++) {
+        status = tare_launcher_run(&result, self->stage->launcher, &launch);
+        if (status != TARE_OK || result.wait_status != 0)
+            break; /* an interpreter that has no "true" */
+        double took_s = (double)result.wall_ns / 1e9;
+        self->shell_s = attempt == 0 ? took_s : fmin(self->shell_s, took_s);
+    }
+    tare_program_clear(&program);
+    return status;
+}
+
+static bool is_failure(const tare_command_subject *self, const tare_launch_result *result)
+{
+    int code = WIFEXITED(result->wait_status) ? WEXITSTATUS(result->wait_status) : 0;
+    bool never_ran =
+        result->start_error || (strcmp(self->shell, TARE_NO_SHELL) != 0 &&
+                                (code == SHELL_NOT_FOUND || code == SHELL_NOT_EXECUTABLE));
+
+    return never_ran || result->timed_out || result->wanted_terminal ||
+           (result->wait_status != 0 && !self->command.ignore_failure);
+}
+
+static tare_status run_timed(tare_launch_result *out, tare_command_subject *self)
+{
+    const tare_command *command = &self->command;
+    if (!self->program.words.text)
+        TARE_TRY(tare_program_parse(&self->program, command->command, self->shell));
+
+    tare_launch launch = plan_launch(self, &self->program);
+    launch.timeout_s = command->timeout_s;
+    launch.cpu = self->stage->cpu;
+    if (command->input) {
+        launch.streams[STDIN_FILENO] = open(command->input, O_RDONLY | O_CLOEXEC);
+        if (launch.streams[STDIN_FILENO] < 0)
+            return tare_fail(TARE_ERR_SYSTEM, "%s: cannot open the input: %s", command->input,
+                             strerror(errno));
+    }
+    tare_status status = tare_launcher_run(out, self->stage->launcher, &launch);
+    if (command->input)
+        close(launch.streams[STDIN_FILENO]);
+    if (status == TARE_OK && is_failure(self, out))
+        return explain_failure(self, "the command", command->command, out);
+    return status;
+}
+
+tare_status tare_command_run_once(tare_launch_result *out, tare_command_subject *self)
+{
+    TARE_TRY(tare_command_run_hook(self, self->command.prepare, "the prepare command"));
+    TARE_TRY(run_timed(out, self));
+    TARE_TRY(tare_command_run_hook(self, self->command.conclude, "the conclude command"));
+
+    self->runs++;
+    self->waits += (double)out->waits;
+    self->busiest_share =
+        fmax(self->busiest_share, (double)(out->user_ns + out->system_ns) / (double)out->wall_ns);
+    self->left_running |= out->left_running != 0;
+    return TARE_OK;
+}
+
+static tare_status sample(tare_reading *out, tare_subject *subject)
+{
+    tare_command_subject *self = (tare_command_subject *)subject;
+    tare_launch_result result;
+    TARE_TRY(tare_command_run_once(&result, self));
+
+    *out = (tare_reading){(double)result.wall_ns / 1e9,
+                          (double)(result.user_ns + result.system_ns) / 1e9};
+    self->user_total_s += (double)result.user_ns / 1e9;
+    self->system_total_s += (double)result.system_ns / 1e9;
+    self->stage->crowded |= out->time_s > 1.25 * out->cpu_s;
+    self->subject.failed_samples += result.wait_status != 0;
+    TARE_TRY(tare_doubles_push(&self->cpu_s, out->cpu_s));
+    return tare_doubles_push(&self->peak_rss_bytes, (double)result.peak_rss_bytes);
+}
+
+/* Moving costs the next run its caches, so stay until the CPU has to be shared. Then go where the
+ * scheduler has just found room for this thread. */
+static void begin_round(tare_subject *baseline)
+{
+    tare_stage *stage = ((tare_command_subject *)baseline)->stage;
+
+    if (stage->pins_rounds && (stage->cpu < 0 || stage->crowded))
+        stage->cpu = sched_getcpu();
+    stage->crowded = false;
+}
+
+/* Each keeps one core busy when left alone, and neither blocks more often than the other. */
+static bool cpu_decides(const tare_subject *baseline, const tare_subject *candidate)
+{
+    const tare_command_subject *a = (const tare_command_subject *)baseline;
+    const tare_command_subject *b = (const tare_command_subject *)candidate;
+
+    return fabs(a->busiest_share - 1) < 0.1 && fabs(b->busiest_share - 1) < 0.1 &&
+           fabs(a->waits / (double)a->runs - b->waits / (double)b->runs) < 0.05;
+}
+
+tare_status tare_command_subject_open(tare_command_subject *self, tare_session *session,
+                                      tare_stage *stage, const tare_command *command)
+{
+    static const tare_subject_ops ops = {sample, tare_command_describe, begin_round, cpu_decides};
+
+    *self = (tare_command_subject){.command = *command,
+                                   .stage = stage,
+                                   .shell = command->shell ? command->shell : stage->default_shell};
+    TARE_TRY(tare_subject_open(&self->subject, &ops, session,
+                               command->name ? command->name : command->command, "command",
+                               command->tags));
+    return tare_map_set(tare_point_conditions(self->subject.point), "shell", self->shell);
+}
+
+tare_status tare_command_subject_close(tare_command_subject *self, tare_status status)
+{
+    status = tare_subject_close(&self->subject, status);
+    tare_program_clear(&self->program);
+    free(self->cpu_s.values);
+    free(self->peak_rss_bytes.values);
+    return status;
+}

@@ -1,0 +1,56 @@
+/* A command as a subject. */
+#ifndef TARE_MEASURE_RUNNER_COMMAND_SUBJECT_H
+#define TARE_MEASURE_RUNNER_COMMAND_SUBJECT_H
+
+#include <tare/command.h>
+
+#include "measure/runner/subject.h"
+#include "platform/system/launcher.h"
+
+/* What the commands of one session share. */
+typedef struct tare_stage {
+    tare_launcher *launcher;
+    const char *default_shell;
+    bool is_comparison;
+    bool pins_rounds; /* both sides of each round run on one CPU */
+    int cpu;          /* that CPU, or -1 */
+    bool crowded;     /* a run of this round had to share it */
+} tare_stage;
+
+typedef struct tare_command_subject {
+    tare_subject subject;
+    tare_command command;
+    tare_stage *stage;
+    const char *shell;
+    tare_program program; /* found at the first run, since the set-up may be what builds it */
+    double shell_s;       /* what the shell takes to start; 0 without one */
+    bool needs_cleanup, warmed_up;
+
+    tare_doubles cpu_s, peak_rss_bytes;
+    double user_total_s, system_total_s;
+
+    /* Of all runs, with the warm-up: */
+    size_t runs;
+    double waits;
+    double busiest_share; /* the most CPU time per wall time */
+    bool left_running;
+} tare_command_subject;
+
+/* `command` has been through tare_options_copy. Close the subject even after a failure. */
+tare_status tare_command_subject_open(tare_command_subject *self, tare_session *session,
+                                      tare_stage *stage, const tare_command *command);
+tare_status tare_command_subject_close(tare_command_subject *self, tare_status status);
+
+/* Runs an untimed line, if it is not NULL. `role` names it in an error. */
+tare_status tare_command_run_hook(tare_command_subject *self, const char *line, const char *role);
+
+/* Sets `shell_s`. */
+tare_status tare_command_time_shell(tare_command_subject *self);
+
+/* One run with its prepare and conclude lines. It is not kept as a sample. */
+tare_status tare_command_run_once(tare_launch_result *out, tare_command_subject *self);
+
+/* Adds the metrics beyond `time`, and any doubts about them. */
+tare_status tare_command_describe(tare_subject *subject);
+
+#endif

@@ -1,0 +1,129 @@
+#include "measure/runner/rounds.h"
+
+#include <stdlib.h>
+
+#include "core/base/error.h"
+#include "core/base/random.h"
+#include "core/stats/judge.h"
+#include "measure/runner/contest.h"
+
+/* Slow subjects get enough rounds for a verdict, and enough for "same" if those fit a minute. */
+enum {
+    LEAST_ROUNDS = 2 * TARE_FEWEST_PAIRS,
+    ROUNDS_FOR_SAME = TARE_FEWEST_PAIRS_FOR_SAME + 10
+};
+static const double longest_stretch_s = 60;
+
+typedef struct entrant {
+    tare_subject *subject;
+    tare_contest contest; /* unused for the baseline */
+    tare_reading reading;
+} entrant;
+
+typedef struct tournament {
+    tare_session *session;
+    entrant *entrants;
+    size_t count;
+    size_t *order;
+    tare_random coin;
+} tournament;
+
+tare_status tare_check_subject_count(size_t count)
+{
+    if (count >= 2 && count <= TARE_MOST_SUBJECTS)
+        return TARE_OK;
+    return tare_fail(TARE_ERR_ARGUMENT, "a comparison takes from 2 to %d things, not %zu",
+                     TARE_MOST_SUBJECTS, count);
+}
+
+/* Candidates that are settled sit out, which leaves the time to the close calls. */
+static tare_status play_round(tournament *play)
+{
+    entrant *baseline = &play->entrants[0];
+    size_t playing = 0;
+
+    for (size_t i = 0; i < play->count; i++) {
+        if (!play->entrants[i].contest.settled)
+            play->order[playing++] = i;
+    }
+    tare_random_shuffle(&play->coin, play->order, playing);
+    if (baseline->subject->ops->begin_round)
+        baseline->subject->ops->begin_round(baseline->subject);
+    for (size_t i = 0; i < playing; i++) {
+        entrant *next = &play->entrants[play->order[i]];
+        TARE_TRY(tare_subject_sample(&next->reading, next->subject));
+    }
+    for (entrant *each = baseline + 1; each < baseline + play->count; each++) {
+        if (!each->contest.settled)
+            TARE_TRY(tare_contest_add(&each->contest, baseline->reading, each->reading));
+    }
+    return TARE_OK;
+}
+
+static bool settle_all(tournament *play, double spent_s)
+{
+    bool all = true;
+
+    for (size_t i = 1; i < play->count; i++) {
+        tare_contest *contest = &play->entrants[i].contest;
+        contest->settled = contest->settled || tare_contest_is_settled(contest, spent_s);
+        if (all && !contest->settled)
+            play->session->progress.ratio = tare_contest_headline(contest).ratio;
+        all &= contest->settled;
+    }
+    return all;
+}
+
+static tare_status play_until_settled(tournament *play, double default_time_s)
+{
+    tare_budget budget = {LEAST_ROUNDS, default_time_s};
+    double began_s = tare_session_elapsed_s(play->session);
+    size_t rounds = 0, next_look = 1;
+
+    while (tare_session_has_room(play->session, budget, rounds, began_s)) {
+        TARE_TRY(tare_session_report(play->session));
+        TARE_TRY(play_round(play));
+        if (++rounds < next_look)
+            continue;
+
+        double spent_s = tare_session_elapsed_s(play->session) - began_s;
+        if (settle_all(play, spent_s))
+            break;
+        budget.time_s = fmax(default_time_s,
+                             fmin(ROUNDS_FOR_SAME * spent_s / (double)rounds, longest_stretch_s));
+        next_look = tare_next_look(rounds);
+    }
+    return TARE_OK;
+}
+
+tare_status tare_play_rounds(tare_subject *const *subjects, size_t count, double default_time_s)
+{
+    tare_session *session = subjects[0]->session;
+    tournament play = {
+        .session = session,
+        .entrants = calloc(count, sizeof *play.entrants),
+        .count = count,
+        .order = calloc(count, sizeof *play.order),
+        .coin = {session->options.seed ? session->options.seed : tare_random_seed()}};
+    tare_status status = play.entrants && play.order ? TARE_OK : tare_fail_memory();
+
+    for (size_t i = 0; status == TARE_OK && i < count; i++) {
+        play.entrants[i].subject = subjects[i];
+        if (i > 0)
+            status =
+                tare_contest_open(&play.entrants[i].contest, subjects[0], subjects[i], count - 1);
+    }
+    if (status == TARE_OK)
+        status = play_until_settled(&play, default_time_s);
+
+    for (size_t i = 1; play.entrants && i < count; i++) {
+        if (status == TARE_OK || status == TARE_ERR_INTERRUPTED) {
+            tare_status recorded = tare_contest_record(&play.entrants[i].contest);
+            status = recorded != TARE_OK ? recorded : status;
+        }
+        tare_contest_close(&play.entrants[i].contest);
+    }
+    free(play.entrants);
+    free(play.order);
+    return status;
+}

@@ -1,0 +1,56 @@
+/* A thing being timed, as the sampling loops see it. Functions and commands each embed one. */
+#ifndef TARE_MEASURE_RUNNER_SUBJECT_H
+#define TARE_MEASURE_RUNNER_SUBJECT_H
+
+#include "core/base/array.h"
+#include "measure/runner/session.h"
+
+typedef struct tare_reading {
+    double time_s;
+    double cpu_s; /* NaN for a subject without a CPU clock */
+} tare_reading;
+
+typedef struct tare_subject tare_subject;
+
+typedef struct tare_subject_ops {
+    tare_status (*sample)(tare_reading *out, tare_subject *subject);
+    /* Adds to the Point whatever is known beyond `time`. There is at least one sample. */
+    tare_status (*describe)(tare_subject *subject);
+    /* Optional: called on the baseline before each round of a comparison. */
+    void (*begin_round)(tare_subject *baseline);
+    /* Optional: whether a difference in their CPU time must be one in their wall time. */
+    bool (*cpu_decides)(const tare_subject *baseline, const tare_subject *candidate);
+} tare_subject_ops;
+
+struct tare_subject {
+    const tare_subject_ops *ops;
+    tare_session *session;
+    tare_point *point;
+    tare_doubles times_s;
+    double total_s;
+    size_t failed_samples; /* kept because the user said to ignore failures */
+    double difference; /* from the baseline, as a fraction, if one was shown in the typical pair */
+};
+
+/* Adds the subject's Point. A name that the Run already has gets a number, to stay an identity.
+ * `tags` is key, value, …, NULL, or is NULL. */
+tare_status tare_subject_open(tare_subject *subject, const tare_subject_ops *ops,
+                              tare_session *session, const char *name, const char *scenario,
+                              const char *const *tags);
+
+const char *tare_subject_name(const tare_subject *subject);
+
+/* Takes a sample and keeps it. */
+tare_status tare_subject_sample(tare_reading *out, tare_subject *subject);
+
+/* Marks the Point as failed with the latest error, if `status` is the workload's failure. */
+tare_status tare_subject_blame(tare_subject *subject, tare_status status);
+
+/* Says that the precision asked for was not reached. */
+tare_status tare_subject_warn_imprecise(tare_subject *subject);
+
+/* Writes what was measured to the Point and releases the samples. `status` is how the measurement
+ * ended, and is returned unless it is TARE_OK and this fails. Accepts a zeroed subject. */
+tare_status tare_subject_close(tare_subject *subject, tare_status status);
+
+#endif

@@ -1,0 +1,50 @@
+/* A suite's process, as its driver sees it. */
+#ifndef TARE_MEASURE_SUITE_WORKER_H
+#define TARE_MEASURE_SUITE_WORKER_H
+
+#include <tare/suite.h>
+
+#include "measure/runner/session.h"
+#include "measure/suite/channel.h"
+#include "measure/suite/roster.h"
+#include "platform/system/launcher.h"
+
+typedef struct tare_worker {
+    tare_suite suite;
+    tare_suite_options options;
+    tare_session *session;
+    tare_roster roster; /* what the filters leave */
+    tare_program program;
+    tare_launcher *launcher;
+    tare_channel channel;
+    pid_t group; /* 0 while no process runs */
+    bool paused;
+} tare_worker;
+
+/* Starts a process and reads its roster. Close it after a failure too. */
+tare_status tare_worker_open(tare_worker *self, tare_session *session, const tare_suite *suite,
+                             const tare_suite_options *options);
+/* Accepts a zeroed one. */
+void tare_worker_close(tare_worker *self);
+
+/* Does nothing if a process runs already. */
+tare_status tare_worker_start(tare_worker *self);
+/* Lets the process clean up, for a while. */
+void tare_worker_stop(tare_worker *self);
+/* Holds all of its threads and children still, until it is next asked something. */
+void tare_worker_pause(tare_worker *self);
+
+/* TARE_ERR_WORKLOAD says that the process crashed or hung, and is gone. */
+tare_status tare_worker_ask(tare_message *reply, tare_worker *self, const char *word,
+                            const char *text);
+/* Asks it to "measure" or to "open" a benchmark. */
+tare_status tare_worker_assign(tare_message *reply, tare_worker *self, const char *word,
+                               const char *path, const tare_measure_options *options);
+/* Turns what either gave into the benchmark's Run, whose one Point tells of any crash. */
+tare_status tare_worker_result(tare_run **out, const tare_worker *self, const char *path,
+                               tare_status status, tare_message reply);
+
+/* Fails, saying why the roster is empty. */
+tare_status tare_worker_has_nothing(const tare_worker *self);
+
+#endif

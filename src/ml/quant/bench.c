@@ -1,0 +1,84 @@
+#include "ml/quant/bench.h"
+
+#include <stdlib.h>
+
+#include "core/base/options.h"
+#include "core/base/random.h"
+#include "core/base/seconds.h"
+
+enum {
+    MOST_BATCH = 1 << 16
+};
+
+static const double default_time_s = 2, report_period_s = 0.1;
+
+static tare_status accept_options(tare_quant_options *chosen, const tare_quant_options *given)
+{
+    TARE_TRY(tare_options_copy(chosen, sizeof *chosen, given));
+    if (chosen->batch > MOST_BATCH)
+        return tare_fail(TARE_ERR_ARGUMENT, "the batch is %zu: the most is %d", chosen->batch,
+                         MOST_BATCH);
+    if (!(chosen->max_time_s >= 0 && chosen->max_error >= 0 && chosen->baseline_s >= 0 &&
+          chosen->operations >= 0))
+        return tare_fail(
+            TARE_ERR_ARGUMENT,
+            "the time, the error, the baseline and the operations must not be negative or NaN");
+    if (chosen->operations > 0 && chosen->baseline_s == 0)
+        return tare_fail(TARE_ERR_ARGUMENT, "projecting operations needs a baseline above zero");
+    chosen->batch = chosen->batch ? chosen->batch : 1;
+    chosen->max_time_s = chosen->max_time_s > 0 ? chosen->max_time_s : default_time_s;
+    return TARE_OK;
+}
+
+tare_status tare_quant_bench_open(tare_quant_bench *out, const tare_quant_options *options)
+{
+    *out = (tare_quant_bench){.options = TARE_QUANT_OPTIONS_INIT,
+                              .progress = {.name = "", .time_s = NAN, .ratio = NAN},
+                              .began_s = tare_now_s(),
+                              .expected_end_s = NAN};
+    TARE_TRY(accept_options(&out->options, options));
+    return tare_multiplier_open(
+        &out->multiplier, &(tare_multiplier_options){sizeof(tare_multiplier_options),
+                                                     out->options.threads, out->options.kernels});
+}
+
+void tare_quant_bench_close(tare_quant_bench *bench)
+{
+    tare_multiplier_close(bench->multiplier);
+}
+
+tare_status tare_quant_bench_continue(tare_quant_bench *bench)
+{
+    double now_s = tare_now_s(), left_s = bench->expected_end_s - (now_s - bench->began_s);
+    if (!bench->options.progress || now_s - bench->reported_s < report_period_s)
+        return TARE_OK;
+
+    bench->reported_s = now_s;
+    bench->progress.elapsed_s = now_s - bench->began_s;
+    bench->progress.remaining_s = left_s < 0 ? 0 : left_s;
+    if (bench->options.progress(bench->options.progress_context, &bench->progress))
+        return TARE_OK;
+    return tare_fail(TARE_ERR_INTERRUPTED, "interrupted");
+}
+
+tare_status tare_quant_bench_pack(tare_quantized **out, tare_quant_bench *bench, tare_scheme scheme,
+                                  const float *weights, size_t rows, size_t columns)
+{
+    *out = NULL;
+    TARE_TRY(tare_quant_bench_continue(bench));
+    return tare_quantize(
+        out, scheme, weights, rows, columns,
+        &(tare_quantize_options){sizeof(tare_quantize_options), bench->options.group_size});
+}
+
+tare_status tare_gaussian_floats(float **out, size_t count, uint64_t seed)
+{
+    tare_random random = {seed};
+
+    *out = reallocarray(NULL, count, sizeof **out);
+    if (!*out)
+        return tare_fail_memory();
+    for (size_t i = 0; i < count; i++)
+        (*out)[i] = (float)tare_random_normal(&random);
+    return TARE_OK;
+}

@@ -1,0 +1,90 @@
+#include "observe/alert/breach.h"
+
+enum {
+    CALM_READINGS = 3,
+    MOST_CALM_READINGS = 192,
+    RELAPSE_READINGS = 200, /* firing again within this many is flapping */
+    NEAR_LIMIT_FACTOR = 10  /* how much longer a value just inside the limit takes to count */
+};
+
+static const double margin = 0.05;
+
+static void extend(tare_streak *streak, bool holds, double time_s)
+{
+    streak->readings = holds ? streak->readings + 1 : 0;
+    if (streak->readings == 1)
+        streak->since_s = time_s;
+}
+
+/* The tolerance is for times that are multiples of an interval such as 0.1. */
+static bool has_lasted(tare_streak streak, double time_s, size_t readings, double seconds)
+{
+    return streak.readings >= readings && time_s - streak.since_s >= seconds - 1e-9;
+}
+
+/* Each relapse makes the next recovery harder, so noise around a limit soon falls quiet. */
+static void begin(tare_breach *breach)
+{
+    bool relapsed = breach->calm_needed > 0 && breach->readings_since_recovery < RELAPSE_READINGS;
+
+    if (!relapsed)
+        breach->calm_needed = CALM_READINGS;
+    else if (breach->calm_needed < MOST_CALM_READINGS)
+        breach->calm_needed *= 4;
+    breach->began_s = breach->worse.since_s;
+}
+
+static bool is_over(const tare_breach *breach, double time_s, double recover_s)
+{
+    return has_lasted(breach->clear, time_s, breach->calm_needed, recover_s) ||
+           has_lasted(breach->inside, time_s, NEAR_LIMIT_FACTOR * breach->calm_needed, recover_s);
+}
+
+bool tare_breach_update(tare_alert_state *state, tare_breach *breach, double time_s,
+                        tare_finding finding, tare_patience patience)
+{
+    extend(&breach->worse, finding.severity > breach->announced, time_s);
+    extend(&breach->inside, !finding.severity, time_s);
+    extend(&breach->clear, finding.clear, time_s);
+    breach->readings_since_recovery++;
+
+    if (has_lasted(breach->worse, time_s, patience.readings, patience.fire_s)) {
+        *state = breach->announced ? TARE_ALERT_WORSENED : TARE_ALERT_FIRING;
+        if (!breach->announced)
+            begin(breach);
+        breach->announced = finding.severity;
+        breach->worse.readings = 0;
+        return true;
+    }
+    if (!breach->announced || !is_over(breach, time_s, patience.recover_s))
+        return false;
+    *state = TARE_ALERT_RECOVERED;
+    breach->announced = 0;
+    breach->readings_since_recovery = 0;
+    return true;
+}
+
+static tare_alert_severity grade(double excess, double critical)
+{
+    return excess > critical ? TARE_ALERT_CRITICAL
+           : excess > 0.5    ? TARE_ALERT_ERROR
+           : excess > 0.2    ? TARE_ALERT_WARNING
+                             : TARE_ALERT_INFO;
+}
+
+tare_finding tare_find_excess(double value, double limit, bool upper, double ceiling)
+{
+    double past = upper ? value - limit : limit - value;
+    if (!isfinite(value))
+        return (tare_finding){.severity = TARE_ALERT_CRITICAL};
+    if (past <= 0)
+        return (tare_finding){.clear = -past >= margin * fabs(limit)};
+
+    /* Half of a lower limit is as bad as twice an upper one. */
+    double scale = !upper && limit > 0 ? fmax(value, 0) : fabs(limit);
+    tare_alert_severity severity = scale > 0 ? grade(past / scale, 1) : TARE_ALERT_CRITICAL;
+    /* A utilisation can never be twice a limit of 85%, so the room above the limit counts too. */
+    if (upper && ceiling > limit && grade(past / (ceiling - limit), 0.9) > severity)
+        severity = grade(past / (ceiling - limit), 0.9);
+    return (tare_finding){.severity = severity};
+}

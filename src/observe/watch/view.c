@@ -1,0 +1,142 @@
+/* A running watch, for people. */
+#include "observe/alert/alert_words.h"
+#include "observe/watch/watch.h"
+#include "render/timeline.h"
+
+enum {
+    MOST_ROWS = 8,
+    NAME_WIDTH = 15,
+    VALUE_WIDTH = 15
+};
+
+static const double shortest_view_s = 10, longest_view_s = 120;
+
+typedef struct row {
+    const char *name;
+    const tare_gauge_state *gauge;
+    const tare_armed_rule *worst; /* of the rules that are firing, or NULL */
+    bool has_rules;
+} row;
+
+/* A resource's row stands for all its names. */
+static row row_at(const tare_watch *watch, size_t index)
+{
+    static const char *const short_names[TARE_RESOURCE_COUNT] = {
+        [TARE_RESOURCE_CPU] = "cpu",
+        [TARE_RESOURCE_MEMORY] = "memory",
+        [TARE_RESOURCE_GPU_MEMORY] = "gpu_memory",
+        [TARE_RESOURCE_GPU_UTILIZATION] = "gpu_utilization"};
+    const tare_gauge_state *gauge = tare_watch_gauge(watch, index), *other;
+    row out = {index < TARE_RESOURCE_COUNT ? short_names[index] : gauge->name, gauge, NULL, false};
+
+    for (size_t i = 0; (other = tare_watch_gauge(watch, i)); i++) {
+        if (i != index && (index >= TARE_RESOURCE_COUNT || tare_watch_source_of(watch, i) != index))
+            continue;
+        for (const tare_armed_rule *each = other->rules; each < other->rules + other->rule_count;
+             each++) {
+            out.has_rules = true;
+            if (each->breach.announced > (out.worst ? out.worst->breach.announced : 0))
+                out.worst = each;
+        }
+    }
+    if (!out.name && out.has_rules)
+        out.name = gauge->name;
+    return out;
+}
+
+/* The main resources, those with rules, and what is fed. */
+static size_t choose_rows(row *rows, const tare_watch *watch)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; count < MOST_ROWS && tare_watch_gauge(watch, i); i++) {
+        if (i >= TARE_RESOURCE_COUNT && i < watch->first_fed)
+            continue;
+        rows[count] = row_at(watch, i);
+        count += rows[count].name && (rows[count].gauge->readings > 0 || rows[count].worst);
+    }
+    return count;
+}
+
+static void draw_sparkline(tare_screen *screen, const tare_gauge_state *gauge, double now_s,
+                           double view_s)
+{
+    double times[TARE_TRAIL_SPANS], values[TARE_TRAIL_SPANS];
+    tare_series series = {sizeof series, NULL, gauge->unit, times, values, gauge->trail.count};
+    tare_buffer bars = {0};
+
+    for (size_t i = 0; i < series.count; i++) {
+        times[i] = gauge->trail.spans[i].last_s;
+        values[i] = gauge->trail.spans[i].mean;
+    }
+    tare_add_time_sparkline(&bars, &series, now_s - view_s, now_s);
+    tare_screen_take(screen, TARE_CYAN, &bars);
+}
+
+static void draw_row(tare_screen *screen, const row *each, double now_s, double view_s)
+{
+    tare_quantity value = tare_format_quantity(each->gauge->latest, each->gauge->unit);
+    size_t width = tare_text_width(value.text);
+    tare_buffer note = {0};
+
+    tare_add_fitted(&screen->out, each->name, NAME_WIDTH);
+    tare_buffer_repeat(&screen->out, " ", 1 + (width < VALUE_WIDTH ? VALUE_WIDTH - width : 0));
+    tare_screen_add(screen, each->worst ? TARE_RED : TARE_BOLD, value.text);
+    tare_buffer_add(&screen->out, " ");
+    draw_sparkline(screen, each->gauge, now_s, view_s);
+    if (each->worst)
+        tare_buffer_printf(&note, " %s: %s",
+                           tare_alert_severity_name(each->worst->breach.announced),
+                           tare_condition_name(each->worst->rule.condition));
+    tare_screen_take(screen, TARE_RED, &note);
+    tare_buffer_add(&screen->out, "\n");
+}
+
+static void add_forecast(tare_buffer *out, const tare_watch *watch)
+{
+    tare_forecast leak = tare_watch_leak(watch);
+
+    if (!isnan(leak.seconds_left))
+        tare_buffer_printf(out, ", memory %s, full in about %s",
+                           tare_say_rate(leak.growth_per_s, 0, "B").text,
+                           tare_say_duration(leak.seconds_left).text);
+}
+
+tare_status tare_watch_dashboard(char **out, tare_watch *watch, bool color)
+{
+    tare_screen screen = {.color = color};
+    tare_buffer heading = {0};
+    row rows[MOST_ROWS];
+    TARE_REQUIRE(out);
+    *out = NULL;
+    TARE_TRY(tare_watch_enter(watch));
+
+    double now_s = tare_watch_now_s(watch), elapsed_s = now_s - watch->started_s;
+    tare_buffer_printf(&heading, "── tare %s, %zu alert%s", tare_say_clock(elapsed_s).text,
+                       watch->alerts, watch->alerts == 1 ? "" : "s");
+    add_forecast(&heading, watch);
+    tare_buffer_add(&heading, " ──");
+    tare_screen_take(&screen, TARE_DIM, &heading);
+    tare_buffer_add(&screen.out, "\n");
+    for (size_t i = 0, count = choose_rows(rows, watch); i < count; i++)
+        draw_row(&screen, &rows[i], now_s, fmin(longest_view_s, fmax(shortest_view_s, elapsed_s)));
+    return tare_watch_leave(watch, tare_buffer_finish(out, &screen.out));
+}
+
+tare_status tare_watch_status_line(char **out, tare_watch *watch)
+{
+    tare_buffer line = {0};
+    row rows[MOST_ROWS];
+    TARE_REQUIRE(out);
+    *out = NULL;
+    TARE_TRY(tare_watch_enter(watch));
+
+    tare_buffer_add(&line, tare_say_clock(tare_watch_now_s(watch) - watch->started_s).text);
+    for (size_t i = 0, count = choose_rows(rows, watch); i < count; i++) {
+        tare_buffer_printf(&line, "%s %s ", i ? "," : "", rows[i].name);
+        tare_add_escaped(&line,
+                         tare_format_quantity(rows[i].gauge->latest, rows[i].gauge->unit).text);
+    }
+    add_forecast(&line, watch);
+    return tare_watch_leave(watch, tare_buffer_finish(out, &line));
+}

@@ -1,0 +1,156 @@
+#include "platform/device/gpu_order.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/number.h"
+#include "platform/device/gpu_readings.h"
+
+typedef struct card {
+    char uuid[TARE_NVML_DEVICE_UUID_V2_BUFFER_SIZE];
+    uint64_t address; /* on the PCI bus */
+    unsigned model;
+    double speed; /* 0 if it is unknown or does not matter */
+} card;
+
+typedef struct inventory {
+    card cards[TARE_MAX_GPUS];
+    size_t count;
+} inventory;
+
+static tare_status describe(card *out, tare_nvml_device *device, unsigned index)
+{
+    tare_nvml_pci pci = {0};
+
+    TARE_TRY(
+        tare_nvml_check(TARE_NVML(nvmlDeviceGetHandleByIndex_v2, index, device), "open a GPU"));
+    TARE_TRY(tare_nvml_check(TARE_NVML(nvmlDeviceGetUUID, *device, out->uuid, sizeof out->uuid),
+                             "identify a GPU"));
+    bool on_bus = TARE_NVML(nvmlDeviceGetPciInfo_v3, *device, &pci) == 0;
+    out->address = on_bus ? (uint64_t)pci.domain << 16 | pci.bus << 8 | pci.device : index;
+    out->model = pci.pciDeviceId;
+    out->speed = 0;
+    return TARE_OK;
+}
+
+static int fastest_then_by_address(const void *first, const void *second)
+{
+    const card *a = first, *b = second;
+
+    if (a->speed != b->speed)
+        return a->speed > b->speed ? -1 : 1;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+/* CUDA does not publish how it ranks unlike GPUs, so that order is a guess. */
+static tare_status take_inventory(inventory *out, bool *guessed)
+{
+    const char *rule = getenv("CUDA_DEVICE_ORDER");
+    bool by_speed = !rule || strcmp(rule, "PCI_BUS_ID") != 0;
+    tare_nvml_device devices[TARE_MAX_GPUS] = {0};
+    unsigned count = 0;
+
+    TARE_TRY(tare_nvml_check(TARE_NVML(nvmlDeviceGetCount_v2, &count), "count the GPUs"));
+    if (count == 0)
+        return tare_fail(TARE_ERR_UNAVAILABLE, "the NVIDIA driver finds no GPU");
+    /* One that a cgroup denies us is counted here, but CUDA does not number it. */
+    for (unsigned i = 0; i < count && out->count < TARE_MAX_GPUS; i++)
+        out->count += describe(&out->cards[out->count], &devices[out->count], i) == TARE_OK;
+    if (out->count == 0)
+        return TARE_ERR_UNAVAILABLE;
+
+    for (size_t i = 1; by_speed && i < out->count; i++)
+        *guessed |= out->cards[i].model != out->cards[0].model;
+    for (size_t i = 0; *guessed && i < out->count; i++)
+        tare_read_gpu(&out->cards[i].speed, devices[i], devices[i], TARE_GPU_PEAK_FLOPS);
+    qsort(out->cards, out->count, sizeof *out->cards, fastest_then_by_address);
+    return TARE_OK;
+}
+
+/* An entry is an index, or the start of exactly one UUID. NULL if it names no GPU. */
+static const char *find_card(const inventory *all, const char *entry)
+{
+    const char *found = NULL;
+
+    if (strncmp(entry, "GPU-", 4) != 0) {
+        char *end;
+        long index = strtol(entry, &end, 10);
+        return end > entry && index >= 0 && (size_t)index < all->count ? all->cards[index].uuid
+                                                                       : NULL;
+    }
+    for (size_t i = 0; i < all->count; i++) {
+        if (strncmp(all->cards[i].uuid, entry, strlen(entry)) != 0)
+            continue;
+        if (found)
+            return NULL;
+        found = all->cards[i].uuid;
+    }
+    return found;
+}
+
+static const char *find_instance(const char *entry)
+{
+    tare_nvml_device device;
+
+    return TARE_NVML(nvmlDeviceGetHandleByUUID, entry, &device) == 0 ? entry : NULL;
+}
+
+static bool is_listed(const tare_gpu_order *order, const char *uuid)
+{
+    for (size_t i = 0; i < order->count; i++) {
+        if (strcmp(order->uuids[i], uuid) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void append(tare_gpu_order *order, const char *uuid)
+{
+    tare_format(order->uuids[order->count++], sizeof *order->uuids, "%s", uuid);
+}
+
+/* As in CUDA, the list ends at the first entry that names nothing, and a repeat voids it. */
+static void select_visible(tare_gpu_order *out, const inventory *all, const char *list)
+{
+    bool by_index = false;
+
+    while (*list && out->count < TARE_MAX_GPUS) {
+        char entry[sizeof *out->uuids] = "";
+        list += strspn(list, " ");
+        size_t length = strcspn(list, ",");
+        if (length < sizeof entry)
+            memcpy(entry, list, length);
+        list += length + (list[length] == ',');
+
+        const char *uuid =
+            strncmp(entry, "MIG-", 4) == 0 ? find_instance(entry) : find_card(all, entry);
+        if (!uuid)
+            break;
+        if (is_listed(out, uuid)) {
+            out->count = 0;
+            break;
+        }
+        by_index |= entry[0] != 'G' && entry[0] != 'M';
+        append(out, uuid);
+    }
+    out->guessed &= by_index;
+}
+
+tare_status tare_infer_gpu_order(tare_gpu_order *out, const char *visible)
+{
+    inventory all = {0};
+
+    *out = (tare_gpu_order){0};
+    TARE_TRY(take_inventory(&all, &out->guessed));
+    if (!visible) {
+        for (size_t i = 0; i < all.count; i++)
+            append(out, all.cards[i].uuid);
+        return TARE_OK;
+    }
+    select_visible(out, &all, visible);
+    if (out->count == 0)
+        return tare_fail(TARE_ERR_UNAVAILABLE,
+                         "CUDA_VISIBLE_DEVICES='%.200s' selects no GPU of the %zu here", visible,
+                         all.count);
+    return TARE_OK;
+}

@@ -1,0 +1,50 @@
+#include "render/finding.h"
+
+#include <string.h>
+#include <tare/units.h>
+
+#include "core/base/buffer.h"
+#include "core/base/number.h"
+#include "core/model/builtins.h"
+
+tare_phrase tare_say_ratio(double ratio)
+{
+    tare_phrase phrase = {""};
+
+    if (ratio >= 2 || (ratio > 0 && ratio < 0.1))
+        tare_format(phrase.text, sizeof phrase.text, "%.3g×", ratio);
+    else if (!isnan(ratio))
+        tare_format(phrase.text, sizeof phrase.text, "%+.1f%%",
+                    fabs(ratio - 1) < 0.0005 ? 0 : 100 * (ratio - 1));
+    return phrase;
+}
+
+tare_phrase tare_say_bounds(const tare_comparison *finding)
+{
+    tare_phrase phrase = {""};
+
+    if (finding->lower < finding->upper &&
+        strcmp(tare_say_ratio(finding->lower).text, tare_say_ratio(finding->upper).text) != 0)
+        tare_format(phrase.text, sizeof phrase.text, "%.30s to %.30s",
+                    tare_say_ratio(finding->lower).text, tare_say_ratio(finding->upper).text);
+    return phrase;
+}
+
+void tare_add_finding_note(tare_buffer *out, const tare_run *run, const tare_comparison *finding)
+{
+    const char *gap = "";
+
+    if (finding->reason) {
+        tare_buffer_printf(out, "%.*s", (int)fmin(300, (double)strcspn(finding->reason, "\n")),
+                           finding->reason);
+        gap = "; ";
+    }
+    if (finding->baseline) {
+        tare_buffer_printf(out, "%swas named %s", gap, finding->baseline);
+        gap = "; ";
+    }
+    if (!isnan(finding->first_value))
+        tare_buffer_printf(
+            out, "%smeasured again, after %s", gap,
+            tare_format_quantity(finding->first_value, tare_unit_in(run, finding->metric)).text);
+}

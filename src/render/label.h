@@ -1,0 +1,20 @@
+#ifndef TARE_RENDER_LABEL_H
+#define TARE_RENDER_LABEL_H
+
+#include <tare/run.h>
+
+#include "core/base/buffer.h"
+
+/* "key=value, key=value", unescaped. */
+void tare_add_pairs(tare_buffer *out, const tare_map *map);
+
+/* A Point's name, with whatever else of its identity the name does not already show. Unescaped. */
+void tare_add_label(tare_buffer *out, const tare_point *point);
+void tare_add_label_of(tare_buffer *out, const char *name, const char *scenario,
+                       const tare_map *tags);
+/* Its id, time, commit and branch. Unescaped. */
+void tare_add_run_label(tare_buffer *out, const tare_run_info *info);
+/* A hash is shortened, and a name such as a tag is not. Nothing for NULL. Unescaped. */
+void tare_add_commit(tare_buffer *out, const char *commit);
+
+#endif

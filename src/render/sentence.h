@@ -1,0 +1,15 @@
+/* A comparison in words. */
+#ifndef TARE_RENDER_SENTENCE_H
+#define TARE_RENDER_SENTENCE_H
+
+#include <tare/verdict.h>
+
+#include "core/base/buffer.h"
+
+/* One sentence to a line, without a final newline. Names in it are escaped. */
+void tare_add_verdict(tare_buffer *out, const tare_comparison *comparison);
+
+/* For a second metric under a headline that has named both sides: "CPU time: 3% more (…)." */
+void tare_add_side_note(tare_buffer *out, const tare_comparison *comparison);
+
+#endif
