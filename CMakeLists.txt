@@ -88,10 +88,12 @@ add_library(tare::tare_static ALIAS tare_static)
 
 include(cmake/suite_main.cmake)
 
-# Linked statically so that it runs from anywhere. Its include path has the public headers only.
-file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
+# Linked statically so that it runs from anywhere. Of the library it sees the public headers only.
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.c)
+list(FILTER command_sources EXCLUDE REGEX "/cli/suite_main/[^/]*$")
 list(REMOVE_ITEM command_sources ${shared_cli_sources})
 add_executable(tare ${command_sources})
+target_include_directories(tare PRIVATE cli)
 target_link_libraries(tare PRIVATE tare_shared_cli tare_static)
 
 if(SKBUILD)

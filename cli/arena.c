@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "verb.h"
+#include "options/verb.h"
 
 typedef struct block {
     struct block *previous;

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "output.h"
-#include "verb.h"
+#include "options/verb.h"
+#include "terminal/output.h"
 
 const verb *const verbs[] = {
     &compare_verb,    &run_verb,         &bisect_verb, &watch_verb,  &machine_verb,  &quant_verb,

@@ -4,7 +4,7 @@
 #include <tare/main.h>
 
 #include "arena.h"
-#include "suite.h"
+#include "options/suite.h"
 
 typedef struct own_settings {
     suite_settings suite;

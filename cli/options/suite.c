@@ -1,0 +1,68 @@
+#include "options/suite.h"
+
+#include "terminal/progress.h"
+
+const option_group suite_options = {
+    "Suites",
+    (const option_spec[]){
+        {"suite", 0, NULL, OPTION_FLAG, offsetof(suite_settings, is_suite),
+         "The commands are suites of benchmarks: programs made with TARE_MAIN, or Python files."},
+        {"filter", 'f', "PATTERN", OPTION_LIST, offsetof(suite_settings, filters), FILTER_HELP},
+        {0},
+    },
+};
+
+static bool is_for_commands(const command_settings *settings)
+{
+    return settings->setups.count || settings->prepares.count || settings->concludes.count ||
+           settings->cleanups.count || settings->parameter_lists.count ||
+           settings->parameter_scans.count || settings->shell || settings->no_shell ||
+           settings->input || settings->output || settings->ignore_failure;
+}
+
+tare_suite_options plan_suite(const verb *self, const suite_settings *settings,
+                              const command_settings *commands)
+{
+    if (!settings->is_suite && settings->filters.count > 0)
+        usage_error(self, "--filter is for a --suite");
+    if (settings->is_suite && is_for_commands(commands))
+        usage_error(
+            self,
+            "a suite has its own parameters and set-up. Of the options for commands, it takes only "
+            "--command-name, --timeout and --show-output");
+    return (tare_suite_options){.size = sizeof(tare_suite_options),
+                                .filters = settings->filters.words,
+                                .timeout_s = commands->timeout_s,
+                                .show_output = commands->show_output};
+}
+
+int list_suite(const tare_suite *suite, const tare_suite_options *options)
+{
+    char *paths, *text = NULL;
+    tare_status status = tare_list_suite(&paths, suite, options);
+
+    if (status == TARE_OK)
+        status = tare_escape_for_terminal(&text, paths);
+    tare_free(paths);
+    return deliver(status, &text, NULL);
+}
+
+int measure_suite(const tare_suite *suite, const tare_suite_options *options,
+                  tare_measure_options sampling, const output_settings *output,
+                  const save_settings *saving)
+{
+    tare_run *run;
+    if (begin_measurement(output, saving) != EXIT_DONE)
+        return EXIT_ERROR;
+
+    tare_status status = tare_run_new(&run);
+    sampling.progress = progress_begin(!options->show_output);
+    if (status == TARE_OK)
+        status = tare_measure_suite(run, suite, options, &sampling);
+
+    int result = finish_measurement(run, status, output, saving);
+    if (result == EXIT_DONE && has_failed_point(run))
+        result = print_error("a benchmark failed");
+    tare_run_free(run);
+    return result;
+}

@@ -1,0 +1,210 @@
+#include "terminal/output.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "arena.h"
+
+#define AT(member) offsetof(output_settings, member)
+
+const option_group output_options = {
+    "Output",
+    (const option_spec[]){
+        {"json", 0, NULL, OPTION_FLAG, AT(json),
+         "Print the Run as JSON, and nothing else, on standard output."},
+        {"export-json", 'o', "FILE", OPTION_OUTPUT, AT(export_path), "Also write the Run to FILE."},
+        HTML_OPTION(AT(html_path)),
+        {0},
+    },
+};
+
+const option_group findings_options = {
+    "Findings",
+    (const option_spec[]){
+        {"markdown", 0, NULL, OPTION_FLAG, AT(markdown), "Print Markdown, for a pull request."},
+        {"all", 0, NULL, OPTION_FLAG, AT(all), "List unchanged results too, however many."},
+        {"export-markdown", 0, "FILE", OPTION_OUTPUT, AT(summary_path),
+         "Also write the Markdown to FILE."},
+        {"export-junit", 0, "FILE", OPTION_OUTPUT, AT(junit_path), "Also write JUnit XML to FILE."},
+        {0},
+    },
+};
+
+bool is_smart_terminal(FILE *stream)
+{
+    const char *terminal = getenv("TERM");
+
+    return isatty(fileno(stream)) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+bool wants_color(FILE *stream)
+{
+    const char *no_color = getenv("NO_COLOR");
+
+    return is_smart_terminal(stream) && !(no_color && *no_color);
+}
+
+static char *keep(tare_status status, char *text)
+{
+    if (status != TARE_OK)
+        exit(print_error(tare_last_error()));
+
+    char *kept = arena_printf("%s", text);
+    tare_free(text);
+    return kept;
+}
+
+const char *shown(const char *text)
+{
+    char *escaped;
+    tare_status status = tare_escape_for_terminal(&escaped, text);
+    char *line = keep(status, escaped);
+
+    for (char *gap = line; (gap = strpbrk(gap, "\n\t"));)
+        *gap = ' ';
+    return line;
+}
+
+const char *path_for_rank(const char *path)
+{
+    char *own;
+    tare_status status = tare_path_for_rank(&own, path);
+
+    return keep(status, own);
+}
+
+const char *as_json(const char *text)
+{
+    char *json;
+    tare_status status = tare_text_to_json(&json, text);
+
+    return keep(status, json);
+}
+
+void print_notice(const char *heading, const char *color, const char *message)
+{
+    char *escaped;
+
+    fflush(stdout);
+    if (wants_color(stderr))
+        fprintf(stderr, "\033[%sm%s:\033[0m ", color, heading);
+    else
+        fprintf(stderr, "%s: ", heading);
+    fprintf(stderr, "%s\n",
+            tare_escape_for_terminal(&escaped, message) == TARE_OK ? escaped : "out of memory");
+    fflush(stderr);
+    tare_free(escaped);
+}
+
+int print_error(const char *message)
+{
+    print_notice("tare: error", "1;31", message);
+    return EXIT_ERROR;
+}
+
+int exit_for(tare_status status)
+{
+    return status == TARE_OK ? EXIT_DONE : print_error(tare_last_error());
+}
+
+void print_warning(const char *message)
+{
+    print_notice("warning", "33", message);
+}
+
+void print_warnings(const tare_run *run)
+{
+    for (size_t i = 0; tare_run_warning_at(run, i); i++)
+        print_warning(tare_run_warning_at(run, i));
+    for (size_t i = 0; i < tare_run_point_count(run); i++) {
+        const tare_point *point = tare_run_point_at(run, i);
+        const char *name = tare_point_get_info(point)->name, *warning;
+        for (size_t k = 0; (warning = tare_point_warning_at(point, k)); k++)
+            print_warning(arena_printf("%.200s: %s", name, warning));
+    }
+}
+
+static int check_writable(const char *path)
+{
+    if (!path || access(path, W_OK) == 0 ||
+        (errno == ENOENT && access(dirname(arena_printf("%s", path)), W_OK) == 0))
+        return EXIT_DONE;
+    return print_error(arena_printf("%s: cannot write: %s", path, strerror(errno)));
+}
+
+int check_export(const output_settings *settings)
+{
+    if (settings->json && settings->markdown)
+        return print_error("choose --json or --markdown, and export the other");
+    return check_writable(settings->export_path) | check_writable(settings->html_path) |
+           check_writable(settings->summary_path) | check_writable(settings->junit_path);
+}
+
+int deliver(tare_status status, char *const *text, const char *path)
+{
+    if (status != TARE_OK)
+        return print_error(tare_last_error());
+
+    FILE *file = path ? fopen(path, "we") : stdout;
+    bool written = file && fputs(*text, file) >= 0;
+    if (file && path)
+        written &= fclose(file) == 0;
+    tare_free(*text);
+    return written || !path
+               ? EXIT_DONE
+               : print_error(arena_printf("%s: cannot write: %s", path, strerror(errno)));
+}
+
+int export_run(const tare_run *run, const output_settings *settings)
+{
+    int result =
+        settings->export_path ? exit_for(tare_run_save(run, settings->export_path)) : EXIT_DONE;
+    char *page;
+
+    return settings->html_path
+               ? result | deliver(tare_report_html(&page, run, NULL), &page, settings->html_path)
+               : result;
+}
+
+int print_run(const tare_run *run, const output_settings *settings, bool with_environment)
+{
+    tare_report_options page = {.size = sizeof page, .markdown = true, .everything = settings->all};
+    tare_report_options screen = {.size = sizeof screen,
+                                  .color = wants_color(stdout),
+                                  .environment = with_environment,
+                                  .omit_warnings = true,
+                                  .everything = settings->all};
+    char *text;
+
+    /* First, so that the files are written even if the reader of our output has gone. */
+    int result = export_run(run, settings);
+    if (settings->summary_path)
+        result |= deliver(tare_report_text(&text, run, &page), &text, settings->summary_path);
+    if (settings->junit_path)
+        result |= deliver(tare_report_junit(&text, run), &text, settings->junit_path);
+    result |=
+        deliver(settings->json ? tare_run_to_json(&text, run)
+                               : tare_report_text(&text, run, settings->markdown ? &page : &screen),
+                &text, NULL);
+    print_warnings(run);
+    return result;
+}
+
+int gate_status(const tare_run *run)
+{
+    tare_gate gate = tare_run_gate(run);
+
+    return gate == TARE_GATE_PASSED   ? EXIT_DONE
+           : gate == TARE_GATE_FAILED ? EXIT_GATE_FAILED
+                                      : EXIT_UNDECIDED;
+}
+
+int finish_output(int status)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    return print_error("cannot write to standard output");
+}

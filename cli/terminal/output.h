@@ -1,0 +1,62 @@
+/* Results go to standard output; warnings and errors to standard error. */
+#ifndef CLI_TERMINAL_OUTPUT_H
+#define CLI_TERMINAL_OUTPUT_H
+
+#include <stdio.h>
+
+#include "options/verb.h"
+
+typedef struct output_settings {
+    bool json;
+    const char *export_path, *html_path;
+    bool all, markdown;
+    const char *summary_path, *junit_path;
+} output_settings;
+
+/* Both fill one output_settings. The second is for verbs that give a table of findings. */
+extern const option_group output_options, findings_options;
+
+/* For the verbs whose output is no Run. */
+#define HTML_OPTION(offset)                                                                \
+    {                                                                                      \
+        "html", 0, "FILE", OPTION_OUTPUT, offset, "Also write a page with charts to FILE." \
+    }
+
+bool is_smart_terminal(FILE *stream);
+bool wants_color(FILE *stream);
+
+/* Users' text, made safe for one line of a terminal, or as a JSON value. Both live in the arena. */
+const char *shown(const char *text);
+const char *as_json(const char *text);
+
+/* As tare_path_for_rank, in the arena. */
+const char *path_for_rank(const char *path);
+
+/* A line on standard error. `color` is an ANSI style for the heading. */
+void print_notice(const char *heading, const char *color, const char *message);
+/* Returns EXIT_ERROR. */
+int print_error(const char *message);
+/* EXIT_DONE, or else EXIT_ERROR after printing the library's message. */
+int exit_for(tare_status status);
+void print_warning(const char *message);
+/* Those of the Run and of its Points. */
+void print_warnings(const tare_run *run);
+
+/* Fails before a long measurement does, if the export could not be written. */
+int check_export(const output_settings *settings);
+
+/* Writes and releases the text that `status` came with. A NULL path is standard output. */
+int deliver(tare_status status, char *const *text, const char *path);
+
+/* The first writes any JSON and page, and the second prints too. Each gives EXIT_DONE or
+ * EXIT_ERROR. */
+int export_run(const tare_run *run, const output_settings *settings);
+int print_run(const tare_run *run, const output_settings *settings, bool with_environment);
+
+/* The exit status for a Run of findings. */
+int gate_status(const tare_run *run);
+
+/* Returns `status`, or EXIT_ERROR if standard output could not be written. */
+int finish_output(int status);
+
+#endif

@@ -1,0 +1,193 @@
+/* tare compare */
+#include <string.h>
+
+#include "arena.h"
+#include "options/suite.h"
+#include "terminal/progress.h"
+
+typedef struct verdict_settings {
+    double fail_above, margin, confidence; /* NaN if not given */
+    bool strict;
+    long seed;
+} verdict_settings;
+
+#define AT(member) offsetof(verdict_settings, member)
+
+static const option_group verdict_options = {
+    "Verdict",
+    (const option_spec[]){
+        {"fail-above", 0, "SHARE", OPTION_FRACTION, AT(fail_above),
+         "Exit with 1 if a candidate is slower by more than SHARE, as in 2%. For suites the "
+         "default is 1%."},
+        {"threshold", 0, "SHARE", OPTION_FRACTION, AT(fail_above),
+         "The same, as 'tare check' spells it."},
+        {"strict", 0, NULL, OPTION_FLAG, AT(strict),
+         "Exit with 3 if a verdict is inconclusive or the gate is undecided."},
+        {"margin", 0, "SHARE", OPTION_FRACTION, AT(margin),
+         "Settle for 'same' once any difference is known to be under SHARE. Default 1%, or "
+         "--fail-above if larger; for suites twice that."},
+        {"confidence", 0, "SHARE", OPTION_FRACTION, AT(confidence),
+         "The confidence of all the intervals together. Default 95%."},
+        {"seed", 0, "N", OPTION_POSITIVE, AT(seed), "Fix the random order of the runs."},
+        {0},
+    },
+};
+
+typedef struct git_settings {
+    const char *revision, *build;
+} git_settings;
+
+static const option_group git_options = {
+    "Git",
+    (const option_spec[]){
+        {"git", 'g', "REVISION", OPTION_TEXT, offsetof(git_settings, revision),
+         "Compare one command at REVISION with the same in the working copy. Both run in temporary "
+         "folders, without the files that git ignores."},
+        {"build", 'b', "CMD", OPTION_TEXT, offsetof(git_settings, build),
+         "Run CMD in each of those folders first."},
+        {0},
+    },
+};
+
+typedef struct request {
+    git_settings git;
+    command_list list; /* with --git, the one command twice */
+    bool is_suite;
+    tare_suite_options suite_options;
+    tare_measure_options options;
+} request;
+
+static void plan_verdict(tare_measure_options *options, const verdict_settings *settings)
+{
+    if (settings->margin == 0 || settings->confidence == 0)
+        usage_error(&compare_verb, "--margin and --confidence must be above zero");
+    options->gate = !isnan(settings->fail_above);
+    options->fail_above = options->gate ? settings->fail_above : 0;
+    options->margin = isnan(settings->margin) ? 0 : settings->margin;
+    options->confidence = isnan(settings->confidence) ? 0 : settings->confidence;
+    options->seed = (uint64_t)settings->seed;
+}
+
+static int verdict_status(const tare_run *run, bool strict)
+{
+    const tare_comparison *comparison;
+    bool undecided = tare_run_gate(run) == TARE_GATE_UNDECIDED;
+
+    if (tare_run_gate(run) == TARE_GATE_FAILED)
+        return EXIT_GATE_FAILED;
+    for (size_t i = 0; (comparison = tare_run_comparison_at(run, i)); i++)
+        undecided |= comparison->verdict == TARE_VERDICT_INCONCLUSIVE &&
+                     strcmp(comparison->metric, "time") == 0;
+    return strict && undecided ? EXIT_UNDECIDED : EXIT_DONE;
+}
+
+static void plan_sides(request *asked)
+{
+    command_list *list = &asked->list;
+
+    if (asked->git.build && !asked->git.revision)
+        usage_error(&compare_verb, "--build goes with --git; otherwise use --setup");
+    if (asked->git.revision && list->count != 1)
+        usage_error(&compare_verb, "with --git, name one command, in quotes");
+    if (asked->git.revision) {
+        tare_command *both = arena_allocate(2, sizeof *both);
+        both[0] = both[1] = *list->commands;
+        both[0].name = arena_printf("%s at %s", both[0].name, asked->git.revision);
+        *list = (command_list){both, 2, list->shows_output};
+    }
+    if (asked->is_suite && list->count != 2)
+        usage_error(&compare_verb, "name the old suite and the new one");
+    if (list->count < 2)
+        usage_error(&compare_verb, "name a baseline command and at least one candidate");
+}
+
+static tare_status compare(tare_run *run, const request *asked)
+{
+    const tare_command *sides = asked->list.commands;
+    if (!asked->is_suite)
+        return tare_compare_commands(run, sides, asked->list.count, &asked->options);
+
+    tare_suite baseline = {sizeof baseline, sides[0].command, sides[0].name, sides[0].directory};
+    tare_suite candidate = {sizeof candidate, sides[1].command, sides[1].name, sides[1].directory};
+    return tare_compare_suites(run, &baseline, &candidate, &asked->suite_options, &asked->options);
+}
+
+static tare_status compare_with_revision(tare_run *run, const request *asked)
+{
+    const char *revisions[] = {asked->git.revision, NULL};
+    tare_checkout *checkouts[] = {NULL, NULL};
+    tare_checkout_options options = {.size = sizeof options,
+                                     .build = asked->git.build,
+                                     .show_output = asked->list.shows_output,
+                                     .progress = asked->options.progress};
+    tare_status status = TARE_OK;
+
+    for (size_t i = 0; status == TARE_OK && i < 2; i++) {
+        status = tare_checkout_open(&checkouts[i], revisions[i], &options);
+        if (status == TARE_OK)
+            asked->list.commands[i].directory = tare_checkout_get_info(checkouts[i])->folder;
+    }
+    if (status == TARE_OK)
+        status = tare_map_set(tare_run_metadata(run), "baseline_commit",
+                              tare_checkout_get_info(checkouts[0])->commit);
+    if (status == TARE_OK)
+        status = compare(run, asked);
+    tare_checkout_close(checkouts[0]);
+    tare_checkout_close(checkouts[1]);
+    return status;
+}
+
+static int compare_main(int argc, char **argv)
+{
+    verdict_settings verdict = {.fail_above = NAN, .margin = NAN, .confidence = NAN};
+    suite_settings suites = {0};
+    sampling_settings sampling = SAMPLING_SETTINGS_INIT;
+    command_settings commands = {0};
+    output_settings output = {0};
+    save_settings saving = {0};
+    request asked = {0};
+    word_list lines = parse_options(
+        &compare_verb,
+        (void *[]){&verdict, &asked.git, &suites, &sampling, &commands, &output, &output, &saving},
+        argc, argv);
+
+    asked.is_suite = suites.is_suite;
+    asked.suite_options = plan_suite(&compare_verb, &suites, &commands);
+    asked.suite_options.strict = verdict.strict;
+    asked.list = plan_commands(&compare_verb, &commands, lines, output.json || output.markdown);
+    asked.options = plan_sampling(&compare_verb, &sampling);
+    plan_verdict(&asked.options, &verdict);
+    plan_sides(&asked);
+    if (output.junit_path && !asked.is_suite && !asked.options.gate)
+        usage_error(&compare_verb, "--export-junit needs a gate: give --fail-above");
+    if (begin_measurement(&output, &saving) != EXIT_DONE)
+        return EXIT_ERROR;
+
+    tare_run *run;
+    tare_status status = tare_run_new(&run);
+    asked.options.progress = progress_begin(!asked.list.shows_output);
+    if (status == TARE_OK)
+        status = asked.git.revision ? compare_with_revision(run, &asked) : compare(run, &asked);
+
+    int result = finish_measurement(run, status, &output, &saving);
+    if (result == EXIT_DONE)
+        result = asked.is_suite ? gate_status(run) : verdict_status(run, verdict.strict);
+    tare_run_free(run);
+    return result;
+}
+
+const verb compare_verb = {
+    .name = "compare",
+    .operands = "BASELINE CANDIDATE...",
+    .summary = "Find out whether a command, a suite or a branch is slower",
+    .description =
+        "Runs the commands in rounds, each in a random order, until every CANDIDATE is "
+        "shown to be worse than, better than or the same as BASELINE. If time runs out "
+        "first, the verdict is inconclusive. The default is 10 seconds, or longer for "
+        "slow commands, since a verdict takes at least 8 rounds. Quote each command. Two suites "
+        "are compared benchmark by benchmark, with the output and the exit status of 'tare check'.",
+    .example = "tare compare --fail-above 2% './old data.bin' './new data.bin'",
+    .groups = {&verdict_options, &git_options, &suite_options, &sampling_options, &command_options,
+               &output_options, &findings_options, &save_options},
+    .main = compare_main,
+};
