@@ -1,5 +1,5 @@
 add_executable(conformance main.c timer_tests.c kernel_tests.c on_host.c on_cuda.c)
-target_include_directories(conformance PRIVATE ${PROJECT_SOURCE_DIR}/src ../unit)
+target_include_directories(conformance PRIVATE ${PROJECT_SOURCE_DIR}/src ../support)
 target_link_libraries(conformance PRIVATE tare::tare_static ${CMOCKA_LIBRARY})
 
 find_package(OpenCL QUIET)

@@ -53,7 +53,7 @@ def test_sessions_run(page, prefix, tmp_path):
 
 @pytest.mark.heavy
 @pytest.mark.usefixtures("_a_git_user")
-@pages_with("python", but="jobs.md")  # tests/services runs that under torchrun
+@pages_with("python", but="jobs.md")  # test_launchers.py runs it under torchrun
 def test_python_runs(page, tmp_path):
     (tmp_path / "page.py").write_text("".join(blocks(page, "python")))
     subprocess.run([sys.executable, "page.py"], check=True, cwd=tmp_path)

@@ -80,7 +80,7 @@ def test_the_stores_own_tests_pass_on_a_server(server, build):
     for number in range(2, 24):
         server.new_database(f"unit{number}")
     environment = {**os.environ, "TARE_TEST_SERVER": f"{server.url}/unit"}
-    subprocess.run([build / "tests/unit/test_store"], env=environment, check=True)
+    subprocess.run([build / "tests/test_store"], env=environment, check=True)
     assert server.sql(f"{server.url}/unit2", "SELECT COUNT(*) FROM tare.runs") == "1"
 
 

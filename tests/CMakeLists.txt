@@ -1,10 +1,14 @@
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 
-file(GLOB unit_tests CONFIGURE_DEPENDS test_*.c)
+add_subdirectory(doubles)
+add_subdirectory(suites)
+add_subdirectory(conformance)
+
+file(GLOB unit_tests CONFIGURE_DEPENDS */test_*.c)
 foreach(source ${unit_tests})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src support)
   target_compile_definitions(${name} PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
   target_link_libraries(${name} PRIVATE tare::tare_static ${CMOCKA_LIBRARY})
   add_test(NAME ${name} COMMAND ${name})

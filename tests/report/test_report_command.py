@@ -1,4 +1,4 @@
-"""What pages hold. tests/services looks at them in a browser."""
+"""What pages hold. test_browser.py looks at them in a browser."""
 
 import json
 import math
