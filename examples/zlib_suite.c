@@ -1,4 +1,4 @@
-/* A suite for zlib: the tutorial of docs/suites.md. */
+/* A suite for zlib: the tutorial of docs/measure/suites.md. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <tare/main.h>

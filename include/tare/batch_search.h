@@ -1,4 +1,5 @@
-/* Finding the batch size with the best throughput that fits in memory. See docs/memory.md. */
+/* Finding the batch size with the best throughput that fits in memory. See docs/observe/memory.md.
+ */
 #ifndef TARE_BATCH_SEARCH_H
 #define TARE_BATCH_SEARCH_H
 

@@ -1,4 +1,4 @@
-/* Which commit made it slower? See docs/versions.md. */
+/* Which commit made it slower? See docs/measure/versions.md. */
 #ifndef TARE_BISECT_H
 #define TARE_BISECT_H
 

@@ -1,4 +1,4 @@
-/* Where a series moved to a new level, and views of a history that show it. docs/history.md
+/* Where a series moved to a new level, and views of a history that show it. docs/analyze/history.md
  * explains the method. */
 #ifndef TARE_CHANGES_H
 #define TARE_CHANGES_H

@@ -1,4 +1,5 @@
-/* The regression gate: is a Run worse than its baseline? docs/checking.md explains the method. */
+/* The regression gate: is a Run worse than its baseline? docs/analyze/checking.md explains the
+ * method. */
 #ifndef TARE_CHECK_H
 #define TARE_CHECK_H
 

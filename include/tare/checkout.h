@@ -1,5 +1,5 @@
 /* A revision of a git repository, built in a temporary folder. Nothing in the repository or its
- * working copy is written to. See docs/versions.md. */
+ * working copy is written to. See docs/measure/versions.md. */
 #ifndef TARE_CHECKOUT_H
 #define TARE_CHECKOUT_H
 

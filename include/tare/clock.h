@@ -1,4 +1,5 @@
-/* The source of time for a measurement: the host, a device, or your own. See docs/devices.md. */
+/* The source of time for a measurement: the host, a device, or your own. See
+ * docs/measure/devices.md. */
 #ifndef TARE_CLOCK_H
 #define TARE_CLOCK_H
 

@@ -1,5 +1,5 @@
 /* Results as one HTML page, with inline charts. It needs no network, and no scripts but to sort and
- * filter. See docs/reports.md. */
+ * filter. See docs/report/reports.md. */
 #ifndef TARE_HTML_H
 #define TARE_HTML_H
 

@@ -1,5 +1,6 @@
 /* Distributed jobs. Each rank measures by itself, and their Runs are merged afterwards.
- * tare_run_record_environment learns the rank from torchrun, mpirun or srun. See docs/jobs.md. */
+ * tare_run_record_environment learns the rank from torchrun, mpirun or srun. See
+ * docs/analyze/jobs.md. */
 #ifndef TARE_JOB_H
 #define TARE_JOB_H
 

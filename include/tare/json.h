@@ -1,4 +1,4 @@
-/* Runs as JSON (docs/format.md). Doubles survive a round trip exactly, in any locale.
+/* Runs as JSON (docs/data/format.md). Doubles survive a round trip exactly, in any locale.
  * Only the functions that read need json-c when linking statically. */
 #ifndef TARE_JSON_H
 #define TARE_JSON_H

@@ -1,5 +1,5 @@
 /* What this machine can do, how noisy it is now, and what follows for a model. See
- * docs/machine.md. */
+ * docs/observe/machine.md. */
 #ifndef TARE_MACHINE_H
 #define TARE_MACHINE_H
 

@@ -1,5 +1,5 @@
 /* A suite as a program. Link it with libtare_main: the pkg-config name is tare-main, and the CMake
- * target tare::main. See docs/suites.md. */
+ * target tare::main. See docs/measure/suites.md. */
 #ifndef TARE_MAIN_H
 #define TARE_MAIN_H
 

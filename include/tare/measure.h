@@ -32,8 +32,8 @@ typedef enum tare_cache_mode {
     TARE_CACHE_WARM = 2     /* calls are batched */
 } tare_cache_mode;
 
-/* docs/measuring.md lists the defaults. A count or a time that you give is kept to; a default
- * gives way to them. */
+/* docs/measure/measuring.md lists the defaults. A count or a time that you give is kept to; a
+ * default gives way to them. */
 typedef struct tare_measure_options {
     size_t size;
     double max_time_s;               /* includes warm-up; one sample is always taken */
@@ -52,7 +52,7 @@ typedef struct tare_measure_options {
     double fail_above; /* a fraction */
     uint64_t seed;     /* of the coin that orders each round; default random */
 
-    /* For functions on a device's clock, which times what they queue (docs/devices.md): */
+    /* For functions on a device's clock, which times what they queue (docs/measure/devices.md): */
     void *stream; /* that the functions queue their work in; default the clock's */
     tare_cache_mode cache;
     bool launch_gate;  /* hold the stream until a sample is queued, to leave out launch delay */

@@ -1,4 +1,4 @@
-/* Where a function's memory goes, and whether it leaks. docs/memory.md explains the method.
+/* Where a function's memory goes, and whether it leaks. docs/observe/memory.md explains the method.
  * The whole process is measured, so other threads should be quiet meanwhile. */
 #ifndef TARE_MEMORY_H
 #define TARE_MEMORY_H
@@ -88,7 +88,7 @@ typedef struct tare_memory_pool {
 } tare_memory_pool;
 
 typedef struct tare_memory_suggestion {
-    const char *code; /* stable, such as "leak"; docs/memory.md lists them */
+    const char *code; /* stable, such as "leak"; docs/observe/memory.md lists them */
     const char *pool;
     double bytes; /* the measurement behind it, which `text` quotes */
     const char *text;

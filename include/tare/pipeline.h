@@ -1,5 +1,6 @@
 /* Timing a loop that fetches batches and processes them, such as a data loader feeding a model.
- * The loop runs once, and is analysed afterwards. docs/pipelines.md explains the analysis. */
+ * The loop runs once, and is analysed afterwards. docs/measure/pipelines.md explains the analysis.
+ */
 #ifndef TARE_PIPELINE_H
 #define TARE_PIPELINE_H
 

@@ -1,4 +1,4 @@
-/* Quantized weight matrices, and multiplying by them on the CPU. docs/quantization.md has the
+/* Quantized weight matrices, and multiplying by them on the CPU. docs/ml/quantization.md has the
  * rules. A matrix has a row for each output, and all arrays are row by row. */
 #ifndef TARE_QUANT_H
 #define TARE_QUANT_H

@@ -1,5 +1,5 @@
 /* How much faster each quantization scheme is on this CPU, and at what error. The kernels of
- * <tare/quant.h> are run; nothing comes from a table. See docs/quantization.md. */
+ * <tare/quant.h> are run; nothing comes from a table. See docs/ml/quantization.md. */
 #ifndef TARE_QUANT_SPEED_H
 #define TARE_QUANT_SPEED_H
 

@@ -1,5 +1,5 @@
 /* Standings say which contender is best at each benchmark and overall, and which gaps are only
- * noise. docs/ranking.md says how Points are matched and scored.
+ * noise. docs/analyze/ranking.md says how Points are matched and scored.
  *
  * Records belong to the standings. An _at function gives NULL past the last item. */
 #ifndef TARE_RANK_H

@@ -1,5 +1,5 @@
 /* Reading results: tare's own, those of other benchmark tools, and plain tables. A format is
- * recognised by content, never by the file's name. See docs/importing.md. */
+ * recognised by content, never by the file's name. See docs/data/importing.md. */
 #ifndef TARE_READ_H
 #define TARE_READ_H
 

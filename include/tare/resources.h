@@ -1,4 +1,4 @@
-/* What a monitor reads. docs/monitoring.md says where each figure comes from. */
+/* What a monitor reads. docs/observe/monitoring.md says where each figure comes from. */
 #ifndef TARE_RESOURCES_H
 #define TARE_RESOURCES_H
 

@@ -1,5 +1,5 @@
 /* What a project expects of its benchmarks: limits by name, renamings, and the directions of
- * metrics that its Runs do not define. docs/checking.md describes the file. */
+ * metrics that its Runs do not define. docs/analyze/checking.md describes the file. */
 #ifndef TARE_RULES_H
 #define TARE_RULES_H
 

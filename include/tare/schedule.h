@@ -1,4 +1,5 @@
-/* Which activations of a chain to keep, and which to compute again. See docs/checkpointing.md. */
+/* Which activations of a chain to keep, and which to compute again. See docs/ml/checkpointing.md.
+ */
 #ifndef TARE_SCHEDULE_H
 #define TARE_SCHEDULE_H
 

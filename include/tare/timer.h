@@ -1,4 +1,4 @@
-/* Named intervals of a running program, on the host or on a device. See docs/devices.md.
+/* Named intervals of a running program, on the host or on a device. See docs/measure/devices.md.
  *
  * Start, checkpoint and stop each put a mark in `stream`, or in the clock's own if that is NULL.
  * An interval runs from the previous mark to the one that names it. Only stop waits. */

@@ -1,4 +1,5 @@
-/* Is a candidate slower than its baseline? docs/method.md explains how the answer is reached. */
+/* Is a candidate slower than its baseline? docs/measure/method.md explains how the answer is
+ * reached. */
 #ifndef TARE_VERDICT_H
 #define TARE_VERDICT_H
 

@@ -1,4 +1,4 @@
-"""Runs kept over time, with baselines and trends. See docs/store.md."""
+"""Runs kept over time, with baselines and trends. See docs/data/store.md."""
 
 import os
 import warnings

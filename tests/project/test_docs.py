@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
@@ -88,7 +88,7 @@ def test_json_opens(page, cli):
 
 
 def test_the_ci_recipe_passes_a_steady_branch_and_fails_a_slow_one(cli):
-    (recipe,) = blocks(ROOT / "docs/checking.md", "yaml")
+    (recipe,) = blocks(ROOT / "docs/analyze/checking.md", "yaml")
     unfolded = re.sub(r"( >)?\n    ", " ", recipe)
     measure, check, store = re.findall(r"^[- ] run: (.*)", unfolded, re.MULTILINE)
     environment = {**os.environ, "GITHUB_STEP_SUMMARY": "summary.md"}

@@ -1,4 +1,4 @@
-"""Where a trend moved to a new level. docs/history.md explains the method."""
+"""Where a trend moved to a new level. docs/analyze/history.md explains the method."""
 
 import sys
 from collections.abc import Iterable

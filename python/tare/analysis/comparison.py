@@ -1,4 +1,4 @@
-"""Comparing configurations, each measured in a Run of its own. See docs/ranking.md."""
+"""Comparing configurations, each measured in a Run of its own. See docs/analyze/ranking.md."""
 
 import math
 from collections.abc import Iterable, Mapping

@@ -1,4 +1,4 @@
-"""The Points that no other beats on every metric at once. See docs/ranking.md."""
+"""The Points that no other beats on every metric at once. See docs/analyze/ranking.md."""
 
 import math
 from array import array

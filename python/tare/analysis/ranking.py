@@ -1,4 +1,4 @@
-"""Ranking and scoring the contenders in one Run. See docs/ranking.md."""
+"""Ranking and scoring the contenders in one Run. See docs/analyze/ranking.md."""
 
 import warnings
 from collections.abc import Iterable, Mapping

@@ -1,4 +1,4 @@
-"""Whether a run is worse than its baseline. See docs/checking.md."""
+"""Whether a run is worse than its baseline. See docs/analyze/checking.md."""
 
 import json
 import math

@@ -1,4 +1,4 @@
-"""How a cost grows with the size of the problem. See docs/ranking.md."""
+"""How a cost grows with the size of the problem. See docs/analyze/ranking.md."""
 
 from collections.abc import Iterable
 

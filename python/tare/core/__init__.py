@@ -1,4 +1,4 @@
-"""The result model: a Run holds Points, and a Point holds Metrics. See docs/format.md."""
+"""The result model: a Run holds Points, and a Point holds Metrics. See docs/data/format.md."""
 
 from tare.core._benchmark_result import BenchmarkResult
 from tare.core._point import Event, Metric, Point, Series

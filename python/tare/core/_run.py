@@ -130,7 +130,7 @@ class Run(Record, Printable):
         decimal_mark: str | None = None,
         columns: Iterable[str] = (),
     ) -> "Run":
-        """Reads any format in docs/importing.md, which is recognised by content unless named.
+        """Reads any format in docs/data/importing.md, which is recognised by content unless named.
 
         For a table, `columns` replaces headings of the same name, as in "latency (ms, lower)".
         """

@@ -21,7 +21,7 @@ _COMPILATION = MetricDef(
 
 @dataclass(frozen=True, kw_only=True)
 class SteadyState(Record):
-    """A pipeline once it has settled. See docs/pipelines.md."""
+    """A pipeline once it has settled. See docs/measure/pipelines.md."""
 
     num_batches: int
     warmup_batches: int  # those asked for and those detected

@@ -1,4 +1,4 @@
-"""Alerts on a running job. See docs/alerts.md."""
+"""Alerts on a running job. See docs/observe/alerts.md."""
 
 from tare.monitoring._alerts import Alert, AlertManager, AlertSeverity
 from tare.monitoring._monitor import AdvancedMonitor, feed

@@ -1,4 +1,4 @@
-"""What follows for a model from this machine. See docs/machine.md."""
+"""What follows for a model from this machine. See docs/observe/machine.md."""
 
 import math
 import sys

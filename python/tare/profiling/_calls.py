@@ -145,7 +145,7 @@ def compare_calls(
     cache: Cache | None = None,
     launch_gate: bool = False,
 ) -> CallComparison:
-    """Runs the two in randomly ordered pairs until there is a verdict. See docs/method.md.
+    """Runs the two in randomly ordered pairs until there is a verdict. See docs/measure/method.md.
 
     Giving `rounds` fixes their number; `calls_per_arm` and `warmup` then default to 3. An arm's
     value is the mean of its calls.

@@ -9,7 +9,7 @@ from tare.profiling import _jax, _waiting
 
 
 class TimingCollector:
-    """Times a loop over batches. See docs/pipelines.md.
+    """Times a loop over batches. See docs/measure/pipelines.md.
 
     `sync_fn(result)` must block until a batch's work is done. By default every JAX, PyTorch and
     CuPy array in the result is awaited. With `sync_each_batch=False`, only the last result is, so

@@ -1,4 +1,4 @@
-"""What the GPUs are doing now. See docs/monitoring.md."""
+"""What the GPUs are doing now. See docs/observe/monitoring.md."""
 
 import math
 import time

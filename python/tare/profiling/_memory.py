@@ -1,4 +1,4 @@
-"""Where a function's memory goes, and whether it leaks. See docs/memory.md."""
+"""Where a function's memory goes, and whether it leaks. See docs/observe/memory.md."""
 
 import gc
 import logging

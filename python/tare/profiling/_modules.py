@@ -29,7 +29,7 @@ def profile_modules(
     warmup: int = 2,
     name: str | None = None,
 ) -> ModuleProfile:
-    """Time and activation memory by module, for `model(*inputs, **kwargs)`. See docs/modules.md.
+    """Time and activation memory by module, for `model(*inputs, **kwargs)`. See docs/measure/modules.md.
 
     The backward pass starts at `loss_fn(output)`, or else at the output's `loss`, or else at all
     its tensors. `backward=False` runs under `no_grad`. The model and batch are left as they were.

@@ -1,4 +1,4 @@
-"""Sampling what a process and its descendants use. See docs/monitoring.md."""
+"""Sampling what a process and its descendants use. See docs/observe/monitoring.md."""
 
 import math
 from dataclasses import dataclass, field

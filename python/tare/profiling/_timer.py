@@ -10,7 +10,7 @@ _Self = TypeVar("_Self", bound="Timer")
 
 
 class Timer(Printable):
-    """Named intervals, on the best clock that this machine has. See docs/devices.md.
+    """Named intervals, on the best clock that this machine has. See docs/measure/devices.md.
 
     `device` is "auto", "cpu", "cuda", "cuda:N", "opencl" or a torch.device. A stream is a PyTorch
     or CuPy object or a raw handle; the default is the framework's current one at each call. Only

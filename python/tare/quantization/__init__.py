@@ -1,4 +1,4 @@
-"""What quantization gains in speed on this CPU, and loses in error. See docs/quantization.md."""
+"""What quantization gains in speed on this CPU, and loses in error. See docs/ml/quantization.md."""
 
 from tare.quantization._analyzer import SpeedAnalyzer
 from tare.quantization._matrix import QuantizedMatrix

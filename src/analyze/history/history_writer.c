@@ -1,4 +1,4 @@
-/* A history as JSON. docs/history.md lists the fields. */
+/* A history as JSON. docs/analyze/history.md lists the fields. */
 #include "analyze/history/survey.h"
 #include "core/json/json_writer.h"
 #include "core/model/schema.h"

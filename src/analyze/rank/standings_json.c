@@ -1,4 +1,4 @@
-/* Standings as JSON (docs/ranking.md). */
+/* Standings as JSON (docs/analyze/ranking.md). */
 #include <tare/rank.h>
 
 #include "core/json/json_writer.h"

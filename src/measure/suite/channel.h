@@ -1,6 +1,6 @@
 /* Messages between a suite and whoever drives it: "WORD LENGTH\n", that many bytes, and "\n".
- * docs/suites.md lists the words. Suites outlive the release that built them, so within a version
- * a message may only gain trailing numbers, which older readers pass over. */
+ * docs/measure/suites.md lists the words. Suites outlive the release that built them, so within a
+ * version a message may only gain trailing numbers, which older readers pass over. */
 #ifndef TARE_MEASURE_SUITE_CHANNEL_H
 #define TARE_MEASURE_SUITE_CHANNEL_H
 
