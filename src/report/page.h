@@ -4,7 +4,7 @@
 
 #include <tare/html.h>
 
-#include "analyze/history/survey.h"
+#include "analyze/history/history_selection.h"
 #include "core/model/builtins.h"
 #include "render/plot.h"
 

@@ -1,7 +1,7 @@
 /* The gate's statistics. Its rules and views are tested through the command. */
 #include <stdio.h>
 
-#include "analyze/gate/reading.h"
+#include "analyze/gate/estimate.h"
 #include "core/base/random.h"
 #include "core/stats/spread.h"
 #include "support.h"

@@ -14,7 +14,7 @@ PRODUCTS = [
     "multiplier",
     "quantize",
     "scheme",
-    "team",
+    "thread_pool",
 ]
 
 

@@ -1,5 +1,5 @@
 /* Scores and recommendations from scripted times, and the speed analysis's arithmetic. */
-#include "ml/quant/score.h"
+#include "ml/quant/scheme_totals.h"
 #include "scripted.h"
 
 static void push_rounds(tare_race *race, const double *times_s, size_t rounds, tare_random *random,

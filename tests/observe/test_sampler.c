@@ -3,7 +3,7 @@
 
 #include "core/base/random.h"
 #include "fake_root.h"
-#include "observe/monitor/chronicle.h"
+#include "observe/monitor/sample_log.h"
 #include "observe/monitor/sampler.h"
 
 #define MiB 1048576.0

@@ -1,6 +1,6 @@
 /* tare merge */
 #include "options/sampling.h"
-#include "verbs/data/pool.h"
+#include "verbs/data/run_list.h"
 
 /* A rank whose file is broken then counts as missing. */
 static tare_status take(void *ranks, const tare_found_run *found)

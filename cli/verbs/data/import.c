@@ -2,8 +2,8 @@
 #include "options/reading.h"
 #include "terminal/output.h"
 #include "terminal/summary.h"
-#include "verbs/data/intake.h"
-#include "verbs/data/pool.h"
+#include "verbs/data/importer.h"
+#include "verbs/data/run_list.h"
 
 typedef struct importer {
     intake intake;

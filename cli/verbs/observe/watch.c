@@ -6,7 +6,7 @@
 
 #include "arena.h"
 #include "options/sampling.h"
-#include "verbs/observe/vigil.h"
+#include "verbs/observe/watch_loop.h"
 
 enum {
     EXIT_CANNOT_RUN = 126,

@@ -5,7 +5,7 @@
 
 #include <tare/check.h>
 
-#include "analyze/gate/reading.h"
+#include "analyze/gate/estimate.h"
 #include "core/base/array.h"
 
 /* Rare leaps that several benchmarks have shown, and so any may. */

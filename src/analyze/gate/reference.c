@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analyze/gate/baseline_level.h"
 #include "analyze/gate/case.h"
-#include "analyze/gate/level.h"
 #include "core/base/error.h"
 #include "core/base/table.h"
 #include "core/base/unit.h"

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analyze/history/cuts.h"
+#include "analyze/history/cut_filter.h"
 #include "analyze/history/cycle.h"
-#include "analyze/history/sift.h"
+#include "analyze/history/segmentation.h"
 #include "analyze/history/spikes.h"
 #include "core/base/error.h"
 #include "core/base/options.h"

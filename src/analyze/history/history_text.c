@@ -2,7 +2,7 @@
 #include <string.h>
 #include <tare/units.h>
 
-#include "analyze/history/survey.h"
+#include "analyze/history/history_selection.h"
 #include "core/base/number.h"
 #include "render/grid.h"
 #include "render/label.h"

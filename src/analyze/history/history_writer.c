@@ -1,5 +1,5 @@
 /* A history as JSON. docs/analyze/history.md lists the fields. */
-#include "analyze/history/survey.h"
+#include "analyze/history/history_selection.h"
 #include "core/json/json_writer.h"
 #include "core/model/schema.h"
 

@@ -3,8 +3,8 @@
 #ifndef TARE_ANALYZE_HISTORY_SAW_TOOTH_H
 #define TARE_ANALYZE_HISTORY_SAW_TOOTH_H
 
-#include "analyze/history/sift.h"
-#include "core/stats/line.h"
+#include "analyze/history/cut_filter.h"
+#include "core/stats/line_fit.h"
 
 /* The jump between two lines if it undoes a clear climb of either, and otherwise 0. */
 double tare_reset_between(const tare_line *before, const tare_line *after);

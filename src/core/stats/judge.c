@@ -4,7 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/options.h"
-#include "core/stats/betting.h"
+#include "core/stats/confidence_sequence.h"
 #include "core/stats/distribution.h"
 #include "core/stats/sample.h"
 

@@ -3,7 +3,7 @@
 #define TARE_DATA_FORMATS_JSON_FORMAT_H
 
 #include "core/json/record_reader.h"
-#include "data/formats/draft.h"
+#include "data/formats/run_builder.h"
 #include "data/formats/tools/google.h"
 
 typedef struct tare_json_import {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "data/store/luggage.h"
+#include "data/store/export_metadata.h"
 
 typedef struct exporter {
     tare_store *store;

@@ -3,7 +3,7 @@
 
 #include "core/base/options.h"
 #include "data/formats/run/run_json.h"
-#include "data/store/luggage.h"
+#include "data/store/export_metadata.h"
 #include "data/store/rows.h"
 
 enum {

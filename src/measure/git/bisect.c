@@ -7,8 +7,8 @@
 #include "core/base/options.h"
 #include "core/stats/judge.h"
 #include "measure/git/bisection.h"
+#include "measure/git/commit_comparison.h"
 #include "measure/git/repository.h"
-#include "measure/git/trial.h"
 
 typedef struct search {
     tare_bisect_options options;

@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "core/base/number.h"
-#include "measure/git/tree.h"
+#include "measure/git/worktree.h"
 #include "platform/system/copy.h"
 #include "platform/system/program.h"
-#include "platform/system/scratch.h"
+#include "platform/system/temp_folder.h"
 
 struct tare_checkout {
     tare_checkout_info info;

@@ -5,7 +5,7 @@
 #include <tare/checkout.h>
 
 #include "core/base/file.h"
-#include "platform/system/errand.h"
+#include "platform/system/subprocess.h"
 
 typedef struct tare_commit_id {
     char text[65];

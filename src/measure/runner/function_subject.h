@@ -3,7 +3,7 @@
 #define TARE_MEASURE_RUNNER_FUNCTION_SUBJECT_H
 
 #include "measure/runner/batch.h"
-#include "measure/runner/rig.h"
+#include "measure/runner/device_timer.h"
 #include "measure/runner/subject.h"
 
 /* What is known of the clock, measured once for all the functions of a session. */

@@ -4,7 +4,7 @@
 
 #include "core/base/seconds.h"
 #include "core/stats/judge.h"
-#include "measure/suite/bout.h"
+#include "measure/suite/benchmark_comparison.h"
 
 /* A verdict takes 8 rounds for one benchmark, 12 for twenty and 18 for a thousand. */
 enum {

@@ -10,9 +10,9 @@
 
 #include "core/base/thread.h"
 #include "measure/suite/bench.h"
+#include "measure/suite/benchmark_list.h"
 #include "measure/suite/channel.h"
-#include "measure/suite/roster.h"
-#include "platform/system/own_pages.h"
+#include "platform/system/private_pages.h"
 #include "platform/system/proc_file.h"
 
 typedef struct server {

@@ -5,8 +5,8 @@
 #include <tare/suite.h>
 
 #include "measure/runner/session.h"
+#include "measure/suite/benchmark_list.h"
 #include "measure/suite/channel.h"
-#include "measure/suite/roster.h"
 #include "platform/system/launcher.h"
 
 typedef struct tare_worker {

@@ -1,7 +1,7 @@
 #ifndef TARE_MEASURE_TIMER_TIMER_H
 #define TARE_MEASURE_TIMER_TIMER_H
 
-#include "measure/timer/marks.h"
+#include "measure/timer/pending_events.h"
 #include "platform/device/counter.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef TARE_ML_CHECKPOINT_STOPWATCH_H
 #define TARE_ML_CHECKPOINT_STOPWATCH_H
 
-#include "measure/timer/marks.h"
+#include "measure/timer/pending_events.h"
 
 typedef struct tare_stopwatch {
     tare_ledger ledger;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "core/stats/sample.h"
-#include "ml/quant/race.h"
+#include "ml/quant/interleaved_run.h"
 
 enum {
     LARGEST_BATCH = 64, /* a larger one is this one repeated */

@@ -2,7 +2,7 @@
 #define TARE_ML_QUANT_MULTIPLIER_H
 
 #include "ml/quant/kernel.h"
-#include "ml/quant/team.h"
+#include "ml/quant/thread_pool.h"
 
 struct tare_multiplier {
     const tare_kernel_set *kernels;

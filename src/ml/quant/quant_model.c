@@ -6,7 +6,7 @@
 #include "core/base/buffer.h"
 #include "core/base/number.h"
 #include "core/base/pattern.h"
-#include "ml/quant/study.h"
+#include "ml/quant/quant_evaluation.h"
 #include "ml/weights/safetensors.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef TARE_OBSERVE_ALERT_FORECAST_H
 #define TARE_OBSERVE_ALERT_FORECAST_H
 
-#include "observe/alert/trail.h"
+#include "observe/alert/downsampled_series.h"
 
 /* All NaN if there is no steady growth. */
 typedef struct tare_forecast {

@@ -2,7 +2,7 @@
 #ifndef TARE_OBSERVE_MACHINE_NOISE_H
 #define TARE_OBSERVE_MACHINE_NOISE_H
 
-#include "observe/machine/inspection.h"
+#include "observe/machine/machine_probe.h"
 
 /* Shares are from 0 to 1, and NaN is unknown. */
 typedef struct tare_noise {

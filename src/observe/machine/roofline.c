@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "core/model/point.h"
-#include "observe/machine/crew.h"
 #include "observe/machine/kernels.h"
+#include "observe/machine/load_generator.h"
 #include "platform/system/cgroup.h"
 
 static const double times_the_cache = 8; /* so that what stays cached adds little */

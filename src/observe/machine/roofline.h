@@ -2,7 +2,7 @@
 #ifndef TARE_OBSERVE_MACHINE_ROOFLINE_H
 #define TARE_OBSERVE_MACHINE_ROOFLINE_H
 
-#include "observe/machine/inspection.h"
+#include "observe/machine/machine_probe.h"
 
 /* Measures for `seconds` in all, and records the rates and the ridge point. Without
  * `one_thread_too`, it does only what the ridge point needs. */

@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/stats/distribution.h"
-#include "core/stats/line.h"
+#include "core/stats/line_fit.h"
 
 enum {
     FEWEST_LEVELS = TARE_FEWEST_GROWTH_CALLS - 1 /* the first call is never evidence */

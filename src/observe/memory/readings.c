@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "core/base/unit.h"
-#include "core/stats/line.h"
+#include "core/stats/line_fit.h"
 #include "core/stats/sample.h"
 #include "observe/memory/analysis.h"
 

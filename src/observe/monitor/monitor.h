@@ -1,7 +1,7 @@
 #ifndef TARE_OBSERVE_MONITOR_MONITOR_H
 #define TARE_OBSERVE_MONITOR_MONITOR_H
 
-#include "observe/monitor/chronicle.h"
+#include "observe/monitor/sample_log.h"
 #include "observe/monitor/sampler.h"
 #include "observe/monitor/ticker.h"
 

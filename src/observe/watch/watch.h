@@ -9,7 +9,7 @@
 #include "core/base/buffer.h"
 #include "core/base/seconds.h"
 #include "observe/alert/alerter.h"
-#include "observe/watch/outlet.h"
+#include "observe/watch/handler_queue.h"
 
 enum {
     TARE_KEPT_ALERTS = 1000,

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "core/base/number.h"
-#include "platform/system/errand.h"
+#include "platform/system/subprocess.h"
 
 /* It takes no lock and starts no daemon, so it never disturbs the user's own git. */
 static const char *const status_command[] = {"git",

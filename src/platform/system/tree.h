@@ -5,8 +5,8 @@
 #include <tare/monitor.h>
 
 #include "core/base/array.h"
-#include "platform/system/births.h"
 #include "platform/system/peak.h"
+#include "platform/system/pid_scanner.h"
 
 enum {
     TARE_TREE_MOST_MEMBERS = 8192

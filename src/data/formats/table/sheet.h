@@ -4,7 +4,7 @@
 #define TARE_DATA_FORMATS_TABLE_SHEET_H
 
 #include "data/formats/date.h"
-#include "data/formats/draft.h"
+#include "data/formats/run_builder.h"
 #include "data/formats/table/cell.h"
 #include "data/formats/table/csv.h"
 #include "data/formats/table/heading.h"

@@ -2,7 +2,7 @@
 #ifndef TARE_DATA_FORMATS_TOOLS_GOOGLE_H
 #define TARE_DATA_FORMATS_TOOLS_GOOGLE_H
 
-#include "data/formats/draft.h"
+#include "data/formats/run_builder.h"
 
 /* Text that the file lacks is NULL. */
 typedef struct tare_google_row {

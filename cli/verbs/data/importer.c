@@ -1,0 +1,124 @@
+#include "verbs/data/importer.h"
+
+#include <string.h>
+
+#include "arena.h"
+#include "terminal/output.h"
+#include "terminal/summary.h"
+#include "verbs/data/run_list.h"
+
+static bool differ(const char *stored, const char *given)
+{
+    return stored && given && strcmp(stored, given) != 0;
+}
+
+/* An id may come from a file's content, and figures such as sizes repeat from commit to commit. */
+static const char *id_for_commit(tare_store *store, const tare_run_info *info)
+{
+    tare_run *stored;
+    if (tare_store_load_id(&stored, store, info->id) != TARE_OK)
+        return info->id;
+
+    const tare_run_info *other = tare_run_get_info(stored);
+    bool is_another = differ(other->commit, info->commit) || differ(other->branch, info->branch);
+    tare_run_free(stored);
+    return is_another ? arena_printf("%s-%.8s", info->id, info->commit) : info->id;
+}
+
+static tare_status relabel(tare_run **out, const intake *self, const tare_run *run)
+{
+    tare_run_info info = *tare_run_get_info(run);
+    tare_status status = copy_run(out, run);
+
+    info.commit = self->commit ? self->commit : info.commit;
+    info.branch = self->branch ? self->branch : info.branch;
+    if (self->commit && !self->replace)
+        info.id = id_for_commit(self->store, &info);
+    return status == TARE_OK ? tare_run_set_info(*out, &info) : status;
+}
+
+static const char *report_of(const tare_run *run, const char *path, tare_saved outcome, bool json)
+{
+    static const char *const words[] = {"new", "unchanged", "replaced"};
+    static const char *const openings[] = {"stored as", "already stored as", "replaced"};
+    tare_run_summary summary = summary_of(run);
+
+    if (json)
+        return arena_printf("{%s, \"source\": %s, \"outcome\": \"%s\"}", summary_members(&summary),
+                            as_json(path), words[outcome]);
+    return arena_printf("%s: %s %s", shown(path), openings[outcome], summary_text(&summary));
+}
+
+static tare_status save(intake *self, const tare_found_run *found)
+{
+    tare_save_options options = {.size = sizeof options,
+                                 .replace = self->replace,
+                                 .baseline = found->is_baseline ? TARE_DEFAULT_BASELINE : NULL,
+                                 .keep_baseline = true};
+    tare_run *copy = NULL;
+    tare_status status = self->commit || self->branch ? relabel(&copy, self, found->run) : TARE_OK;
+    const tare_run *run = copy ? copy : found->run;
+    tare_saved outcome = TARE_SAVED_NEW;
+
+    if (status == TARE_OK)
+        status = tare_store_save(&outcome, self->store, run, &options);
+    if (status == TARE_OK) {
+        self->reports[self->pending++] = report_of(run, found->path, outcome, self->json);
+        self->last_id = arena_printf("%s", tare_run_get_info(run)->id);
+        for (size_t i = 0; tare_run_warning_at(run, i); i++)
+            print_warning(arena_printf("%s: %s", found->path, tare_run_warning_at(run, i)));
+    }
+    tare_run_free(copy);
+    return status;
+}
+
+static bool begin_batch(intake *self)
+{
+    self->in_batch = (self->store || create_store(&self->store, &self->where) == EXIT_DONE) &&
+                     exit_for(tare_store_begin_batch(self->store)) == EXIT_DONE;
+    return self->in_batch;
+}
+
+static void end_batch(intake *self)
+{
+    bool is_on_disk = tare_store_end_batch(self->store) == TARE_OK;
+
+    if (!is_on_disk && self->pending > 0)
+        print_error(
+            arena_printf("%s not stored: %s", counted(self->pending, "run"), tare_last_error()));
+    for (size_t i = 0; is_on_disk && i < self->pending; i++, self->stored++) {
+        if (self->json)
+            printf("%s\n  %s", self->stored > 0 ? "," : "{\"runs\": [", self->reports[i]);
+        else
+            puts(self->reports[i]);
+    }
+    self->broken |= !is_on_disk;
+    self->in_batch = false;
+    self->pending = 0;
+}
+
+void intake_add(intake *self, const tare_found_run *found)
+{
+    if (!self->in_batch && !begin_batch(self)) {
+        self->broken = true;
+        return;
+    }
+
+    tare_status status = save(self, found);
+    if (status != TARE_OK)
+        print_error(arena_printf("%s: not stored: %s", found->path, tare_last_error()));
+    self->refused |= status != TARE_OK;
+    self->broken = status != TARE_OK && status != TARE_ERR_ARGUMENT;
+    /* Batches double, so that a few Runs hold no one up and many need few syncs. */
+    if (self->pending > self->stored || self->pending == LARGEST_BATCH)
+        end_batch(self);
+}
+
+int intake_finish(intake *self)
+{
+    if (self->in_batch)
+        end_batch(self);
+    if (self->json && self->stored > 0)
+        puts("]}");
+    return self->refused || self->broken ? EXIT_ERROR : EXIT_DONE;
+}

@@ -1,0 +1,32 @@
+/* Running a command under a keeper: a child of ours that adopts the command's orphans. Its
+ * descendants are then exactly the job, and never a handler that we start. */
+#ifndef CLI_VERBS_OBSERVE_SUBREAPER_H
+#define CLI_VERBS_OBSERVE_SUBREAPER_H
+
+#include <sys/types.h>
+#include <tare/tare.h>
+
+typedef struct keeper {
+    pid_t pid;
+    int channel; /* readable once the command has ended */
+    int feed;    /* what the command writes to $TARE_METRICS, or -1 */
+} keeper;
+
+typedef struct job_ending {
+    int start_error; /* an errno, if it never ran */
+    int wait_status;
+    tare_final_usage usage;
+} job_ending;
+
+/* Call it before there are threads or signal handlers. The command waits for keeper_start. With
+ * `to_stderr`, its standard output goes there. Returns false with errno set. */
+bool keeper_open(keeper *self, const char *const *words, bool to_stderr);
+/* Returns when the command is running, or has failed to. */
+void keeper_start(const keeper *self);
+void keeper_pass_signal(const keeper *self, int number);
+/* Has the command reaped, which stays in /proc until then. False if the keeper was killed. */
+bool keeper_read_ending(job_ending *out, const keeper *self);
+/* What the command left running goes on. */
+void keeper_close(keeper *self);
+
+#endif

@@ -1,0 +1,99 @@
+#include "verbs/observe/watch_loop.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "terminal/progress.h"
+#include "verbs/observe/dashboard.h"
+
+enum {
+    PERIOD_MS = 125,
+    MOST_FEED_READS = 32 /* in one turn, so that a flood cannot hold up a signal */
+};
+
+bool begin_vigil(vigil *self)
+{
+    static const int numbers[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
+                                  SIGUSR2, SIGALRM, SIGTSTP, SIGPIPE};
+    static char frame[1 << 14];
+    sigset_t caught;
+
+    sigemptyset(&caught);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        if (!is_to_stay_ignored(numbers[i]))
+            sigaddset(&caught, numbers[i]);
+    }
+    /* One write for each frame, so that the command's output cannot land inside it. */
+    setvbuf(stderr, frame, _IOFBF, sizeof frame);
+    sigprocmask(SIG_BLOCK, &caught, NULL);
+    self->signals = signalfd(-1, &caught, SFD_CLOEXEC);
+    return self->signals >= 0;
+}
+
+/* Returns whether to go on. */
+static bool take_signal(const vigil *self, dashboard *view)
+{
+    struct signalfd_siginfo signal;
+    if (read(self->signals, &signal, sizeof signal) != sizeof signal)
+        return true;
+
+    int number = (int)signal.ssi_signo;
+    /* The terminal signals the whole group, and a second Ctrl-C means "skip the clean-up". */
+    bool has_it = signal.ssi_code == SI_KERNEL && number != SIGHUP && number != SIGALRM;
+    if (number == SIGPIPE) /* whoever read our lines has gone, which must not end the job */
+        return true;
+    if (self->job && !has_it)
+        keeper_pass_signal(self->job, number);
+    if (number != SIGTSTP)
+        return self->job != NULL;
+
+    dashboard_erase(view);
+    raise(SIGSTOP);
+    if (self->job && !has_it)
+        keeper_pass_signal(self->job, SIGCONT);
+    return true;
+}
+
+static void take_metrics(const vigil *self)
+{
+    char bytes[1 << 16];
+    ssize_t length;
+
+    for (int i = 0;
+         i < MOST_FEED_READS && (length = read(self->job->feed, bytes, sizeof bytes)) > 0; i++)
+        tare_watch_feed_text(self->watch, bytes, (size_t)length);
+}
+
+static bool is_over(const vigil *self, double elapsed_s)
+{
+    tare_monitor_summary summary = TARE_MONITOR_SUMMARY_INIT;
+
+    tare_monitor_summarize(&summary, tare_watch_monitor(self->watch));
+    return summary.ended || (self->max_time_s > 0 && elapsed_s >= self->max_time_s);
+}
+
+void keep_vigil(const vigil *self)
+{
+    struct pollfd sources[] = {{self->signals, POLLIN, 0},
+                               {self->job ? self->job->feed : -1, POLLIN, 0},
+                               {self->job ? self->job->channel : -1, POLLIN, 0}};
+    dashboard view = {.quiet = self->quiet};
+    double began_s = monotonic_s();
+
+    for (bool going = true; going;) {
+        poll(sources, 3, PERIOD_MS);
+        double elapsed_s = monotonic_s() - began_s;
+        going = self->job ? !sources[2].revents : !is_over(self, elapsed_s);
+        if (sources[0].revents)
+            going &= take_signal(self, &view);
+        if (self->job && (sources[1].revents || !going))
+            take_metrics(self);
+        view.quiet |= !going;
+        dashboard_update(&view, self->watch, elapsed_s);
+    }
+    tare_watch_feed_text(self->watch, "\n", 1); /* the last line may lack its own */
+    dashboard_erase(&view);
+}

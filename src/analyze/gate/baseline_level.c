@@ -1,0 +1,107 @@
+#include "analyze/gate/baseline_level.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <tare/changes.h>
+
+#include "core/base/error.h"
+#include "core/stats/sample.h"
+
+static const double spike_deviations = 5;
+/* More than this share are no spikes but a second mode, which a Run may well fall into. */
+static const double most_spikes = 0.15;
+
+typedef struct stretch {
+    size_t first, end;
+} stretch;
+
+static stretch stretch_at(const tare_changes *changes, size_t index, size_t count)
+{
+    return (stretch){index > 0 ? changes->items[index - 1]->index : 0,
+                     index < changes->count ? changes->items[index]->index : count};
+}
+
+static double centre_on_median(double *values, size_t count, double *scratch)
+{
+    double median =
+        tare_select_quantile(memcpy(scratch, values, count * sizeof *values), count, 0.5);
+
+    for (size_t i = 0; i < count; i++)
+        values[i] -= median;
+    return median;
+}
+
+static double spike_limit(const double *distances, size_t count, double harmless, double *scratch)
+{
+    double deviation =
+        tare_robust_deviation(memcpy(scratch, distances, count * sizeof *scratch), count, 0);
+    /* A few values may lie close together by chance. */
+    double caution = 1 + 40 / ((double)count * (double)count);
+    double limit = fmax(spike_deviations * caution * deviation, harmless), spikes = 0;
+
+    for (size_t i = 0; i < count; i++)
+        spikes += fabs(distances[i]) > limit;
+    return spikes <= fmax(most_spikes * (double)count, count >= 5) ? limit : INFINITY;
+}
+
+/* Of the values within the limit. */
+static tare_level describe(const double *values, stretch part, double limit)
+{
+    tare_level level = {0};
+
+    for (size_t i = part.first; i < part.end; i++) {
+        if (fabs(values[i]) > limit)
+            continue;
+        double step = values[i] - level.value;
+        level.value += step / (double)++level.runs;
+        level.spread.variance += step * (values[i] - level.value);
+    }
+    level.spread.freedom = fmax(0, (double)level.runs - 1);
+    return level;
+}
+
+static tare_level summarize(double *values, size_t count, size_t known, const tare_changes *changes,
+                            double harmless, double *scratch)
+{
+    stretch latest = {0, 0};
+    double median = NAN, squares = 0, freedom = 0;
+
+    for (size_t i = 0; i <= changes->count; i++) {
+        stretch part = stretch_at(changes, i, count);
+        double centre = centre_on_median(values + part.first, part.end - part.first, scratch);
+        if (part.first < known) {
+            latest = (stretch){part.first, known};
+            median = centre;
+        }
+    }
+
+    double limit = spike_limit(values, count, harmless, scratch);
+    tare_level level = describe(values, latest, limit);
+    for (size_t i = 0; i <= changes->count; i++) {
+        stretch part = stretch_at(changes, i, count);
+        tare_level own = describe(values, part, limit);
+        /* A value draws its own mean toward itself. */
+        double widening = own.runs > 1 ? sqrt((double)own.runs / own.spread.freedom) : 1;
+        for (size_t k = part.first; k < part.end; k++)
+            values[k] = (values[k] - own.value) * widening;
+        squares += own.spread.variance;
+        freedom += own.spread.freedom;
+    }
+    return (tare_level){
+        median + level.value, level.runs, {freedom > 0 ? squares / freedom : 0, freedom}};
+}
+
+tare_status tare_find_level(tare_level *out, double *values, size_t count, size_t known,
+                            double harmless)
+{
+    tare_changes *changes;
+    TARE_TRY(tare_find_changes(&changes, values, count, NULL));
+
+    double *scratch = malloc(count * sizeof *scratch);
+    tare_status status = scratch ? TARE_OK : tare_fail_memory();
+    if (scratch)
+        *out = summarize(values, count, known, changes, harmless, scratch);
+    free(scratch);
+    tare_changes_free(changes);
+    return status;
+}

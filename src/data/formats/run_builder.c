@@ -1,0 +1,309 @@
+#include "data/formats/run_builder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/array.h"
+#include "core/base/unit.h"
+#include "core/model/identity.h"
+#include "core/model/point.h"
+#include "data/formats/date.h"
+#include "data/formats/text.h"
+
+/* A short row becomes a kilobyte of model, so the size of the file is not limit enough. */
+enum {
+    MOST_POINTS = 2000000,
+    MOST_METRICS = 10000000,
+    MOST_NAME_BYTES_PER_BYTE = 100
+};
+
+/* What is known so far of one metric of one benchmark. */
+typedef struct tally {
+    tare_doubles samples;
+    size_t unusable;
+    tare_metric *summary;
+} tally;
+
+static void free_tally(void *item)
+{
+    tally *own = item;
+
+    free(own->samples.values);
+    free(own->summary);
+    free(own);
+}
+
+static void free_entry(void *item)
+{
+    tare_entry *entry = item;
+
+    tare_table_clear(&entry->tallies, free_tally);
+    tare_map_clear(&entry->notes);
+    free(entry);
+}
+
+tare_status tare_draft_open(tare_draft *draft, tare_source *source, const char *format)
+{
+    *draft = (tare_draft){.source = source};
+    TARE_TRY(tare_run_new(&draft->run));
+    TARE_TRY(tare_draft_describe(draft, source->modified.text, NULL, NULL));
+    return format ? tare_map_set(tare_run_metadata(draft->run), "source_format", format) : TARE_OK;
+}
+
+void tare_draft_close(tare_draft *draft)
+{
+    if (draft->source) {
+        draft->source->open_points -= draft->entries.count;
+        draft->source->open_metrics -= draft->tally_count;
+    }
+    tare_run_free(draft->run);
+    tare_map_clear(&draft->tags);
+    tare_table_clear(&draft->entries, free_entry);
+    tare_buffer_clear(&draft->key);
+    *draft = (tare_draft){0};
+}
+
+tare_status tare_draft_describe(tare_draft *draft, const char *date, const char *commit,
+                                const char *branch)
+{
+    tare_run_info info = *tare_run_get_info(draft->run);
+    tare_timestamp stamp = tare_read_date(date ? date : "", TARE_MONTH_FIRST);
+
+    info.timestamp = *stamp.text ? stamp.text : info.timestamp;
+    info.commit = commit && *commit ? commit : info.commit;
+    info.branch = branch && *branch ? branch : info.branch;
+    return tare_run_set_info(draft->run, &info);
+}
+
+tare_status tare_draft_set_id(tare_draft *draft, const char *id)
+{
+    tare_run_info info = *tare_run_get_info(draft->run);
+
+    info.id = id;
+    draft->has_id = true;
+    return tare_run_set_info(draft->run, &info);
+}
+
+/* A name that is written once, as in a heading, is handled again for every row under it. */
+static tare_status count_name(tare_source *source, size_t length)
+{
+    source->name_bytes += length;
+    if (source->name_bytes / MOST_NAME_BYTES_PER_BYTE <= source->text.length + (1 << 16))
+        return TARE_OK;
+    return tare_fail(TARE_ERR_FORMAT,
+                     "its rows' names are past the limit of %d times the file's size",
+                     MOST_NAME_BYTES_PER_BYTE);
+}
+
+tare_entry *tare_draft_find(tare_draft *draft, const char *name, const char *scenario)
+{
+    tare_buffer_rewind(&draft->key);
+    tare_add_identity(&draft->key, name, scenario, &draft->tags);
+    return draft->key.failed ? NULL : tare_table_get(&draft->entries, draft->key.text);
+}
+
+tare_status tare_draft_entry(tare_entry **out, tare_draft *draft, const char *name,
+                             const char *scenario)
+{
+    *out = tare_draft_find(draft, name, scenario);
+    TARE_TRY(count_name(draft->source, draft->key.length));
+    if (*out) {
+        tare_map_clear(&draft->tags);
+        return TARE_OK;
+    }
+    if (draft->key.failed)
+        return tare_fail_memory();
+    if (draft->source->open_points == MOST_POINTS)
+        return tare_fail(TARE_ERR_FORMAT, "past the limit of 2 million benchmarks");
+
+    TARE_TRY(tare_table_put(&draft->entries, draft->key.text, calloc(1, sizeof **out), free_entry));
+    *out = tare_table_at(&draft->entries, draft->entries.count - 1);
+    draft->source->open_points++;
+    TARE_TRY(tare_run_add_point(&(*out)->point, draft->run, name, scenario));
+    *tare_point_tags((*out)->point) = draft->tags;
+    draft->tags = (tare_map){0};
+    return TARE_OK;
+}
+
+tare_status tare_draft_new_entry(tare_entry **out, tare_draft *draft, const char *name,
+                                 const char *scenario)
+{
+    tare_entry *first = tare_draft_find(draft, name, scenario);
+    if (!first)
+        return tare_draft_entry(out, draft, name, scenario);
+
+    tare_buffer unique = {0};
+    do {
+        tare_buffer_rewind(&unique);
+        tare_buffer_printf(&unique, "%s #%zu", name, ++first->copies + 1);
+    } while (!unique.failed && tare_draft_find(draft, unique.text, scenario));
+    tare_status status =
+        unique.failed ? tare_fail_memory() : tare_draft_entry(out, draft, unique.text, scenario);
+    tare_buffer_clear(&unique);
+    return status;
+}
+
+/* Defines the metric when it is first seen. `factor` converts its values to base units. */
+static tare_status define(double *factor, tare_run *run, tare_gauge gauge)
+{
+    *factor = 1;
+    if (!gauge.unit)
+        return TARE_OK;
+
+    const tare_metric_def *known = tare_run_metric_def(run, gauge.name);
+    if (known && strcmp(known->unit, gauge.unit) == 0)
+        return TARE_OK;
+
+    tare_unit unit = tare_unit_of(gauge.unit);
+    *factor = unit.factor;
+    if (known && strcmp(known->unit, unit.base) != 0)
+        return tare_fail(TARE_ERR_FORMAT,
+                         "%.60s is in '%.20s' here, but was in '%.20s': give them one kind of "
+                         "unit, or different names",
+                         gauge.name, gauge.unit, known->unit);
+
+    tare_metric_def def = TARE_METRIC_DEF_INIT;
+    def.name = gauge.name;
+    def.unit = unit.base;
+    def.direction = gauge.direction;
+    def.priority = strcmp(gauge.name, "time") == 0 ? TARE_PRIORITY_PRIMARY : def.priority;
+    return known ? TARE_OK : tare_run_define_metric(run, &def);
+}
+
+static tare_status open_tally(tally **out, tare_draft *draft, tare_entry *entry, const char *name)
+{
+    TARE_TRY(count_name(draft->source, strlen(name)));
+    *out = tare_table_get(&entry->tallies, name);
+    if (*out)
+        return TARE_OK;
+    draft->tally_count++;
+    if (++draft->source->open_metrics > MOST_METRICS)
+        return tare_fail(TARE_ERR_FORMAT, "past the limit of 10 million metrics");
+    TARE_TRY(tare_table_put(&entry->tallies, name, calloc(1, sizeof **out), free_tally));
+    *out = tare_table_at(&entry->tallies, entry->tallies.count - 1);
+    return TARE_OK;
+}
+
+static tare_status add_sample(tally *own, double value)
+{
+    own->unusable += !isfinite(value);
+    return isfinite(value) ? tare_doubles_push(&own->samples, value) : TARE_OK;
+}
+
+tare_status tare_draft_sample(tare_draft *draft, tare_entry *entry, tare_gauge gauge, double value)
+{
+    double factor;
+    tally *own;
+
+    TARE_TRY(define(&factor, draft->run, gauge));
+    TARE_TRY(open_tally(&own, draft, entry, gauge.name));
+    entry->has_samples = true;
+    return add_sample(own, value * factor);
+}
+
+tare_status tare_draft_summary(tare_draft *draft, tare_entry *entry, tare_gauge gauge,
+                               const tare_metric *summary)
+{
+    double factor;
+    tally *own;
+    TARE_TRY(define(&factor, draft->run, gauge));
+    TARE_TRY(open_tally(&own, draft, entry, gauge.name));
+
+    if (!own->summary) {
+        own->summary = malloc(sizeof *own->summary);
+        if (!own->summary)
+            return tare_fail_memory();
+        *own->summary = (tare_metric)TARE_METRIC_INIT;
+    }
+
+    tare_metric *kept = own->summary;
+    if (isfinite(kept->value) && isfinite(summary->value)) {
+        if (own->samples.count == 0)
+            TARE_TRY(add_sample(own, kept->value));
+        return add_sample(own, summary->value * factor);
+    }
+    /* fmin takes whichever is known. */
+    kept->value = fmin(kept->value, summary->value * factor);
+    kept->lower = fmin(kept->lower, summary->lower * factor);
+    kept->upper = fmin(kept->upper, summary->upper * factor);
+    kept->stddev = fmin(kept->stddev, summary->stddev * factor);
+    kept->n = summary->n ? summary->n : kept->n;
+    return TARE_OK;
+}
+
+tare_status tare_draft_value(tare_draft *draft, tare_entry *entry, tare_gauge gauge, double value)
+{
+    tare_metric summary = TARE_METRIC_INIT;
+
+    summary.value = value;
+    return tare_draft_summary(draft, entry, gauge, &summary);
+}
+
+tare_status tare_entry_end(tare_entry *entry, tare_outcome outcome, const char *reason)
+{
+    tare_outcome before = tare_point_get_info(entry->point)->status;
+
+    if (before == outcome || before == TARE_OUTCOME_FAILED)
+        return TARE_OK;
+    return tare_point_set_outcome(entry->point, outcome, reason && *reason ? reason : NULL);
+}
+
+size_t tare_count_of(double number)
+{
+    return number >= 1 && number <= 0x1p53 ? (size_t)number : 0;
+}
+
+static tare_status store_tally(tare_point *point, const char *name, const tally *own)
+{
+    if (own->samples.count > 0) {
+        if (own->unusable > 0)
+            TARE_TRY(tare_point_warn(point,
+                                     "Left out %zu of the samples of %.100s for not being "
+                                     "numbers.",
+                                     own->unusable, name));
+        return tare_point_set_samples(point, name, own->samples.values, own->samples.count);
+    }
+    if (!own->summary || !isfinite(own->summary->value))
+        return tare_map_set(tare_point_unavailable(point), name, "the file has no number for it");
+
+    tare_metric metric = *own->summary;
+    metric.name = name;
+    /* Tools write 0 for the deviation of one sample, which does not mean that there is no noise. */
+    metric.stddev = metric.n == 1 ? NAN : metric.stddev;
+    return tare_point_set_metric(point, &metric);
+}
+
+static tare_status finish_entry(tare_entry *entry)
+{
+    const tare_table *tallies = &entry->tallies;
+
+    if (tare_point_get_info(entry->point)->status != TARE_OUTCOME_OK)
+        return TARE_OK;
+    for (size_t i = 0; i < tallies->count; i++)
+        TARE_TRY(store_tally(entry->point, tallies->entries[i].key, tallies->entries[i].item));
+    tare_table_clear(&entry->tallies, free_tally);
+    return TARE_OK;
+}
+
+tare_status tare_draft_finish(tare_draft *draft)
+{
+    for (size_t i = 0; i < draft->entries.count; i++)
+        TARE_TRY(finish_entry(tare_table_at(&draft->entries, i)));
+    return TARE_OK;
+}
+
+tare_status tare_draft_deliver(tare_draft *draft)
+{
+    tare_source *source = draft->source;
+
+    TARE_TRY(tare_draft_finish(draft));
+    if (!draft->has_id) {
+        tare_id id = tare_digest_id(draft->digest);
+        TARE_TRY(tare_draft_set_id(draft, id.text));
+    }
+
+    tare_status status = source->sink(source->context, &draft->run);
+    source->sink_failed = status != TARE_OK;
+    tare_draft_close(draft);
+    return status;
+}

@@ -1,0 +1,167 @@
+#include "measure/git/worktree.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/base/file.h"
+#include "core/base/number.h"
+#include "core/base/unit.h"
+#include "platform/system/copy.h"
+
+enum {
+    DEEPEST_SUBMODULE = 16,
+    SHA1_DIGITS = 40
+};
+static const double most_bytes = 0x1p33;
+
+typedef struct planting {
+    tare_repository *repository;
+    double copied_bytes;
+    int depth;
+} planting;
+
+static tare_status write_text(const char *folder, const char *name, const char *text)
+{
+    tare_path path = tare_join(folder, name);
+
+    TARE_TRY(tare_make_parents(path.text));
+    return tare_file_replace(path.text, text, strlen(text));
+}
+
+static tare_status borrow_objects(const planting *self, const char *source, const char *git)
+{
+    tare_buffer paths = {0};
+    TARE_TRY(TARE_GIT(&paths, self->repository, source, "rev-parse", "--git-path", "objects",
+                      "--git-path", "shallow"));
+
+    char *rest = paths.text;
+    tare_path objects = tare_join(source, strsep(&rest, "\n"));
+    tare_path shallow = tare_join(source, rest ? strsep(&rest, "\n") : "shallow");
+    tare_buffer_clear(&paths);
+    TARE_TRY(write_text(git, "objects/info/alternates", objects.text));
+    return access(shallow.text, R_OK) == 0
+               ? tare_copy_file(shallow.text, tare_join(git, "shallow").text)
+               : TARE_OK;
+}
+
+/* The tags are for `git describe`. */
+static tare_status write_git_folder(const planting *self, const char *source, const char *git,
+                                    const char *commit)
+{
+    tare_buffer tags = {0};
+
+    TARE_TRY(write_text(git, "HEAD", commit));
+    TARE_TRY(tare_make_parents(tare_join(git, "refs/").text));
+    if (strlen(commit) > SHA1_DIGITS)
+        TARE_TRY(
+            write_text(git, "config",
+                       "[core]\nrepositoryformatversion=1\n[extensions]\nobjectformat=sha256\n"));
+    TARE_TRY(borrow_objects(self, source, git));
+    TARE_TRY(TARE_GIT(&tags, self->repository, source, "for-each-ref",
+                      "--format=%(objectname) %(refname)", "refs/tags"));
+
+    tare_status status = write_text(git, "packed-refs", tags.text);
+    tare_buffer_clear(&tags);
+    return status;
+}
+
+/* It runs in the source, so that its filters and partial clones work, but with the target's index.
+ */
+static tare_status read_tree(const planting *self, const char *source, const char *target,
+                             const char *commit, bool writes_files)
+{
+    char index[PATH_MAX + 32];
+
+    TARE_TRY(write_git_folder(self, source, tare_join(target, ".git").text, commit));
+    tare_format(index, sizeof index, "GIT_INDEX_FILE=%s/.git/index", target);
+    return tare_git(NULL, self->repository, source,
+                    (const char *const[]){"env", index, "git", "--work-tree", target, "-c",
+                                          "core.splitIndex=false", "-c", "core.fsmonitor=false",
+                                          "-c", "core.hooksPath=/dev/null", "read-tree", "--reset",
+                                          "--no-recurse-submodules", commit,
+                                          writes_files ? "-u" : NULL, NULL});
+}
+
+/* A submodule that was never fetched stays empty, as it is for the user. */
+static bool can_enter(const planting *self, const char *folder)
+{
+    return self->depth < DEEPEST_SUBMODULE && access(tare_join(folder, ".git").text, F_OK) == 0;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): submodules nest */
+static tare_status plant_commit(planting *self, const char *source, const char *target,
+                                const char *commit)
+{
+    static const char submodule[] = "160000 commit ";
+    tare_buffer entries = {0};
+    TARE_TRY(read_tree(self, source, target, commit, true));
+    TARE_TRY(TARE_GIT(&entries, self->repository, source, "ls-tree", "-r", "-z", commit));
+
+    tare_status status = TARE_OK;
+    self->depth++;
+    for (char *entry = entries.text; status == TARE_OK && *entry; entry = strchr(entry, '\0') + 1) {
+        if (strncmp(entry, submodule, strlen(submodule)) != 0 || !strchr(entry, '\t'))
+            continue;
+        const char *inner_commit = strsep(&entry, "\t") + strlen(submodule);
+        tare_path inner = tare_join(source, entry);
+        if (can_enter(self, inner.text))
+            status = plant_commit(self, inner.text, tare_join(target, entry).text, inner_commit);
+    }
+    self->depth--;
+    tare_buffer_clear(&entries);
+    return status;
+}
+
+static tare_status copy_counted(planting *self, const char *from, const char *to, off_t size)
+{
+    self->copied_bytes += (double)size;
+    if (self->copied_bytes > most_bytes)
+        return tare_fail(
+            TARE_ERR_ARGUMENT,
+            "with %s, the working copy is past the limit of %s. List data in .gitignore, "
+            "and refer to it by its absolute path",
+            from, TARE_BYTES(most_bytes));
+    TARE_TRY(tare_make_parents(to));
+    return tare_copy_file(from, to);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): submodules nest */
+static tare_status plant_working_copy(planting *self, const char *source, const char *target)
+{
+    tare_buffer names = {0};
+    tare_commit_id head;
+
+    /* An untracked repository may have no commit yet. */
+    if (tare_repository_resolve(&head, self->repository, source, "HEAD") == TARE_OK)
+        TARE_TRY(read_tree(self, source, target, head.text, false));
+    TARE_TRY(TARE_GIT(&names, self->repository, source, "-c", "core.fsmonitor=false", "ls-files",
+                      "-z", "--cached", "--others", "--exclude-standard"));
+
+    tare_status status = TARE_OK;
+    self->depth++;
+    for (const char *name = names.text; status == TARE_OK && *name; name += strlen(name) + 1) {
+        tare_path from = tare_join(source, name), to = tare_join(target, name);
+        struct stat facts;
+        if (lstat(from.text, &facts) != 0)
+            continue; /* deleted, and not yet committed */
+        if (S_ISREG(facts.st_mode) || S_ISLNK(facts.st_mode))
+            status = copy_counted(self, from.text, to.text, facts.st_size);
+        else if (can_enter(self, from.text))
+            status = plant_working_copy(self, from.text, to.text);
+    }
+    self->depth--;
+    tare_buffer_clear(&names);
+    return status;
+}
+
+tare_status tare_tree_of_commit(tare_repository *repository, const char *target, const char *commit)
+{
+    return plant_commit(&(planting){.repository = repository}, repository->top.text, target,
+                        commit);
+}
+
+tare_status tare_tree_of_working_copy(tare_repository *repository, const char *target)
+{
+    return plant_working_copy(&(planting){.repository = repository}, repository->top.text, target);
+}

@@ -1,0 +1,27 @@
+/* The benchmarks of a suite, one for each combination of values, by path. Workers are asked by path
+ * and not by position, since the order may differ between two processes. */
+#ifndef TARE_MEASURE_SUITE_BENCHMARK_LIST_H
+#define TARE_MEASURE_SUITE_BENCHMARK_LIST_H
+
+#include <tare/bench.h>
+
+#include "core/base/table.h"
+
+/* A zeroed one is empty. */
+typedef struct tare_roster {
+    tare_run *run;      /* has a Point for each, with no results */
+    tare_table points;  /* by path, such as "deflate/level=6" */
+    tare_table entries; /* by path; only in the worker */
+} tare_roster;
+
+/* Clear it after a failure too. */
+tare_status tare_roster_expand(tare_roster *roster, const tare_bench_entry *entries, size_t count);
+/* Takes the Run that a worker sent, and keeps what matches the filters, which may be NULL. */
+tare_status tare_roster_adopt(tare_roster *roster, tare_run *run, const char *const *filters);
+void tare_roster_clear(tare_roster *roster);
+
+/* Release it with free. */
+tare_status tare_path_of(char **out, const char *name, const tare_map *tags);
+tare_status tare_path_of_point(char **out, const tare_point *point);
+
+#endif

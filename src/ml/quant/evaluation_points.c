@@ -1,0 +1,203 @@
+/* A study as Points: the whole, then any recommendation, then any layers. */
+#include <stdlib.h>
+
+#include "core/model/builtins.h"
+#include "core/model/point.h"
+#include "ml/quant/scheme_totals.h"
+
+typedef struct recorder {
+    tare_run *run;
+    const tare_study *study;
+    const char *name;
+    tare_scheme *schemes; /* room for one for each layer */
+} recorder;
+
+/* What a Point is of: one layer, or all of them. */
+typedef struct part {
+    tare_layer *const *layers;
+    size_t count;
+    const char *layer_name;
+} part;
+
+static part whole_of(const recorder *self)
+{
+    return (part){(tare_layer *const *)self->study->layers.items, self->study->layers.count, NULL};
+}
+
+static part layer_of(const recorder *self, size_t index)
+{
+    tare_layer *const *layer = whole_of(self).layers + index;
+
+    return (part){layer, 1, (*layer)->name};
+}
+
+static tare_status describe(tare_map *conditions, const tare_quant_bench *bench, part of)
+{
+    if (of.count == 1)
+        TARE_TRY(tare_map_set(conditions, "shape", of.layers[0]->shape));
+    TARE_TRY(tare_map_set_number(conditions, "batch", (double)bench->options.batch));
+    TARE_TRY(tare_map_set_number(conditions, "threads", (double)bench->multiplier->threads));
+    TARE_TRY(tare_map_set(conditions, "cache",
+                          bench->options.cache == TARE_CACHE_WARM ? "hot" : "cold"));
+    if (bench->options.group_size)
+        TARE_TRY(tare_map_set_number(conditions, "group_size", (double)bench->options.group_size));
+    return tare_map_set(conditions, "kernels", bench->multiplier->kernels->name);
+}
+
+static tare_status add_projection(tare_run *run, tare_point *point,
+                                  const tare_quant_options *options, tare_interval speedup)
+{
+    double baseline_s = options->baseline_s, rate = options->operations / baseline_s;
+
+    TARE_TRY(tare_record_interval(run, point, "projected_time",
+                                  (tare_interval){baseline_s / speedup.estimate,
+                                                  baseline_s / speedup.upper,
+                                                  baseline_s / speedup.lower, speedup.confidence},
+                                  0, NULL));
+    if (options->operations == 0)
+        return TARE_OK;
+    return tare_record_interval(run, point, "projected_throughput",
+                                (tare_interval){rate * speedup.estimate, rate * speedup.lower,
+                                                rate * speedup.upper, speedup.confidence},
+                                0, NULL);
+}
+
+static tare_status add_point(tare_point **out, const recorder *self, part of, const char *scheme,
+                             const tare_score *score)
+{
+    const tare_quant_bench *bench = &self->study->bench;
+    const char *overflow = "the outputs overflow";
+    tare_run *run = self->run;
+
+    TARE_TRY(tare_run_add_point(out, run, self->name, "quant"));
+    TARE_TRY(tare_map_set(tare_point_tags(*out), "scheme", scheme));
+    if (of.layer_name)
+        TARE_TRY(tare_map_set(tare_point_tags(*out), "layer", of.layer_name));
+    TARE_TRY(describe(tare_point_conditions(*out), bench, of));
+    TARE_TRY(tare_record_interval(run, *out, "time", score->time_s, score->rounds, NULL));
+    TARE_TRY(tare_record_interval(run, *out, "speedup", score->speedup, score->rounds, NULL));
+    TARE_TRY(tare_record_value(run, *out, "relative_error", score->error, overflow));
+    if (of.count > 1)
+        TARE_TRY(
+            tare_record_value(run, *out, "worst_relative_error", score->worst_error, overflow));
+    TARE_TRY(tare_record_value(run, *out, "weight_bytes", score->bytes, NULL));
+    TARE_TRY(tare_record_value(run, *out, "bandwidth_share", score->read_s / score->time_s.estimate,
+                               NULL));
+    return bench->options.baseline_s > 0 && !of.layer_name
+               ? add_projection(run, *out, &bench->options, score->speedup)
+               : TARE_OK;
+}
+
+static tare_status score_schemes(tare_score *scores, const recorder *self, part of)
+{
+    for (int scheme = 0; scheme < TARE_SCHEME_COUNT; scheme++) {
+        for (size_t i = 0; i < of.count; i++)
+            self->schemes[i] = (tare_scheme)scheme;
+        TARE_TRY(tare_score_layers(&scores[scheme], of.layers, self->schemes, of.count));
+    }
+    return TARE_OK;
+}
+
+static tare_status add_schemes(const recorder *self, part of)
+{
+    tare_score scores[TARE_SCHEME_COUNT];
+    tare_point *point;
+
+    TARE_TRY(score_schemes(scores, self, of));
+    for (int i = 0; i < TARE_SCHEME_COUNT; i++) {
+        TARE_TRY(add_point(&point, self, of, tare_schemes[i].name, &scores[i]));
+        TARE_TRY(tare_record_value(self->run, point, "on_pareto_front",
+                                   tare_score_is_on_front(scores, (tare_scheme)i), NULL));
+    }
+    return TARE_OK;
+}
+
+static tare_status add_choice(const recorder *self, part of, const tare_scheme *choices)
+{
+    tare_score score;
+    tare_point *point;
+
+    TARE_TRY(tare_score_layers(&score, of.layers, choices, of.count));
+    TARE_TRY(add_point(&point, self, of, "recommended", &score));
+    TARE_TRY(tare_map_set_number(tare_point_conditions(point), "max_error",
+                                 self->study->bench.options.max_error));
+    return of.count == 1
+               ? tare_map_set(tare_point_conditions(point), "chosen", tare_schemes[*choices].name)
+               : TARE_OK;
+}
+
+static tare_status add_recommendation(const recorder *self, tare_scheme *choices)
+{
+    tare_score scores[TARE_SCHEME_COUNT];
+    part whole = whole_of(self);
+
+    for (size_t i = 0; i < whole.count; i++) {
+        TARE_TRY(score_schemes(scores, self, layer_of(self, i)));
+        choices[i] = tare_score_recommend(scores, self->study->bench.options.max_error);
+    }
+    TARE_TRY(add_choice(self, whole, choices));
+    for (size_t i = 0; i < whole.count && whole.layers[i]->name; i++)
+        TARE_TRY(add_choice(self, layer_of(self, i), &choices[i]));
+    return TARE_OK;
+}
+
+static tare_status add_caveats(tare_run *run, const tare_study *study)
+{
+    tare_map *metadata = tare_run_metadata(run);
+    tare_point *point = tare_run_point_at(run, tare_run_point_count(run) - TARE_SCHEME_COUNT);
+    const tare_multiplier *multiplier = study->bench.multiplier;
+    double strength = tare_team_strength(multiplier->team);
+    const tare_layer *layer;
+
+    TARE_TRY(tare_map_set(
+        metadata, "note/time",
+        "Times cover only the matrix products, with the rounding of their inputs: not attention, "
+        "normalisation or a framework's overhead."));
+    TARE_TRY(tare_map_set(
+        metadata, "note/machine",
+        "They describe this CPU and tare's kernels, and predict nothing about a GPU."));
+    TARE_TRY(tare_map_set(
+        metadata, "note/error",
+        "The error is of a layer's outputs, on Gaussian inputs. It is not task accuracy."));
+    if (strength < 0.7 * (double)multiplier->threads)
+        TARE_TRY(tare_point_warn(point,
+                                 "The %zu threads did the work of about %.1f: too few CPUs were "
+                                 "free, or the matrices are too small to share.",
+                                 multiplier->threads, strength));
+    for (size_t i = 0; (layer = tare_list_at(&study->layers, i)); i++) {
+        size_t rows = tare_race_rows(layer->rows, layer->columns);
+        if (rows < layer->rows)
+            return tare_point_warn(
+                point,
+                "To bound memory, the largest matrices were timed on their first rows and scaled "
+                "up: %s on %zu.",
+                layer->shape, rows);
+    }
+    return TARE_OK;
+}
+
+static tare_status add_all(const recorder *self)
+{
+    const tare_quant_options *options = &self->study->bench.options;
+    part whole = whole_of(self);
+
+    TARE_TRY(tare_run_record_environment(self->run));
+    TARE_TRY(add_schemes(self, whole));
+    TARE_TRY(add_caveats(self->run, self->study));
+    if (options->max_error > 0)
+        TARE_TRY(add_recommendation(self, self->schemes + whole.count));
+    for (size_t i = 0; options->per_layer && i < whole.count && whole.layers[i]->name; i++)
+        TARE_TRY(add_schemes(self, layer_of(self, i)));
+    return TARE_OK;
+}
+
+tare_status tare_study_record(tare_run *run, const tare_study *study, const char *name)
+{
+    const char *given = study->bench.options.name;
+    recorder self = {run, study, given ? given : name,
+                     calloc(study->layers.count, 2 * sizeof(tare_scheme))};
+
+    tare_status status = self.schemes ? add_all(&self) : tare_fail_memory();
+    free(self.schemes);
+    return status;
+}

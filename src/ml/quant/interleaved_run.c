@@ -1,0 +1,160 @@
+#include "ml/quant/interleaved_run.h"
+
+#include <stdlib.h>
+
+#include "core/base/random.h"
+#include "core/base/seconds.h"
+#include "core/stats/sample.h"
+
+enum {
+    MOST_WEIGHTS = 48 << 20,
+    FEWEST_ROUNDS = 3,
+    MOST_ROUNDS = 400,
+    MOST_CALLS = 15, /* in a turn */
+    INPUT_SEED = 2
+};
+
+static const double turn_s = 0.5e-3;
+
+typedef struct runner {
+    tare_quantized *matrix;
+    bool only_reads;
+    tare_doubles *times_s;
+} runner;
+
+typedef struct track {
+    tare_quant_bench *bench;
+    tare_quantized *matrices[TARE_SCHEME_COUNT];
+    tare_doubles reads_s[TARE_SCHEME_COUNT]; /* of the first scheme of each width */
+    runner runners[2 * TARE_SCHEME_COUNT];
+    size_t runner_count;
+    float *inputs, *outputs;
+} track;
+
+size_t tare_race_rows(size_t rows, size_t columns)
+{
+    size_t most = MOST_WEIGHTS / (tare_divide_up(columns, TARE_CHUNK_COLUMNS) * TARE_CHUNK_COLUMNS);
+
+    return rows <= most ? rows : most / TARE_PANEL_ROWS * TARE_PANEL_ROWS;
+}
+
+static bool is_cold(const track *self)
+{
+    return self->bench->options.cache != TARE_CACHE_WARM;
+}
+
+static tare_status call(const track *self, const runner *each)
+{
+    tare_multiplier *multiplier = self->bench->multiplier;
+
+    if (!each->only_reads)
+        return tare_multiply(self->outputs, multiplier, each->matrix, self->inputs,
+                             self->bench->options.batch);
+    tare_multiplier_read(multiplier, each->matrix);
+    return TARE_OK;
+}
+
+static tare_status take_turn(const track *self, const runner *each)
+{
+    double times_s[MOST_CALLS];
+    size_t calls = 0;
+
+    TARE_TRY(tare_quant_bench_continue(self->bench));
+    if (!is_cold(self)) /* the others have displaced it */
+        TARE_TRY(call(self, each));
+    for (double end_s = tare_now_s() + turn_s;
+         calls == 0 || (calls < MOST_CALLS && tare_now_s() < end_s);) {
+        if (is_cold(self))
+            tare_multiplier_evict(self->bench->multiplier, each->matrix);
+        double began_s = tare_now_s();
+        TARE_TRY(call(self, each));
+        times_s[calls++] = fmax(tare_now_s() - began_s, 1e-9);
+    }
+    return tare_doubles_push(each->times_s, tare_select_quantile(times_s, calls, 0.5));
+}
+
+static tare_status line_up(track *self, tare_race *race, const float *weights, size_t rows,
+                           size_t columns)
+{
+    size_t batch = self->bench->options.batch;
+
+    for (int i = 0; i < TARE_SCHEME_COUNT; i++) {
+        TARE_TRY(tare_quant_bench_pack(&self->matrices[i], self->bench, (tare_scheme)i, weights,
+                                       rows, columns));
+        self->runners[self->runner_count++] = (runner){self->matrices[i], false, &race->times_s[i]};
+        if (i == 0 || tare_schemes[i].bits != tare_schemes[i - 1].bits)
+            self->runners[self->runner_count++] =
+                (runner){self->matrices[i], true, &self->reads_s[i]};
+    }
+    TARE_TRY(tare_gaussian_floats(&self->inputs, batch * columns, INPUT_SEED));
+    self->outputs = calloc(batch * rows, sizeof *self->outputs);
+    if (!self->outputs)
+        return tare_fail_memory();
+    /* Touches the outputs and the scratch memory. */
+    return call(self, &self->runners[0]);
+}
+
+static tare_status run_rounds(const track *self, double seconds)
+{
+    size_t order[TARE_COUNT_OF(self->runners)];
+    tare_random coin = {tare_random_seed()};
+    double end_s = tare_now_s() + seconds;
+
+    for (size_t i = 0; i < self->runner_count; i++)
+        order[i] = i;
+    for (size_t round = 0; round < FEWEST_ROUNDS || (round < MOST_ROUNDS && tare_now_s() < end_s);
+         round++) {
+        tare_random_shuffle(&coin, order, self->runner_count);
+        for (size_t i = 0; i < self->runner_count; i++)
+            TARE_TRY(take_turn(self, &self->runners[order[i]]));
+    }
+    return TARE_OK;
+}
+
+/* Cold, the limit is the best rate of any size. Hot, each size is in a cache of its own speed. */
+static void conclude(tare_race *race, const track *self, double scale)
+{
+    double rates[TARE_SCHEME_COUNT], best_rate = 0, rate = NAN;
+
+    for (size_t i = 0; i < TARE_SCHEME_COUNT; i++) {
+        const tare_quantized *matrix = self->matrices[i];
+        if (self->reads_s[i].count > 0)
+            rate = (double)(matrix->panels * matrix->panel_bytes) /
+                   tare_mean(self->reads_s[i].values, self->reads_s[i].count);
+        rates[i] = rate;
+        best_rate = fmax(best_rate, rate);
+    }
+    for (size_t i = 0; i < TARE_SCHEME_COUNT; i++) {
+        race->read_s[i] =
+            scale * (double)self->matrices[i]->bytes / (is_cold(self) ? best_rate : rates[i]);
+        for (size_t round = 0; round < race->times_s[i].count; round++)
+            race->times_s[i].values[round] *= scale;
+    }
+}
+
+tare_status tare_race_run(tare_race *out, tare_quant_bench *bench, const float *weights,
+                          size_t rows, size_t columns, double seconds)
+{
+    size_t timed_rows = tare_race_rows(rows, columns);
+    track self = {.bench = bench};
+
+    tare_status status = line_up(&self, out, weights, timed_rows, columns);
+    if (status == TARE_OK)
+        status = run_rounds(&self, seconds);
+    if (status == TARE_OK)
+        conclude(out, &self, (double)rows / (double)timed_rows);
+    for (size_t i = 0; i < TARE_SCHEME_COUNT; i++) {
+        tare_quantized_free(self.matrices[i]);
+        free(self.reads_s[i].values);
+    }
+    free(self.inputs);
+    free(self.outputs);
+    return status;
+}
+
+void tare_race_clear(tare_race *race)
+{
+    for (size_t i = 0; i < TARE_SCHEME_COUNT; i++)
+        free(race->times_s[i].values);
+    *race = (tare_race){0};
+}

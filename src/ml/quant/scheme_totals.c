@@ -1,0 +1,137 @@
+#include "ml/quant/scheme_totals.h"
+
+#include <stdlib.h>
+
+#include "core/stats/sample.h"
+
+static const double confidence = 0.95;
+/* Where a matrix lands in memory moves its time by about this much, the same in every round. */
+static const double least_difference = 0.03;
+
+/* What the layers that share a race take, in each of its rounds. */
+typedef struct share {
+    const tare_race *race;
+    double *times_s, *baseline_s;
+} share;
+
+static void free_share(void *item)
+{
+    free(((share *)item)->times_s);
+    free(item);
+}
+
+static tare_status add_to_share(tare_table *shares, const tare_layer *layer, tare_scheme scheme)
+{
+    const tare_doubles *times_s = layer->race->times_s;
+    size_t rounds = times_s->count;
+    share *own = tare_table_get(shares, layer->shape);
+
+    if (!own) {
+        TARE_TRY(tare_table_put(shares, layer->shape, own = calloc(1, sizeof *own), free_share));
+        own->times_s = calloc(2 * rounds, sizeof(double));
+        if (!own->times_s)
+            return tare_fail_memory();
+        own->race = layer->race;
+        own->baseline_s = own->times_s + rounds;
+    }
+    for (size_t i = 0; i < rounds; i++) {
+        own->times_s[i] += times_s[scheme].values[i];
+        own->baseline_s[i] += times_s[TARE_SCHEME_FP32].values[i];
+    }
+    return TARE_OK;
+}
+
+/* Races are independent, so their squared half-widths add. */
+static tare_status add_doubt(double *squares, const double *values, size_t count)
+{
+    tare_interval mean;
+
+    TARE_TRY(tare_serial_mean_interval(&mean, values, count, confidence));
+    *squares += (mean.upper - mean.estimate) * (mean.upper - mean.estimate);
+    return TARE_OK;
+}
+
+/* The speed-up is a ratio of means. To first order, its logarithm varies as the difference of the
+ * two sides' relative times in a round, from which a drift that they share cancels. */
+static tare_status find_intervals(tare_score *out, const tare_table *shares)
+{
+    double time_s = 0, baseline_s = 0, time_doubt = 0, ratio_doubt = 0;
+    share *each;
+
+    for (size_t i = 0; (each = tare_table_at(shares, i)); i++) {
+        size_t rounds = each->race->times_s->count;
+        time_s += tare_mean(each->times_s, rounds);
+        baseline_s += tare_mean(each->baseline_s, rounds);
+        out->rounds = i == 0 || rounds < out->rounds ? rounds : out->rounds;
+    }
+    for (size_t i = 0; (each = tare_table_at(shares, i)); i++) {
+        size_t rounds = each->race->times_s->count;
+        TARE_TRY(add_doubt(&time_doubt, each->times_s, rounds));
+        for (size_t round = 0; round < rounds; round++)
+            each->times_s[round] =
+                each->baseline_s[round] / baseline_s - each->times_s[round] / time_s;
+        TARE_TRY(add_doubt(&ratio_doubt, each->times_s, rounds));
+    }
+    double speedup = baseline_s / time_s, factor = exp(sqrt(ratio_doubt));
+    out->time_s = (tare_interval){time_s, fmax(0, time_s - sqrt(time_doubt)),
+                                  time_s + sqrt(time_doubt), confidence};
+    out->speedup = (tare_interval){speedup, speedup / factor, speedup * factor, confidence};
+    return TARE_OK;
+}
+
+tare_status tare_score_layers(tare_score *out, tare_layer *const *layers,
+                              const tare_scheme *schemes, size_t count)
+{
+    tare_status status = TARE_OK;
+    tare_table shares = {0};
+
+    *out = (tare_score){0};
+    for (size_t i = 0; status == TARE_OK && i < count; i++) {
+        double error = layers[i]->accuracy.errors[schemes[i]];
+        out->read_s += layers[i]->race->read_s[schemes[i]];
+        out->bytes += layers[i]->accuracy.bytes[schemes[i]];
+        out->error = hypot(out->error, error / sqrt((double)count));
+        out->worst_error = fmax(out->worst_error, error);
+        status = add_to_share(&shares, layers[i], schemes[i]);
+    }
+    if (status == TARE_OK)
+        status = find_intervals(out, &shares);
+    tare_table_clear(&shares, free_share);
+    return status;
+}
+
+static bool is_as_fast(const tare_score *own, const tare_score *other)
+{
+    double noise = hypot(log(own->speedup.upper / own->speedup.estimate),
+                         log(other->speedup.upper / other->speedup.estimate));
+
+    return log(other->speedup.estimate / own->speedup.estimate) <= fmax(noise, least_difference);
+}
+
+bool tare_score_is_on_front(const tare_score *scores, tare_scheme scheme)
+{
+    const tare_score *own = &scores[scheme];
+
+    for (const tare_score *other = scores; other < scores + TARE_SCHEME_COUNT; other++) {
+        if (other->error < own->error ? is_as_fast(other, own)
+                                      : other->error == own->error && !is_as_fast(own, other))
+            return false;
+    }
+    return true;
+}
+
+tare_scheme tare_score_recommend(const tare_score *scores, double max_error)
+{
+    const tare_score *fastest = scores, *each, *end = scores + TARE_SCHEME_COUNT;
+
+    for (each = scores; each < end; each++) {
+        if (each->error <= max_error && each->speedup.estimate > fastest->speedup.estimate)
+            fastest = each;
+    }
+    const tare_score *best = fastest;
+    for (each = scores; each < end; each++) {
+        if (each->error < best->error && is_as_fast(each, fastest))
+            best = each;
+    }
+    return (tare_scheme)(best - scores);
+}

@@ -1,0 +1,25 @@
+/* What a scheme comes to on some layers, and which schemes are worth having. */
+#ifndef TARE_ML_QUANT_SCHEME_TOTALS_H
+#define TARE_ML_QUANT_SCHEME_TOTALS_H
+
+#include <tare/stats.h>
+
+#include "ml/quant/quant_evaluation.h"
+
+typedef struct tare_score {
+    tare_interval time_s, speedup;
+    size_t rounds;
+    double read_s, bytes;
+    double error, worst_error; /* the RMS over the layers, and the highest */
+} tare_score;
+
+/* The sum of `count` layers, of which layer i has schemes[i]. */
+tare_status tare_score_layers(tare_score *out, tare_layer *const *layers,
+                              const tare_scheme *schemes, size_t count);
+
+/* These take a score for each scheme. Speeds that differ only by noise count as equal. */
+bool tare_score_is_on_front(const tare_score *scores, tare_scheme scheme);
+/* The most accurate of the fastest schemes within the error, or else fp32. */
+tare_scheme tare_score_recommend(const tare_score *scores, double max_error);
+
+#endif

@@ -1,0 +1,58 @@
+#include "platform/system/private_pages.h"
+
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* These keep the copying to about a tenth of a second. */
+enum {
+    LARGEST_SEGMENT = 32 << 20,
+    MOST_BYTES = 128 << 20
+};
+
+typedef struct tally {
+    size_t bytes;
+    bool refused;
+} tally;
+
+/* Writing a byte back makes the kernel copy its page. The mapping keeps its name for profilers. */
+__attribute__((no_sanitize("address", "thread"))) static bool
+copy_pages(uintptr_t begin, uintptr_t end, int protection)
+{
+    uintptr_t page_size = (uintptr_t)sysconf(_SC_PAGESIZE), first = begin / page_size * page_size;
+    char *pages = (char *)first; /* NOLINT(performance-no-int-to-ptr) */
+
+    if (mprotect(pages, end - first, protection | PROT_WRITE) != 0)
+        return false;
+    for (volatile char *byte = pages; byte < pages + (end - first); byte += page_size)
+        *byte = *byte;
+    return mprotect(pages, end - first, protection) == 0;
+}
+
+static int copy_object(struct dl_phdr_info *object, size_t size, void *context)
+{
+    tally *copied = context;
+
+    (void)size;
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        uintptr_t begin = object->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type != PT_LOAD || (segment->p_flags & (PF_R | PF_W)) != PF_R ||
+            begin == getauxval(AT_SYSINFO_EHDR) || segment->p_filesz > LARGEST_SEGMENT ||
+            copied->bytes + segment->p_filesz > MOST_BYTES)
+            continue;
+        copied->bytes += segment->p_filesz;
+        copied->refused |= !copy_pages(begin, begin + segment->p_filesz,
+                                       PROT_READ | (segment->p_flags & PF_X ? PROT_EXEC : 0));
+    }
+    return 0;
+}
+
+bool tare_take_own_pages(void)
+{
+    tally copied = {0};
+
+    dl_iterate_phdr(copy_object, &copied);
+    return !copied.refused;
+}

@@ -1,0 +1,72 @@
+#include "platform/system/subprocess.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "platform/system/launcher.h"
+
+static tare_status read_back(tare_buffer *output, int file)
+{
+    char chunk[16384];
+    ssize_t length;
+
+    tare_buffer_add(output, "");
+    for (off_t at = 0; (length = pread(file, chunk, sizeof chunk, at)) > 0; at += length)
+        tare_buffer_add_bytes(output, chunk, (size_t)length);
+    if (!output->failed)
+        return TARE_OK;
+    tare_buffer_clear(output);
+    return tare_fail_memory();
+}
+
+static tare_status run(tare_launcher *launcher, const tare_errand *errand,
+                       const tare_program *program, int file)
+{
+    int messages = errand->show_output ? STDERR_FILENO : TARE_STREAM_TAIL;
+    tare_launch launch = {.program = program,
+                          .directory = errand->directory,
+                          .streams = {TARE_STREAM_NULL, file < 0 ? messages : file, messages},
+                          .timeout_s = errand->timeout_s,
+                          .cpu = -1,
+                          .keep_waiting = errand->keep_waiting,
+                          .context = errand->context};
+    tare_launch_result result;
+
+    TARE_TRY(tare_launcher_run(&result, launcher, &launch));
+    if (!result.start_error && result.wait_status == 0)
+        return TARE_OK;
+
+    const char *tail = tare_launcher_tail(launcher);
+    return tare_fail(TARE_ERR_WORKLOAD, "%s %s%s%s", errand->name,
+                     tare_say_ending(&result, errand->timeout_s).text,
+                     !*tail               ? ""
+                     : strchr(tail, '\n') ? ":\n"
+                                          : ": ",
+                     tail);
+}
+
+tare_status tare_errand_run(tare_buffer *output, const tare_errand *errand,
+                            const char *const *words)
+{
+    tare_program program = {0};
+    tare_launcher *launcher = NULL;
+    int file = output ? memfd_create("tare-errand", MFD_CLOEXEC) : -1;
+    if (output && file < 0)
+        return tare_fail(TARE_ERR_SYSTEM, "cannot make room for the output of %s: %s", errand->name,
+                         strerror(errno));
+
+    tare_status status = tare_program_from_words(&program, words);
+    if (status == TARE_OK)
+        status = tare_launcher_open(&launcher);
+    if (status == TARE_OK)
+        status = run(launcher, errand, &program, file);
+    if (status == TARE_OK && output)
+        status = read_back(output, file);
+    tare_launcher_close(launcher, true);
+    tare_program_clear(&program);
+    if (output)
+        close(file);
+    return status;
+}

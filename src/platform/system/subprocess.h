@@ -1,0 +1,22 @@
+/* Running a program that is not being measured, such as git or a build. */
+#ifndef TARE_PLATFORM_SYSTEM_SUBPROCESS_H
+#define TARE_PLATFORM_SYSTEM_SUBPROCESS_H
+
+#include "core/base/buffer.h"
+
+typedef struct tare_errand {
+    const char *name;      /* for errors */
+    const char *directory; /* or NULL */
+    double timeout_s;      /* 0 for none */
+    bool show_output;      /* on standard error */
+    /* As for a launch. */
+    bool (*keep_waiting)(void *context);
+    void *context;
+} tare_errand;
+
+/* `words` ends in NULL. `output`, if not NULL, gets the standard output, and has text exactly after
+ * a success. A program that fails is TARE_ERR_WORKLOAD. Nothing that it started outlives it. */
+tare_status tare_errand_run(tare_buffer *output, const tare_errand *errand,
+                            const char *const *words);
+
+#endif

@@ -1,0 +1,72 @@
+/* When the CPU clock may speak for the wall clock. */
+#include "measure/runner/paired_comparison.h"
+#include "scripted.h"
+
+static bool only_computes;
+
+static bool cpu_decides(const tare_subject *baseline, const tare_subject *candidate)
+{
+    return baseline && candidate && only_computes;
+}
+
+/* CPU time is steady and `cpu_ratio` apart. Wall time adds a random wait, and `sleep_s` more for
+ * the candidate. */
+static tare_comparison headline(double cpu_ratio, double sleep_s)
+{
+    static const tare_subject_ops ops = {.cpu_decides = cpu_decides};
+    tare_session session = {.options = {.gate = true, .fail_above = 0.02}};
+    tare_subject subject = {.ops = &ops, .session = &session};
+    tare_random random = {1};
+    tare_contest contest;
+
+    assert_ok(tare_contest_open(&contest, &subject, &subject, 1));
+    for (int pair = 0; pair < 100; pair++) {
+        tare_reading a = {1 + tare_random_uniform(&random), 1};
+        tare_reading b = {cpu_ratio + tare_random_uniform(&random) + sleep_s, cpu_ratio};
+        assert_ok(tare_contest_add(&contest, a, b));
+    }
+    tare_comparison finding = tare_contest_headline(&contest);
+    tare_contest_close(&contest);
+    return finding;
+}
+
+TEST(cpu_time_settles_what_a_noisy_wall_clock_cannot)
+{
+    only_computes = true;
+    tare_comparison finding = headline(1.01, 0);
+    assert_true(finding.verdict == TARE_VERDICT_WORSE && finding.basis == TARE_BASIS_CPU_TIME);
+    assert_near(finding.ratio, 1.01, 1e-6);
+}
+
+TEST(it_cannot_pass_a_gate_that_the_mean_wall_time_would_not)
+{
+    only_computes = true;
+    tare_comparison finding = headline(1.01, 0.08);
+    assert_true(finding.basis == TARE_BASIS_CPU_TIME && finding.gate == TARE_GATE_UNDECIDED);
+}
+
+TEST(but_not_for_work_that_waits)
+{
+    only_computes = false;
+    assert_int_equal(headline(1.01, 0).verdict, TARE_VERDICT_INCONCLUSIVE);
+}
+
+TEST(nor_against_the_wall_clock_nor_to_say_same)
+{
+    only_computes = true;
+    tare_comparison sleeper = headline(0.9, 1);
+    assert_true(sleeper.verdict == TARE_VERDICT_WORSE && sleeper.basis == TARE_BASIS_TYPICAL);
+    assert_int_equal(headline(1, 0).verdict, TARE_VERDICT_INCONCLUSIVE);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(cpu_time_settles_what_a_noisy_wall_clock_cannot),
+        cmocka_unit_test(it_cannot_pass_a_gate_that_the_mean_wall_time_would_not),
+        cmocka_unit_test(but_not_for_work_that_waits),
+        cmocka_unit_test(nor_against_the_wall_clock_nor_to_say_same),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
