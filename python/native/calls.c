@@ -9,7 +9,7 @@ static bool check_signals(void *context, const tare_progress *Py_UNUSED(progress
     return go_on;
 }
 
-typedef struct request {
+typedef struct call_request {
     tare_measure_options options;
     const char *device;
     size_t calls_per_sample;
@@ -18,9 +18,9 @@ typedef struct request {
     waiter result;
     PyObject *named_calls; /* a tuple of (name, callable) */
     PyObject *latest;      /* a list as long as that, or NULL */
-} request;
+} call_request;
 
-static bool read_request(request *out, PyObject *arguments, PyObject *keywords)
+static bool read_request(call_request *out, PyObject *arguments, PyObject *keywords)
 {
     static char *names[] = {
         "calls",     "waiter",          "warmup", "samples", "calls_per_sample", "max_time",
@@ -29,7 +29,7 @@ static bool read_request(request *out, PyObject *arguments, PyObject *keywords)
         NULL};
     tare_measure_options *options = &out->options;
 
-    *out = (request){.options = TARE_MEASURE_OPTIONS_INIT};
+    *out = (call_request){.options = TARE_MEASURE_OPTIONS_INIT};
     if (!PyArg_ParseTupleAndKeywords(
             arguments, keywords, "O!O&|$innddpddddKzO&ipO!", names, &PyTuple_Type,
             &out->named_calls, read_waiter, &out->result, &options->warmup, &options->max_samples,
@@ -44,7 +44,7 @@ static bool read_request(request *out, PyObject *arguments, PyObject *keywords)
     return true;
 }
 
-static bool read_functions(tare_function *functions, callee *callees, const request *asked)
+static bool read_functions(tare_function *functions, callee *callees, const call_request *asked)
 {
     for (Py_ssize_t i = 0; i < PyTuple_Size(asked->named_calls); i++) {
         tare_function *function = &functions[i];
@@ -64,7 +64,7 @@ static bool read_functions(tare_function *functions, callee *callees, const requ
     return true;
 }
 
-static tare_status prepare(tare_run **run, request *asked)
+static tare_status prepare(tare_run **run, call_request *asked)
 {
     tare_status status = tare_run_new(run);
 
@@ -75,7 +75,7 @@ static tare_status prepare(tare_run **run, request *asked)
     return status;
 }
 
-static PyObject *measure(request *asked, const tare_function *functions, size_t count)
+static PyObject *measure(call_request *asked, const tare_function *functions, size_t count)
 {
     session *self = asked->options.progress_context;
     PyThreadState *thread = PyEval_SaveThread();
@@ -97,7 +97,7 @@ static PyObject *measure(request *asked, const tare_function *functions, size_t 
 static PyObject *measure_calls(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)
 {
     session self = {NULL};
-    request asked;
+    call_request asked;
     if (!read_request(&asked, arguments, keywords))
         return NULL;
 

@@ -1,11 +1,11 @@
 /* The regression gate. Other threads run meanwhile, except during a rerun. */
 #include "support.h"
 
-typedef struct request {
+typedef struct check_request {
     tare_check_options options;
     tare_rules *rules;
     PyObject *rerun; /* borrowed: gives a Run's JSON for a list of names; or None */
-} request;
+} check_request;
 
 static PyObject *list_names(const char *const *names, size_t count)
 {
@@ -31,7 +31,7 @@ static tare_status call_rerun(tare_run **out, void *context, const char *const *
 }
 
 /* From (threshold, confidence, strict, the rules' JSON and its source, rerun). */
-static bool read_request(request *out, PyObject *settings)
+static bool read_request(check_request *out, PyObject *settings)
 {
     const char *json, *source;
     Py_ssize_t length;
@@ -65,7 +65,7 @@ static bool read_history(tare_history **out, PyObject *runs)
 
 static PyObject *check(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-    request asked = {.options = TARE_CHECK_OPTIONS_INIT};
+    check_request asked = {.options = TARE_CHECK_OPTIONS_INIT};
     PyObject *settings, *before, *after, *earlier, *result = NULL;
     tare_run *baseline = NULL, *current = NULL, *run;
     tare_history *history = NULL;
@@ -107,7 +107,7 @@ static tare_status check_stored(tare_run **out, const char *location, const char
 
 static PyObject *check_store(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-    request asked = {.options = TARE_CHECK_OPTIONS_INIT};
+    check_request asked = {.options = TARE_CHECK_OPTIONS_INIT};
     tare_check_scope scope = TARE_CHECK_SCOPE_INIT;
     const char *location, *word;
     PyObject *settings;

@@ -2,14 +2,14 @@
 #include "support.h"
 
 /* Its texts are borrowed from the call's tuples. */
-typedef struct request {
+typedef struct rank_request {
     tare_run **runs;
     const char **labels;
     tare_criterion *criteria;
     size_t run_count, criterion_count;
-} request;
+} rank_request;
 
-static bool read_request(request *self, PyObject *runs, PyObject *criteria)
+static bool read_request(rank_request *self, PyObject *runs, PyObject *criteria)
 {
     self->runs = PyMem_Calloc((size_t)PyTuple_Size(runs), sizeof(tare_run *));
     self->labels = PyMem_Calloc((size_t)PyTuple_Size(runs), sizeof *self->labels);
@@ -32,7 +32,7 @@ static bool read_request(request *self, PyObject *runs, PyObject *criteria)
     return true;
 }
 
-static void release_request(request *self)
+static void release_request(rank_request *self)
 {
     for (size_t i = 0; i < self->run_count; i++)
         tare_run_free(self->runs[i]);
@@ -42,7 +42,7 @@ static void release_request(request *self)
 }
 
 /* (JSON, text, HTML) */
-static PyObject *answer(const request *self, tare_rank_options options)
+static PyObject *answer(const rank_request *self, tare_rank_options options)
 {
     tare_html_options page = {.size = sizeof page, .fragment = true};
     char *json = NULL, *text = NULL, *html = NULL;
@@ -75,7 +75,7 @@ static PyObject *rank(PyObject *Py_UNUSED(module), PyObject *arguments)
                           &options.by, &all_metrics, &options.scoring, &options.confidence))
         return NULL;
 
-    request self = {0};
+    rank_request self = {0};
     options.all_metrics = all_metrics;
     PyObject *result = read_request(&self, runs, criteria) ? answer(&self, options) : NULL;
     release_request(&self);

@@ -12,10 +12,10 @@ enum {
     WIDEST_LABEL = 30
 };
 
-typedef struct row {
+typedef struct histogram_row {
     tare_buffer label;
     const tare_metric *time;
-} row;
+} histogram_row;
 
 typedef struct axis {
     double low, high;
@@ -23,7 +23,7 @@ typedef struct axis {
 } axis;
 
 /* A few stragglers would squeeze everything else into one bin, so they are left off the axis. */
-static bool fit_axis(axis *out, const row *rows, size_t count)
+static bool fit_axis(axis *out, const histogram_row *rows, size_t count)
 {
     static const double levels[] = {0, 0.25, 0.75, 0.95, 1};
 
@@ -90,7 +90,7 @@ static void draw_axis(tare_screen *screen, axis range)
 
 void tare_draw_distributions(tare_screen *screen, const tare_run *run)
 {
-    row rows[MOST_ROWS] = {0};
+    histogram_row rows[MOST_ROWS] = {0};
     size_t count = 0, width = 0;
     axis range;
     if (tare_run_point_count(run) > MOST_ROWS)
@@ -98,7 +98,7 @@ void tare_draw_distributions(tare_screen *screen, const tare_run *run)
 
     for (size_t i = 0; i < tare_run_point_count(run); i++) {
         const tare_point *point = tare_run_point_at(run, i);
-        row *next = &rows[count];
+        histogram_row *next = &rows[count];
         next->time = tare_point_metric(point, "time");
         if (!next->time || next->time->sample_count < FEWEST_SAMPLES)
             continue;

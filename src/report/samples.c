@@ -26,14 +26,14 @@ typedef struct subject {
     const char *name; /* for the legend */
 } subject;
 
-typedef struct group {
+typedef struct overlay {
     subject subjects[TARE_LINE_STYLES];
     size_t count;
     const char *unit;
     const tare_point *named_after; /* or NULL */
-} group;
+} overlay;
 
-static void add_caption(tare_buffer *text, const group *drawn, const char *what)
+static void add_caption(tare_buffer *text, const overlay *drawn, const char *what)
 {
     if (drawn->named_after)
         tare_add_label(text, drawn->named_after);
@@ -74,7 +74,7 @@ static size_t outline(double *x, double *y, const tare_scale *scale, const subje
     return corners;
 }
 
-static void draw_distribution(tare_buffer *out, const group *drawn)
+static void draw_distribution(tare_buffer *out, const overlay *drawn)
 {
     static const char *const styles[] = {"area s0", "area s1", "area s2",
                                          "area s3", "area s4", "area s5"};
@@ -135,7 +135,7 @@ static tare_line line_of(const subject *each)
                        1 + warmup_of(each).length, each->factor};
 }
 
-static void draw_sequence(tare_buffer *out, const group *drawn)
+static void draw_sequence(tare_buffer *out, const overlay *drawn)
 {
     tare_plot plot = {
         out, {"sample", "", TARE_SCALE_COUNT}, {drawn->subjects[0].metric->name, drawn->unit}};
@@ -162,7 +162,7 @@ static void draw_sequence(tare_buffer *out, const group *drawn)
     tare_plot_close(&plot);
 }
 
-static void draw(tare_page *page, const group *drawn, size_t *count)
+static void draw(tare_page *page, const overlay *drawn, size_t *count)
 {
     if (drawn->count == 0 || ++*count > MOST_DRAWN)
         return;
@@ -176,7 +176,7 @@ static void draw(tare_page *page, const group *drawn, size_t *count)
     tare_buffer_add(out, "</div>");
 }
 
-static void add_subject(group *drawn, const tare_run *run, const tare_point *point,
+static void add_subject(overlay *drawn, const tare_run *run, const tare_point *point,
                         const char *name)
 {
     const tare_metric *metric = drawn->count > 0
@@ -213,7 +213,7 @@ static void draw_by_key(tare_page *page, tare_table *points, const tare_table *e
 {
     static char done;
     const void *point = key ? tare_table_get(points, key) : NULL;
-    group drawn = {.named_after = point};
+    overlay drawn = {.named_after = point};
     if (!point || point == &done)
         return;
 
@@ -248,7 +248,7 @@ static void draw_each(tare_page *page, size_t *count)
 void tare_html_samples(tare_page *page)
 {
     size_t points = tare_run_point_count(page->run), count = 0;
-    group together = {0};
+    overlay together = {0};
 
     if (page->findings == page->run && tare_run_comparison_at(page->run, 0) &&
         !tare_is_check(page->run) && points <= TARE_LINE_STYLES) {

@@ -241,9 +241,9 @@ TEST(samples_of_one_process_count_as_one)
 
     metric.samples = samples;
     metric.sample_count = 8;
-    assert_near(tare_reading_of(&metric, 1).error.variance, 10.0 / 7 / 8, 1e-15);
+    assert_near(tare_estimate_of(&metric, 1).error.variance, 10.0 / 7 / 8, 1e-15);
     metric.blocks = blocks;
-    assert_near(tare_reading_of(&metric, 2).error.variance, 4 * 5.0 / 3 / 4, 1e-15);
+    assert_near(tare_estimate_of(&metric, 2).error.variance, 4 * 5.0 / 3 / 4, 1e-15);
 }
 
 int main(void)

@@ -21,8 +21,8 @@ static tare_comparison headline(double cpu_ratio, double sleep_s)
 
     assert_ok(tare_contest_open(&contest, &subject, &subject, 1));
     for (int pair = 0; pair < 100; pair++) {
-        tare_reading a = {1 + tare_random_uniform(&random), 1};
-        tare_reading b = {cpu_ratio + tare_random_uniform(&random) + sleep_s, cpu_ratio};
+        tare_timing a = {1 + tare_random_uniform(&random), 1};
+        tare_timing b = {cpu_ratio + tare_random_uniform(&random) + sleep_s, cpu_ratio};
         assert_ok(tare_contest_add(&contest, a, b));
     }
     tare_comparison finding = tare_contest_headline(&contest);

@@ -26,10 +26,10 @@ TEST(the_interval_covers_the_speedup_and_shared_drift_does_not_widen_it)
     for (int trial = 0; trial < 400; trial++) {
         tare_race race = {0};
         tare_layer layer = {.race = &race};
-        tare_score score;
+        tare_scheme_totals score;
         push_rounds(&race, usual_times_s, 30, &random, 0.05);
-        assert_ok(tare_score_layers(&score, (tare_layer *[]){&layer},
-                                    (tare_scheme[]){TARE_SCHEME_TERNARY}, 1));
+        assert_ok(tare_sum_layers(&score, (tare_layer *[]){&layer},
+                                  (tare_scheme[]){TARE_SCHEME_TERNARY}, 1));
         covered += score.speedup.lower <= 16 && 16 <= score.speedup.upper;
         assert_true(score.speedup.upper < 1.07 * score.speedup.estimate);
         tare_race_clear(&race);
@@ -40,20 +40,20 @@ TEST(the_interval_covers_the_speedup_and_shared_drift_does_not_widen_it)
 TEST(a_tie_in_speed_goes_to_the_more_accurate)
 {
     static const bool front[TARE_SCHEME_COUNT] = {1, 1, 0, 1, 0, 0, 1, 0, 1, 1, 1};
-    tare_score scores[TARE_SCHEME_COUNT];
+    tare_scheme_totals scores[TARE_SCHEME_COUNT];
     tare_race race = {0};
     tare_layer layer = {.race = &race, .accuracy = usual_accuracy};
 
     push_rounds(&race, usual_times_s, 10, &(tare_random){1}, 0);
     for (int i = 0; i < TARE_SCHEME_COUNT; i++)
-        assert_ok(tare_score_layers(&scores[i], (tare_layer *[]){&layer},
-                                    (tare_scheme[]){(tare_scheme)i}, 1));
+        assert_ok(tare_sum_layers(&scores[i], (tare_layer *[]){&layer},
+                                  (tare_scheme[]){(tare_scheme)i}, 1));
     for (int i = 0; i < TARE_SCHEME_COUNT; i++)
-        assert_int_equal(tare_score_is_on_front(scores, (tare_scheme)i), front[i]);
-    assert_int_equal(tare_score_recommend(scores, 0.02), TARE_SCHEME_PER_CHANNEL_AFFINE);
-    assert_int_equal(tare_score_recommend(scores, 0.011), TARE_SCHEME_GROUP_WISE);
-    assert_int_equal(tare_score_recommend(scores, 0.5), TARE_SCHEME_TERNARY);
-    assert_int_equal(tare_score_recommend(scores, 1e-9), TARE_SCHEME_FP32);
+        assert_int_equal(tare_scheme_is_on_front(scores, (tare_scheme)i), front[i]);
+    assert_int_equal(tare_recommend_scheme(scores, 0.02), TARE_SCHEME_PER_CHANNEL_AFFINE);
+    assert_int_equal(tare_recommend_scheme(scores, 0.011), TARE_SCHEME_GROUP_WISE);
+    assert_int_equal(tare_recommend_scheme(scores, 0.5), TARE_SCHEME_TERNARY);
+    assert_int_equal(tare_recommend_scheme(scores, 1e-9), TARE_SCHEME_FP32);
     tare_race_clear(&race);
 }
 

@@ -6,7 +6,7 @@
 static tare_status take(void *ranks, const tare_found_run *found)
 {
     if (!found->error)
-        return pool_add(ranks, found->run);
+        return run_list_add(ranks, found->run);
     print_warning(found->error);
     return TARE_OK;
 }
@@ -23,7 +23,7 @@ static int merge_main(int argc, char **argv)
 
     tare_status status = TARE_OK;
     tare_run *run = NULL;
-    pool ranks = {0};
+    run_list ranks = {0};
     for (size_t i = 0; status == TARE_OK && i < files.count; i++)
         status = tare_runs_load(path_of(files.words[i]), NULL, take, &ranks);
     if (status == TARE_OK)
@@ -34,7 +34,7 @@ static int merge_main(int argc, char **argv)
     if (result == EXIT_DONE && (has_failed_point(run) || tare_run_point_count(run) == 0))
         result = EXIT_UNDECIDED;
     tare_run_free(run);
-    pool_clear(&ranks);
+    run_list_clear(&ranks);
     return result;
 }
 

@@ -8,7 +8,7 @@
 typedef struct importer {
     intake intake;
     bool merge, baseline;
-    pool pooled;
+    run_list pooled;
     int result;
 } importer;
 
@@ -35,14 +35,14 @@ static tare_status take(void *context, const tare_found_run *found)
     if (found->error)
         self->result = print_error(found->error);
     else if (self->merge)
-        return pool_add(&self->pooled, found->run);
+        return run_list_add(&self->pooled, found->run);
     else
         intake_add(&self->intake, found);
     return self->intake.broken ? TARE_ERR_INTERRUPTED : TARE_OK;
 }
 
 /* A pool that lacks a file would pass for the whole, so it is not stored. */
-static void store_pool(importer *self)
+static void store_merged(importer *self)
 {
     tare_run *merged = NULL;
 
@@ -52,7 +52,7 @@ static void store_pool(importer *self)
     if (merged)
         intake_add(&self->intake, &(tare_found_run){.run = merged, .path = "the merged run"});
     tare_run_free(merged);
-    pool_clear(&self->pooled);
+    run_list_clear(&self->pooled);
 }
 
 static int set_baseline(const intake *done)
@@ -80,7 +80,7 @@ static int import_main(int argc, char **argv)
             self.result = print_error(tare_last_error());
     }
     if (self.merge)
-        store_pool(&self);
+        store_merged(&self);
 
     int result = intake_finish(&self.intake) == EXIT_DONE ? self.result : EXIT_ERROR;
     if (result == EXIT_DONE && self.intake.stored == 0)

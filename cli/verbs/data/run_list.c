@@ -16,13 +16,13 @@ tare_status copy_run(tare_run **out, const tare_run *run)
     return status;
 }
 
-tare_status pool_add(pool *self, const tare_run *run)
+tare_status run_list_add(run_list *self, const tare_run *run)
 {
     self->runs = arena_make_room(self->runs, &self->capacity, self->count, sizeof(tare_run *));
     return copy_run(&self->runs[self->count++], run);
 }
 
-void pool_clear(pool *self)
+void run_list_clear(run_list *self)
 {
     while (self->count > 0)
         tare_run_free(self->runs[--self->count]);

@@ -4,15 +4,15 @@
 
 #include <tare/tare.h>
 
-typedef struct pool {
+typedef struct run_list {
     tare_run **runs;
     size_t count, capacity;
-} pool;
+} run_list;
 
 tare_status copy_run(tare_run **out, const tare_run *run);
 
 /* Adds a copy. */
-tare_status pool_add(pool *self, const tare_run *run);
-void pool_clear(pool *self);
+tare_status run_list_add(run_list *self, const tare_run *run);
+void run_list_clear(run_list *self);
 
 #endif

@@ -49,13 +49,13 @@ static const option_group git_options = {
     },
 };
 
-typedef struct request {
+typedef struct compare_request {
     git_settings git;
     command_list list; /* with --git, the one command twice */
     bool is_suite;
     tare_suite_options suite_options;
     tare_measure_options options;
-} request;
+} compare_request;
 
 static void plan_verdict(tare_measure_options *options, const verdict_settings *settings)
 {
@@ -81,7 +81,7 @@ static int verdict_status(const tare_run *run, bool strict)
     return strict && undecided ? EXIT_UNDECIDED : EXIT_DONE;
 }
 
-static void plan_sides(request *asked)
+static void plan_sides(compare_request *asked)
 {
     command_list *list = &asked->list;
 
@@ -101,7 +101,7 @@ static void plan_sides(request *asked)
         usage_error(&compare_verb, "name a baseline command and at least one candidate");
 }
 
-static tare_status compare(tare_run *run, const request *asked)
+static tare_status compare(tare_run *run, const compare_request *asked)
 {
     const tare_command *sides = asked->list.commands;
     if (!asked->is_suite)
@@ -112,7 +112,7 @@ static tare_status compare(tare_run *run, const request *asked)
     return tare_compare_suites(run, &baseline, &candidate, &asked->suite_options, &asked->options);
 }
 
-static tare_status compare_with_revision(tare_run *run, const request *asked)
+static tare_status compare_with_revision(tare_run *run, const compare_request *asked)
 {
     const char *revisions[] = {asked->git.revision, NULL};
     tare_checkout *checkouts[] = {NULL, NULL};
@@ -145,7 +145,7 @@ static int compare_main(int argc, char **argv)
     command_settings commands = {0};
     output_settings output = {0};
     save_settings saving = {0};
-    request asked = {0};
+    compare_request asked = {0};
     word_list lines = parse_options(
         &compare_verb,
         (void *[]){&verdict, &asked.git, &suites, &sampling, &commands, &output, &output, &saving},

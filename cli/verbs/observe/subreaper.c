@@ -22,13 +22,13 @@ enum {
     FEED_BYTES = 1 << 20
 };
 
-typedef struct job {
+typedef struct watched_command {
     const char *const *words;
     bool to_stderr;
     const char *feed_folder, *feed_path; /* NULL without a feed */
     sigset_t blocked;                    /* as we inherited them */
     struct sigaction on_child;
-} job;
+} watched_command;
 
 static bool send_number(int channel, int number)
 {
@@ -44,7 +44,7 @@ static bool receive(int channel, void *out, size_t size)
     return length == (ssize_t)size;
 }
 
-_Noreturn static void become_command(const job *plan, int failure_pipe)
+_Noreturn static void become_command(const watched_command *plan, int failure_pipe)
 {
     if (plan->to_stderr)
         dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -59,7 +59,7 @@ _Noreturn static void become_command(const job *plan, int failure_pipe)
 }
 
 /* By fork, since posix_spawn would hand our own peak memory on to the command. */
-static pid_t launch(const job *plan, int *error)
+static pid_t launch(const watched_command *plan, int *error)
 {
     int ends[2];
     pid_t command = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
@@ -144,7 +144,7 @@ static tare_final_usage usage_of_children(void)
                               .major_faults = (double)used.ru_majflt};
 }
 
-static void run_job(const job *plan, int channel)
+static void run_job(const watched_command *plan, int channel)
 {
     job_ending ending = {0};
     pid_t command = launch(plan, &ending.start_error);
@@ -166,7 +166,7 @@ static void run_job(const job *plan, int channel)
         continue;
 }
 
-static void remove_feed(const job *plan)
+static void remove_feed(const watched_command *plan)
 {
     if (!plan->feed_folder)
         return;
@@ -175,7 +175,7 @@ static void remove_feed(const job *plan)
 }
 
 /* It outlives us if we are killed, and so it is the one to remove the feed. */
-_Noreturn static void keep(job *plan, int channel)
+_Noreturn static void keep(watched_command *plan, int channel)
 {
     sigset_t all;
 
@@ -190,7 +190,7 @@ _Noreturn static void keep(job *plan, int channel)
 }
 
 /* Being a writer too keeps the pipe from ending between the command's writes. */
-static int open_feed(job *plan)
+static int open_feed(watched_command *plan)
 {
     const char *temporary = getenv("TMPDIR");
     char *folder =
@@ -214,7 +214,7 @@ static int open_feed(job *plan)
 
 bool keeper_open(keeper *self, const char *const *words, bool to_stderr)
 {
-    job plan = {.words = words, .to_stderr = to_stderr};
+    watched_command plan = {.words = words, .to_stderr = to_stderr};
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return false;

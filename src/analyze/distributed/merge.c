@@ -19,24 +19,24 @@ enum {
 };
 
 /* One benchmark of one job. */
-typedef struct team {
+typedef struct job_benchmark {
     const tare_job *job;
     const tare_point *model;
-    tare_share *shares; /* of the ranks that measured it, in their order */
+    tare_rank_result *results; /* of the ranks that measured it, in their order */
     size_t count, capacity;
     tare_point *merged;
-    struct team *first;    /* of this benchmark */
-    struct team *smallest; /* that has a rate; kept only on the first */
-} team;
+    struct job_benchmark *first;    /* of this benchmark */
+    struct job_benchmark *smallest; /* that has a rate; kept only on the first */
+} job_benchmark;
 
-typedef struct merger {
+typedef struct job_merger {
     tare_run *run;
     const tare_run **runs; /* by job, size and rank */
     size_t count;
-    tare_table teams;      /* by job and benchmark */
-    tare_table benchmarks; /* each one's first team */
-    tare_table identities; /* of the merged Points */
-} merger;
+    tare_table job_benchmarks; /* by job and benchmark */
+    tare_table benchmarks;     /* each one's first team */
+    tare_table identities;     /* of the merged Points */
+} job_merger;
 
 static int by_place(const void *a, const void *b)
 {
@@ -49,28 +49,28 @@ static int by_place(const void *a, const void *b)
     return order ? order : (left->rank > right->rank) - (left->rank < right->rank);
 }
 
-static void free_team(void *item)
+static void free_job_benchmark(void *item)
 {
-    free(((team *)item)->shares);
+    free(((job_benchmark *)item)->results);
     free(item);
 }
 
-static tare_status add_team(merger *self, const char *key, size_t identity_at, const tare_job *job,
-                            const tare_point *point)
+static tare_status add_job_benchmark(job_merger *self, const char *key, size_t identity_at,
+                                     const tare_job *job, const tare_point *point)
 {
-    team *added = calloc(1, sizeof *added);
+    job_benchmark *added = calloc(1, sizeof *added);
     if (!added)
         return tare_fail_memory();
 
-    team *first = tare_table_get(&self->benchmarks, key + identity_at);
-    *added = (team){.job = job, .model = point, .first = first ? first : added};
-    TARE_TRY(tare_table_put(&self->teams, key, added, free_team));
+    job_benchmark *first = tare_table_get(&self->benchmarks, key + identity_at);
+    *added = (job_benchmark){.job = job, .model = point, .first = first ? first : added};
+    TARE_TRY(tare_table_put(&self->job_benchmarks, key, added, free_job_benchmark));
     return first ? TARE_OK : tare_table_put(&self->benchmarks, key + identity_at, added, tare_keep);
 }
 
-static tare_status join(team *own, const tare_run *run, const tare_point *point)
+static tare_status join(job_benchmark *own, const tare_run *run, const tare_point *point)
 {
-    const tare_run *last = own->count > 0 ? own->shares[own->count - 1].run : NULL;
+    const tare_run *last = own->count > 0 ? own->results[own->count - 1].run : NULL;
     const char *id = tare_run_get_info(run)->id;
 
     if (last && strcmp(tare_run_get_info(last)->id, id) == 0)
@@ -84,12 +84,12 @@ static tare_status join(team *own, const tare_run *run, const tare_point *point)
             tare_run_job(run)->rank, own->job->id);
     if (tare_point_get_info(point)->status != TARE_OUTCOME_OK || !tare_point_metric(point, "time"))
         return TARE_OK;
-    TARE_TRY(tare_reserve(&own->shares, &own->capacity, own->count + 1, sizeof *own->shares));
-    own->shares[own->count++] = (tare_share){run, point};
+    TARE_TRY(tare_reserve(&own->results, &own->capacity, own->count + 1, sizeof *own->results));
+    own->results[own->count++] = (tare_rank_result){run, point};
     return TARE_OK;
 }
 
-static tare_status add_point(merger *self, const tare_run *run, const tare_point *point)
+static tare_status add_point(job_merger *self, const tare_run *run, const tare_point *point)
 {
     const tare_job *job = tare_run_job(run);
     tare_buffer key = {0};
@@ -99,22 +99,22 @@ static tare_status add_point(merger *self, const tare_run *run, const tare_point
     tare_add_point_identity(&key, point);
 
     tare_status status = key.failed ? tare_fail_memory() : TARE_OK;
-    if (status == TARE_OK && !tare_table_get(&self->teams, key.text))
-        status = add_team(self, key.text, identity_at, job, point);
+    if (status == TARE_OK && !tare_table_get(&self->job_benchmarks, key.text))
+        status = add_job_benchmark(self, key.text, identity_at, job, point);
     if (status == TARE_OK)
-        status = join(tare_table_get(&self->teams, key.text), run, point);
+        status = join(tare_table_get(&self->job_benchmarks, key.text), run, point);
     tare_buffer_clear(&key);
     return status;
 }
 
-static tare_status name_missing_ranks(const team *own)
+static tare_status name_missing_ranks(const job_benchmark *own)
 {
     size_t size = own->job->rank_count, next = 0, gaps = 0;
     tare_buffer text = {0};
 
     tare_buffer_printf(&text, "no result from rank%s", size - own->count > 1 ? "s" : "");
     for (size_t i = 0; i <= own->count; i++) {
-        size_t rank = i < own->count ? tare_run_job(own->shares[i].run)->rank : size;
+        size_t rank = i < own->count ? tare_run_job(own->results[i].run)->rank : size;
         if (rank > next && ++gaps <= MOST_GAPS_NAMED)
             tare_buffer_printf(&text, rank > next + 1 ? "%s %zu to %zu" : "%s %zu",
                                gaps > 1 ? "," : "", next, rank - 1);
@@ -131,7 +131,7 @@ static tare_status name_missing_ranks(const team *own)
 }
 
 /* A second job of one size is told apart by its id. */
-static tare_status name_point(merger *self, const team *own)
+static tare_status name_point(job_merger *self, const job_benchmark *own)
 {
     tare_map *tags = tare_point_tags(own->merged);
     tare_buffer identity = {0};
@@ -150,10 +150,10 @@ static tare_status name_point(merger *self, const team *own)
 }
 
 /* Teams come by rising size, so the first that has a rate is the base. */
-static tare_status record_efficiency(tare_run *run, team *own)
+static tare_status record_efficiency(tare_run *run, job_benchmark *own)
 {
     static const char name[] = "scaling_efficiency", why_not[] = "no items were counted";
-    const team *base = own->first->smallest;
+    const job_benchmark *base = own->first->smallest;
     double rate = tare_point_value(own->merged, "items_per_second");
 
     if (!base && rate > 0) {
@@ -172,7 +172,7 @@ static tare_status record_efficiency(tare_run *run, team *own)
     return tare_record_value(run, own->merged, name, rate / ideal, why_not);
 }
 
-static tare_status merge_team(merger *self, team *own)
+static tare_status merge_job_benchmark(job_merger *self, job_benchmark *own)
 {
     TARE_TRY(tare_run_add_point_like(&own->merged, self->run, own->model));
     TARE_TRY(name_point(self, own));
@@ -180,12 +180,12 @@ static tare_status merge_team(merger *self, team *own)
         tare_map_update(tare_point_conditions(own->merged), tare_point_conditions(own->model)));
     if (own->count < own->job->rank_count)
         return name_missing_ranks(own);
-    TARE_TRY(tare_merge_steps(self->run, own->merged, own->shares, own->count));
+    TARE_TRY(tare_merge_steps(self->run, own->merged, own->results, own->count));
     return record_efficiency(self->run, own);
 }
 
 /* It is stored under one id however often it is merged. */
-static tare_status begin_result(merger *self)
+static tare_status begin_result(job_merger *self)
 {
     const tare_run *first = self->runs[0];
     tare_run_info info = *tare_run_get_info(first);
@@ -203,7 +203,7 @@ static tare_status begin_result(merger *self)
     return tare_map_set_number(tare_run_metadata(self->run), "merged_ranks", (double)self->count);
 }
 
-static tare_status merge(merger *self, const tare_run *const *runs, size_t count)
+static tare_status merge(job_merger *self, const tare_run *const *runs, size_t count)
 {
     const tare_point *point;
 
@@ -227,8 +227,8 @@ static tare_status merge(merger *self, const tare_run *const *runs, size_t count
         for (size_t k = 0; (point = tare_run_point_at(self->runs[i], k)); k++)
             TARE_TRY(add_point(self, self->runs[i], point));
     }
-    for (size_t i = 0; i < self->teams.count; i++)
-        TARE_TRY(merge_team(self, tare_table_at(&self->teams, i)));
+    for (size_t i = 0; i < self->job_benchmarks.count; i++)
+        TARE_TRY(merge_job_benchmark(self, tare_table_at(&self->job_benchmarks, i)));
     return TARE_OK;
 }
 
@@ -239,10 +239,10 @@ tare_status tare_merge_ranks(tare_run **out, const tare_run *const *runs, size_t
     if (count > 0)
         TARE_REQUIRE(runs);
 
-    merger self = {.runs = calloc(count + 1, sizeof(tare_run *))};
+    job_merger self = {.runs = calloc(count + 1, sizeof(tare_run *))};
     tare_status status = self.runs ? merge(&self, runs, count) : tare_fail_memory();
     free(self.runs);
-    tare_table_clear(&self.teams, free_team);
+    tare_table_clear(&self.job_benchmarks, free_job_benchmark);
     tare_table_clear(&self.benchmarks, tare_keep);
     tare_table_clear(&self.identities, tare_keep);
     if (status == TARE_OK)

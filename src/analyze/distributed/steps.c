@@ -11,13 +11,13 @@
  * matter. */
 static const double false_alarm_rate = 0.01, least_excess = 0.02;
 
-typedef struct lineup {
-    const tare_share *shares;
+typedef struct aligned_steps {
+    const tare_rank_result *results;
     size_t size;
     size_t first, count; /* the steps that every rank timed */
     /* For each rank, and for each step: */
     double *means, *wins, *slowest, *ranks_of_slowest;
-} lineup;
+} aligned_steps;
 
 /* A pipeline leaves out its warm-up, which each rank ends at a step of its own. */
 static size_t first_step(const tare_point *point)
@@ -34,10 +34,10 @@ static size_t length_of(const tare_point *point, const char *name)
     return metric ? metric->sample_count : 0;
 }
 
-static bool all_have(const lineup *self, const char *name)
+static bool all_have(const aligned_steps *self, const char *name)
 {
     for (size_t rank = 0; rank < self->size; rank++) {
-        const tare_point *point = self->shares[rank].point;
+        const tare_point *point = self->results[rank].point;
         if (!tare_point_metric(point, name) || length_of(point, name) != length_of(point, "time"))
             return false;
     }
@@ -45,26 +45,26 @@ static bool all_have(const lineup *self, const char *name)
 }
 
 /* Without shared steps, each rank's mean stands for one. */
-static double time_at(const lineup *self, size_t rank, const char *name, size_t step)
+static double time_at(const aligned_steps *self, size_t rank, const char *name, size_t step)
 {
-    const tare_point *point = self->shares[rank].point;
+    const tare_point *point = self->results[rank].point;
     const tare_metric *metric = tare_point_metric(point, name);
 
     return self->count == 0 ? metric->value
                             : metric->samples[self->first + step - first_step(point)];
 }
 
-static size_t step_count(const lineup *self)
+static size_t step_count(const aligned_steps *self)
 {
     return self->count > 0 ? self->count : 1;
 }
 
-static tare_status find_shared_steps(lineup *self, tare_point *point)
+static tare_status find_shared_steps(aligned_steps *self, tare_point *point)
 {
     size_t end = SIZE_MAX, last_end = 0;
 
     for (size_t rank = 0; rank < self->size; rank++) {
-        const tare_point *own = self->shares[rank].point;
+        const tare_point *own = self->results[rank].point;
         size_t first = first_step(own), own_end = first + length_of(own, "time");
         self->first = first > self->first ? first : self->first;
         end = own_end < end ? own_end : end;
@@ -82,7 +82,7 @@ static tare_status find_shared_steps(lineup *self, tare_point *point)
 
 /* Fills the arrays from the metric `name`, less the metric `less` if that is not NULL. Returns the
  * mean of the slowest, less the mean of all. */
-static double scan(const lineup *self, const char *name, const char *less)
+static double scan(const aligned_steps *self, const char *name, const char *less)
 {
     size_t steps = step_count(self);
 
@@ -111,7 +111,7 @@ static double chance_of(double share, double steps, double size)
     return share * size <= 1 ? 1 : size * exp(-steps * (share * log(share * size) + rest));
 }
 
-static tare_status name_straggler(tare_run *run, tare_point *point, const lineup *self,
+static tare_status name_straggler(tare_run *run, tare_point *point, const aligned_steps *self,
                                   double step_s)
 {
     double steps = (double)step_count(self), size = (double)self->size;
@@ -124,7 +124,7 @@ static tare_status name_straggler(tare_run *run, tare_point *point, const lineup
     double excess_s = own_s - (tare_mean(self->means, self->size) * size - own_s) / (size - 1);
     bool persists = share > 0.5 && chance_of(share, steps, size) < false_alarm_rate &&
                     excess_s > least_excess * step_s;
-    const char *host = tare_map_get(tare_run_environment(self->shares[worst].run), "machine");
+    const char *host = tare_map_get(tare_run_environment(self->results[worst].run), "machine");
     tare_metric by_rank = TARE_METRIC_INIT;
 
     by_rank.name = "rank_time";
@@ -145,7 +145,7 @@ static tare_status name_straggler(tare_run *run, tare_point *point, const lineup
 /* Ranks that wait for each other all take the same time, so a straggler only shows in their own
  * work: the step less its wait, or failing that the loading, if that differs more than the whole
  * does. It begins with the arrays and `lost_s` as a scan of the whole left them. */
-static tare_status describe_imbalance(tare_run *run, tare_point *point, const lineup *self,
+static tare_status describe_imbalance(tare_run *run, tare_point *point, const aligned_steps *self,
                                       double lost_s, double step_s)
 {
     if (all_have(self, "wait_time")) {
@@ -164,7 +164,7 @@ static tare_status describe_imbalance(tare_run *run, tare_point *point, const li
     return name_straggler(run, point, self, step_s);
 }
 
-static tare_status add_totals(tare_run *run, tare_point *point, const lineup *self)
+static tare_status add_totals(tare_run *run, tare_point *point, const aligned_steps *self)
 {
     static const char *const rates[] = {"items_per_second", "bytes_per_second"};
     static const char *const peaks[] = {"peak_memory_bytes", "peak_rss_bytes"};
@@ -172,7 +172,7 @@ static tare_status add_totals(tare_run *run, tare_point *point, const lineup *se
     for (size_t i = 0; i < TARE_COUNT_OF(rates); i++) {
         double amount = 0, peak = NAN;
         for (size_t rank = 0; rank < self->size; rank++) {
-            const tare_point *own = self->shares[rank].point;
+            const tare_point *own = self->results[rank].point;
             double own_peak = tare_point_value(own, peaks[i]);
             amount += tare_point_value(own, rates[i]) * tare_point_value(own, "time");
             peak = rank == 0 || isnan(own_peak) || own_peak > peak ? own_peak : peak;
@@ -183,7 +183,7 @@ static tare_status add_totals(tare_run *run, tare_point *point, const lineup *se
     return TARE_OK;
 }
 
-static tare_status describe(tare_run *run, tare_point *point, const lineup *self)
+static tare_status describe(tare_run *run, tare_point *point, const aligned_steps *self)
 {
     double lost_s = scan(self, "time", NULL);
 
@@ -197,10 +197,10 @@ static tare_status describe(tare_run *run, tare_point *point, const lineup *self
                : TARE_OK;
 }
 
-tare_status tare_merge_steps(tare_run *run, tare_point *point, const tare_share *shares,
+tare_status tare_merge_steps(tare_run *run, tare_point *point, const tare_rank_result *results,
                              size_t size)
 {
-    lineup self = {.shares = shares, .size = size};
+    aligned_steps self = {.results = results, .size = size};
     TARE_TRY(find_shared_steps(&self, point));
 
     self.means = calloc(size, sizeof(double));

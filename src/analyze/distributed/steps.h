@@ -5,13 +5,13 @@
 
 #include <tare/run.h>
 
-typedef struct tare_share {
+typedef struct tare_rank_result {
     const tare_run *run;
     const tare_point *point; /* has a `time` */
-} tare_share;
+} tare_rank_result;
 
-/* `shares` has one for each rank, in order. */
-tare_status tare_merge_steps(tare_run *run, tare_point *point, const tare_share *shares,
+/* `results` has one for each rank, in order. */
+tare_status tare_merge_steps(tare_run *run, tare_point *point, const tare_rank_result *results,
                              size_t size);
 
 #endif

@@ -11,14 +11,14 @@ static const double spike_deviations = 5;
 /* More than this share are no spikes but a second mode, which a Run may well fall into. */
 static const double most_spikes = 0.15;
 
-typedef struct stretch {
+typedef struct index_range {
     size_t first, end;
-} stretch;
+} index_range;
 
-static stretch stretch_at(const tare_changes *changes, size_t index, size_t count)
+static index_range stretch_at(const tare_changes *changes, size_t index, size_t count)
 {
-    return (stretch){index > 0 ? changes->items[index - 1]->index : 0,
-                     index < changes->count ? changes->items[index]->index : count};
+    return (index_range){index > 0 ? changes->items[index - 1]->index : 0,
+                         index < changes->count ? changes->items[index]->index : count};
 }
 
 static double centre_on_median(double *values, size_t count, double *scratch)
@@ -45,9 +45,9 @@ static double spike_limit(const double *distances, size_t count, double harmless
 }
 
 /* Of the values within the limit. */
-static tare_level describe(const double *values, stretch part, double limit)
+static tare_baseline_level describe(const double *values, index_range part, double limit)
 {
-    tare_level level = {0};
+    tare_baseline_level level = {0};
 
     for (size_t i = part.first; i < part.end; i++) {
         if (fabs(values[i]) > limit)
@@ -60,26 +60,26 @@ static tare_level describe(const double *values, stretch part, double limit)
     return level;
 }
 
-static tare_level summarize(double *values, size_t count, size_t known, const tare_changes *changes,
-                            double harmless, double *scratch)
+static tare_baseline_level summarize(double *values, size_t count, size_t known,
+                                     const tare_changes *changes, double harmless, double *scratch)
 {
-    stretch latest = {0, 0};
+    index_range latest = {0, 0};
     double median = NAN, squares = 0, freedom = 0;
 
     for (size_t i = 0; i <= changes->count; i++) {
-        stretch part = stretch_at(changes, i, count);
+        index_range part = stretch_at(changes, i, count);
         double centre = centre_on_median(values + part.first, part.end - part.first, scratch);
         if (part.first < known) {
-            latest = (stretch){part.first, known};
+            latest = (index_range){part.first, known};
             median = centre;
         }
     }
 
     double limit = spike_limit(values, count, harmless, scratch);
-    tare_level level = describe(values, latest, limit);
+    tare_baseline_level level = describe(values, latest, limit);
     for (size_t i = 0; i <= changes->count; i++) {
-        stretch part = stretch_at(changes, i, count);
-        tare_level own = describe(values, part, limit);
+        index_range part = stretch_at(changes, i, count);
+        tare_baseline_level own = describe(values, part, limit);
         /* A value draws its own mean toward itself. */
         double widening = own.runs > 1 ? sqrt((double)own.runs / own.spread.freedom) : 1;
         for (size_t k = part.first; k < part.end; k++)
@@ -87,11 +87,11 @@ static tare_level summarize(double *values, size_t count, size_t known, const ta
         squares += own.spread.variance;
         freedom += own.spread.freedom;
     }
-    return (tare_level){
+    return (tare_baseline_level){
         median + level.value, level.runs, {freedom > 0 ? squares / freedom : 0, freedom}};
 }
 
-tare_status tare_find_level(tare_level *out, double *values, size_t count, size_t known,
+tare_status tare_find_level(tare_baseline_level *out, double *values, size_t count, size_t known,
                             double harmless)
 {
     tare_changes *changes;

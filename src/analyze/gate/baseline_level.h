@@ -5,16 +5,16 @@
 #include "core/base/array.h"
 #include "core/stats/spread.h"
 
-typedef struct tare_level {
+typedef struct tare_baseline_level {
     double value;
     size_t runs; /* that it is the mean of */
     tare_spread spread;
-} tare_level;
+} tare_baseline_level;
 
 /* The level is that of the first `known` values since their last change point, and the spread is
  * about every level. Spikes count toward neither. Each value becomes its distance from its level.
  * A distance of at most `harmless` is never a spike. */
-tare_status tare_find_level(tare_level *out, double *values, size_t count, size_t known,
+tare_status tare_find_level(tare_baseline_level *out, double *values, size_t count, size_t known,
                             double harmless);
 
 #endif

@@ -23,32 +23,32 @@ typedef struct tare_case {
 
     /* The rest is set only if there is something to compare. */
     bool comparable;
-    tare_reading before, after; /* `before.value` is NaN if only the history has one */
-    const tare_trend *trend;    /* or NULL */
-    double trend_factor;        /* converts it to `unit` */
-    bool relative;              /* all is positive, so spreads are those of logarithms */
+    tare_estimate before, after; /* `before.value` is NaN if only the history has one */
+    const tare_trend *trend;     /* or NULL */
+    double trend_factor;         /* converts it to `unit` */
+    bool relative;               /* all is positive, so spreads are those of logarithms */
     tare_spread between_runs;
     tare_tails tails;
     tare_spikes spikes;
 } tare_case;
 
 /* What the steps of one check share. */
-typedef struct tare_docket {
+typedef struct tare_check_state {
     const tare_run *baseline, *current;
     tare_check_options options; /* with the defaults filled in */
     tare_list cases;
     tare_run *result;
-} tare_docket;
+} tare_check_state;
 
 /* Opens a case for everything in either Run, and settles those that cannot be compared. */
-tare_status tare_pair_points(tare_docket *docket);
+tare_status tare_pair_points(tare_check_state *check);
 
 /* Takes each suspect's `after` from another Run, and lists those that it has. */
 tare_status tare_pair_rerun(tare_list *remeasured, const tare_list *suspects,
                             const tare_run *rerun);
 
 /* Sets the baseline value of each comparable case, and how results vary between Runs. */
-tare_status tare_find_references(const tare_docket *docket);
+tare_status tare_find_references(const tare_check_state *check);
 
 /* Gives verdicts to the cases, as one family of tests. */
 tare_status tare_decide(const tare_list *cases, const tare_check_options *options);

@@ -41,10 +41,10 @@ static bool varies_anyway(const char *key)
     return strstr(key, "_unavailable");
 }
 
-static tare_status name_changed_machine(const tare_docket *docket)
+static tare_status name_changed_machine(const tare_check_state *check)
 {
-    const tare_map *now = tare_run_environment(docket->current);
-    const tare_map *then = tare_run_environment(docket->baseline);
+    const tare_map *now = tare_run_environment(check->current);
+    const tare_map *then = tare_run_environment(check->baseline);
     tare_buffer text = {0};
     const char *key;
 
@@ -58,16 +58,16 @@ static tare_status name_changed_machine(const tare_docket *docket)
         tare_buffer_add(&text, ".");
 
     tare_status status = text.failed ? tare_fail_memory()
-                         : text.text ? tare_run_add_warning(docket->result, text.text)
+                         : text.text ? tare_run_add_warning(check->result, text.text)
                                      : TARE_OK;
     tare_buffer_clear(&text);
     return status;
 }
 
 /* Both Runs often have the same ones. */
-static tare_status pass_on_warnings(const tare_docket *docket)
+static tare_status pass_on_warnings(const tare_check_state *check)
 {
-    const tare_run *sides[] = {docket->baseline, docket->current};
+    const tare_run *sides[] = {check->baseline, check->current};
     tare_table seen = {0};
     tare_status status = TARE_OK;
     const char *warning;
@@ -79,33 +79,33 @@ static tare_status pass_on_warnings(const tare_docket *docket)
                 continue;
             status = tare_table_put(&seen, warning, (void *)warning, tare_keep);
             if (status == TARE_OK)
-                status = tare_run_add_warning(docket->result, warning);
+                status = tare_run_add_warning(check->result, warning);
         }
     }
     tare_table_clear(&seen, tare_keep);
     return status;
 }
 
-static tare_status begin_result(tare_docket *docket)
+static tare_status begin_result(tare_check_state *check)
 {
-    const tare_run_info *baseline = tare_run_get_info(docket->baseline);
-    tare_run_info info = *tare_run_get_info(docket->current);
-    TARE_TRY(tare_run_new(&docket->result));
+    const tare_run_info *baseline = tare_run_get_info(check->baseline);
+    tare_run_info info = *tare_run_get_info(check->current);
+    TARE_TRY(tare_run_new(&check->result));
 
-    tare_map *metadata = tare_run_metadata(docket->result);
+    tare_map *metadata = tare_run_metadata(check->result);
     TARE_TRY(tare_map_set(metadata, "current_id", info.id));
     TARE_TRY(tare_map_set(metadata, "baseline_id", baseline->id));
     if (baseline->commit)
         TARE_TRY(tare_map_set(metadata, "baseline_commit", baseline->commit));
     TARE_TRY(
-        tare_map_set(metadata, "against", docket->options.follow_history ? "history" : "baseline"));
-    TARE_TRY(tare_map_set_number(metadata, "threshold", docket->options.threshold));
-    info.id = tare_run_get_info(docket->result)->id;
-    TARE_TRY(tare_run_set_info(docket->result, &info));
-    TARE_TRY(tare_map_update(tare_run_environment(docket->result),
-                             tare_run_environment(docket->current)));
-    TARE_TRY(pass_on_warnings(docket));
-    return name_changed_machine(docket);
+        tare_map_set(metadata, "against", check->options.follow_history ? "history" : "baseline"));
+    TARE_TRY(tare_map_set_number(metadata, "threshold", check->options.threshold));
+    info.id = tare_run_get_info(check->result)->id;
+    TARE_TRY(tare_run_set_info(check->result, &info));
+    TARE_TRY(
+        tare_map_update(tare_run_environment(check->result), tare_run_environment(check->current)));
+    TARE_TRY(pass_on_warnings(check));
+    return name_changed_machine(check);
 }
 
 static bool is_suspect(const tare_case *each)
@@ -130,12 +130,12 @@ static tare_status list_suspects(tare_list *suspects, tare_list *names, const ta
 }
 
 /* The new values had no part in choosing the suspects, so they are tested as a small family. */
-static tare_status settle_suspects(const tare_docket *docket)
+static tare_status settle_suspects(const tare_check_state *check)
 {
-    const tare_check_options *options = &docket->options;
+    const tare_check_options *options = &check->options;
     tare_list suspects = {0}, names = {0}, remeasured = {0};
     tare_run *rerun = NULL;
-    tare_status status = list_suspects(&suspects, &names, &docket->cases);
+    tare_status status = list_suspects(&suspects, &names, &check->cases);
 
     if (status == TARE_OK && suspects.count > 0)
         status = options->rerun(&rerun, options->rerun_context, (const char *const *)names.items,
@@ -145,8 +145,8 @@ static tare_status settle_suspects(const tare_docket *docket)
     if (status == TARE_OK)
         status = tare_decide(&remeasured, options);
     if (status == TARE_OK && remeasured.count < suspects.count)
-        status = tare_run_add_warning(docket->result, "The rerun had no result for some suspects, "
-                                                      "so their first verdicts stand.");
+        status = tare_run_add_warning(check->result, "The rerun had no result for some suspects, "
+                                                     "so their first verdicts stand.");
     tare_run_free(rerun);
     free(suspects.items);
     free(names.items);
@@ -155,13 +155,13 @@ static tare_status settle_suspects(const tare_docket *docket)
 }
 
 /* Saved results cannot tell a change that slows everything from a machine that was busy. */
-static tare_status doubt_broad_loss(const tare_docket *docket)
+static tare_status doubt_broad_loss(const tare_check_state *check)
 {
     size_t compared = 0, worse = 0;
     char text[200];
 
-    for (size_t i = 0; i < docket->cases.count; i++) {
-        const tare_case *each = docket->cases.items[i];
+    for (size_t i = 0; i < check->cases.count; i++) {
+        const tare_case *each = check->cases.items[i];
         compared += each->comparable;
         worse += each->comparable && each->result.verdict == TARE_VERDICT_WORSE;
     }
@@ -171,37 +171,37 @@ static tare_status doubt_broad_loss(const tare_docket *docket)
                 "%zu of %zu results are worse at once. A busy machine does that too, which a rerun "
                 "would show.",
                 worse, compared);
-    return tare_run_add_warning(docket->result, text);
+    return tare_run_add_warning(check->result, text);
 }
 
-static tare_status run_steps(tare_docket *docket, const tare_check_options *options)
+static tare_status run_steps(tare_check_state *check, const tare_check_options *options)
 {
-    TARE_TRY(choose_options(&docket->options, options));
-    TARE_TRY(begin_result(docket));
-    TARE_TRY(tare_pair_points(docket));
-    TARE_TRY(tare_find_references(docket));
-    TARE_TRY(tare_decide(&docket->cases, &docket->options));
-    TARE_TRY(docket->options.rerun ? settle_suspects(docket) : doubt_broad_loss(docket));
-    for (size_t i = 0; i < docket->cases.count; i++)
-        TARE_TRY(tare_run_add_comparison(docket->result,
-                                         &((tare_case *)docket->cases.items[i])->result));
+    TARE_TRY(choose_options(&check->options, options));
+    TARE_TRY(begin_result(check));
+    TARE_TRY(tare_pair_points(check));
+    TARE_TRY(tare_find_references(check));
+    TARE_TRY(tare_decide(&check->cases, &check->options));
+    TARE_TRY(check->options.rerun ? settle_suspects(check) : doubt_broad_loss(check));
+    for (size_t i = 0; i < check->cases.count; i++)
+        TARE_TRY(
+            tare_run_add_comparison(check->result, &((tare_case *)check->cases.items[i])->result));
     return TARE_OK;
 }
 
 tare_status tare_check(tare_run **out, const tare_run *baseline, const tare_run *current,
                        const tare_check_options *options)
 {
-    tare_docket docket = {.baseline = baseline, .current = current};
+    tare_check_state check = {.baseline = baseline, .current = current};
     TARE_REQUIRE(out);
     *out = NULL;
     TARE_REQUIRE(baseline);
     TARE_REQUIRE(current);
 
-    tare_status status = run_steps(&docket, options);
-    tare_list_clear(&docket.cases, free);
+    tare_status status = run_steps(&check, options);
+    tare_list_clear(&check.cases, free);
     if (status == TARE_OK)
-        *out = docket.result;
+        *out = check.result;
     else
-        tare_run_free(docket.result);
+        tare_run_free(check.result);
     return status;
 }

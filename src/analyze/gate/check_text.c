@@ -28,15 +28,15 @@ static const struct {
     {TARE_VERDICT_NEW, TARE_CYAN},       {TARE_VERDICT_SAME, TARE_PLAIN},
 };
 
-typedef struct row {
+typedef struct sort_key {
     const tare_comparison *finding;
     size_t kind, position;
-} row;
+} sort_key;
 
-typedef struct tally {
+typedef struct finding_counts {
     size_t total, by_kind[TARE_COUNT_OF(kinds)], by_basis[TARE_BASIS_HISTORY + 1], most_runs,
         most_pairs;
-} tally;
+} finding_counts;
 
 bool tare_is_check(const tare_run *run)
 {
@@ -56,10 +56,10 @@ static size_t kind_of(const tare_comparison *finding)
     return kind;
 }
 
-static tally count_findings(const tare_run *run)
+static finding_counts count_findings(const tare_run *run)
 {
     const tare_comparison *finding;
-    tally counts = {0};
+    finding_counts counts = {0};
 
     for (; (finding = tare_run_comparison_at(run, counts.total)); counts.total++) {
         counts.by_kind[kind_of(finding)]++;
@@ -83,7 +83,7 @@ static const struct {
                 [TARE_GATE_UNDECIDED] = {TARE_YELLOW, "gate undecided"},
                 [TARE_GATE_FAILED] = {TARE_RED, "gate failed"}};
 
-static void add_counts(tare_buffer *text, const tally *counts)
+static void add_counts(tare_buffer *text, const finding_counts *counts)
 {
     const char *gap = ":";
 
@@ -98,13 +98,13 @@ static void add_counts(tare_buffer *text, const tally *counts)
 
 void tare_add_check_outcome(tare_buffer *text, const tare_run *run)
 {
-    tally counts = count_findings(run);
+    finding_counts counts = count_findings(run);
 
     tare_buffer_add(text, outcomes[tare_run_gate(run)].text);
     add_counts(text, &counts);
 }
 
-static void write_outcome(tare_screen *screen, const tare_run *run, const tally *counts)
+static void write_outcome(tare_screen *screen, const tare_run *run, const finding_counts *counts)
 {
     tare_gate gate = tare_run_gate(run);
     tare_buffer text = {0};
@@ -117,7 +117,7 @@ static void write_outcome(tare_screen *screen, const tare_run *run, const tally 
     end_paragraph(screen, TARE_PLAIN, &text);
 }
 
-static void add_saved_sides(tare_buffer *text, const tare_run *run, const tally *counts)
+static void add_saved_sides(tare_buffer *text, const tare_run *run, const finding_counts *counts)
 {
     const tare_map *facts = tare_run_metadata(run);
     const tare_run_info *info = tare_run_get_info(run);
@@ -138,7 +138,7 @@ void tare_add_check_sides(tare_buffer *text, const tare_run *run)
                *baseline = tare_map_get(facts, "baseline_suite");
     const char *commit = tare_map_get(facts, "baseline_commit");
     const char *threshold = tare_map_get(facts, "threshold");
-    tally counts = count_findings(run);
+    finding_counts counts = count_findings(run);
 
     if (suite && baseline)
         tare_buffer_printf(text, "%s against %s", suite, baseline);
@@ -158,7 +158,7 @@ static double size_of_change(const tare_comparison *finding)
 
 static int by_claim(const void *a, const void *b)
 {
-    const row *left = a, *right = b;
+    const sort_key *left = a, *right = b;
     double left_size = size_of_change(left->finding), right_size = size_of_change(right->finding);
 
     if (left->kind != right->kind)
@@ -215,12 +215,13 @@ static void write_table(tare_screen *screen, const tare_run *run,
 const tare_comparison **tare_findings_by_claim(size_t *count, const tare_run *run)
 {
     size_t total = count_findings(run).total;
-    row *rows = calloc(total + 1, sizeof *rows);
+    sort_key *rows = calloc(total + 1, sizeof *rows);
     const tare_comparison **findings = rows ? calloc(total + 1, sizeof(tare_comparison *)) : NULL;
 
     *count = findings ? total : 0;
     for (size_t i = 0; i < *count; i++)
-        rows[i] = (row){tare_run_comparison_at(run, i), kind_of(tare_run_comparison_at(run, i)), i};
+        rows[i] =
+            (sort_key){tare_run_comparison_at(run, i), kind_of(tare_run_comparison_at(run, i)), i};
     if (*count > 0)
         qsort(rows, total, sizeof *rows, by_claim);
     for (size_t i = 0; i < *count; i++)
@@ -265,7 +266,8 @@ static void write_long_reasons(tare_screen *screen, const tare_run *run)
 }
 
 /* What the verdicts rest on, and what they leave out. */
-static void write_small_print(tare_screen *screen, const tare_run *run, const tally *counts)
+static void write_small_print(tare_screen *screen, const tare_run *run,
+                              const finding_counts *counts)
 {
     static const char *const sources[] = {
         [TARE_BASIS_HISTORY] = "how results varied over earlier runs",
@@ -300,7 +302,7 @@ static void write_small_print(tare_screen *screen, const tare_run *run, const ta
 
 void tare_write_check(tare_screen *screen, const tare_run *run, const tare_report_options *options)
 {
-    tally counts = count_findings(run);
+    finding_counts counts = count_findings(run);
     tare_buffer sides = {0};
     const char *warning;
 

@@ -26,10 +26,10 @@ double tare_case_loss(const tare_case *each)
 }
 
 /* A lone value is taken to be as uncertain as one sample of the other side. */
-static tare_spread error_within_run(const tare_case *each, const tare_reading *own,
-                                    const tare_reading *other)
+static tare_spread error_within_run(const tare_case *each, const tare_estimate *own,
+                                    const tare_estimate *other)
 {
-    const tare_reading *source = own->error.freedom > 0 ? own : other;
+    const tare_estimate *source = own->error.freedom > 0 ? own : other;
     tare_spread error = source->error;
 
     error.variance *= source == own ? 1 : other->samples;

@@ -5,21 +5,21 @@
 #include "core/model/uncertainty.h"
 #include "core/stats/spread.h"
 
-typedef struct tare_reading {
+typedef struct tare_estimate {
     double value;
     tare_spread error; /* of the value; its freedom is 0 if the metric does not say */
     double samples;    /* how many the value is the mean of */
-} tare_reading;
+} tare_estimate;
 
 /* `factor` converts the metric's unit. */
-static inline tare_reading tare_reading_of(const tare_metric *metric, double factor)
+static inline tare_estimate tare_estimate_of(const tare_metric *metric, double factor)
 {
     tare_uncertainty noise = tare_uncertainty_times(tare_uncertainty_of(metric), factor);
     tare_spread error = {noise.error * noise.error, noise.freedom};
 
-    return (tare_reading){metric->value * factor,
-                          noise.partial || isinf(error.variance) ? (tare_spread){0, 0} : error,
-                          fmax(1, fmax((double)metric->n, (double)metric->sample_count))};
+    return (tare_estimate){metric->value * factor,
+                           noise.partial || isinf(error.variance) ? (tare_spread){0, 0} : error,
+                           fmax(1, fmax((double)metric->n, (double)metric->sample_count))};
 }
 
 #endif

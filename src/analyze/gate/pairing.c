@@ -51,32 +51,33 @@ static tare_outcome outcome_of(const tare_point *point)
 }
 
 /* The unit is that of the Run where it has one, and the direction that of the rules. */
-static tare_status define_metric(const tare_metric_def **out, tare_docket *docket, const char *name)
+static tare_status define_metric(const tare_metric_def **out, tare_check_state *check,
+                                 const char *name)
 {
-    const tare_rules *rules = docket->options.rules;
+    const tare_rules *rules = check->options.rules;
     const tare_metric_def *ruled = rules ? tare_table_get(&rules->metric_defs, name) : NULL;
-    const tare_metric_def *found = tare_run_metric_def(docket->current, name);
+    const tare_metric_def *found = tare_run_metric_def(check->current, name);
 
-    found = found ? found : tare_run_metric_def(docket->baseline, name);
-    if (!tare_run_metric_def(docket->result, name) && (found || ruled)) {
+    found = found ? found : tare_run_metric_def(check->baseline, name);
+    if (!tare_run_metric_def(check->result, name) && (found || ruled)) {
         tare_metric_def def = found ? *found : *ruled;
         def.direction = ruled ? ruled->direction : def.direction;
-        TARE_TRY(tare_run_define_metric(docket->result, &def));
+        TARE_TRY(tare_run_define_metric(check->result, &def));
     }
-    *out = tare_run_metric_def(docket->result, name);
+    *out = tare_run_metric_def(check->result, name);
     return TARE_OK;
 }
 
 /* Leaves *out NULL for what the rules ignore. */
-static tare_status open_case(tare_case **out, tare_docket *docket, const tare_point *point,
+static tare_status open_case(tare_case **out, tare_check_state *check, const tare_point *point,
                              const char *metric)
 {
     const tare_point_info *info = tare_point_get_info(point);
     const tare_metric_def *def;
     tare_limit limit;
     *out = NULL;
-    TARE_TRY(define_metric(&def, docket, metric));
-    TARE_TRY(tare_limits_find(&limit, &docket->options, info->name, metric,
+    TARE_TRY(define_metric(&def, check, metric));
+    TARE_TRY(tare_limits_find(&limit, &check->options, info->name, metric,
                               def                                ? def->unit
                               : tare_point_metric(point, metric) ? ""
                                                                  : NULL));
@@ -84,7 +85,7 @@ static tare_status open_case(tare_case **out, tare_docket *docket, const tare_po
         return TARE_OK;
 
     tare_case *each = malloc(sizeof *each);
-    TARE_TRY(tare_list_push(&docket->cases, each, free));
+    TARE_TRY(tare_list_push(&check->cases, each, free));
     *each = (tare_case){.result = TARE_COMPARISON_INIT,
                         .point = point,
                         .limit = limit,
@@ -142,24 +143,24 @@ static void attach_trend(tare_case *each, const tare_history *history, const tar
     each->trend = trend && trend->count > 0 && !isnan(each->trend_factor) ? trend : NULL;
 }
 
-static void pair_metric(tare_case *each, const tare_docket *docket, const tare_point *before,
+static void pair_metric(tare_case *each, const tare_check_state *check, const tare_point *before,
                         const tare_metric *metric)
 {
     const tare_metric *earlier = before && outcome_of(before) == TARE_OUTCOME_OK
                                      ? tare_point_metric(before, metric->name)
                                      : NULL;
-    const char *earlier_unit = tare_unit_in(docket->baseline, metric->name);
+    const char *earlier_unit = tare_unit_in(check->baseline, metric->name);
     double factor = factor_from(earlier_unit, each);
 
-    each->after = tare_reading_of(metric, 1);
-    each->before = earlier ? tare_reading_of(earlier, factor) : (tare_reading){.value = NAN};
+    each->after = tare_estimate_of(metric, 1);
+    each->before = earlier ? tare_estimate_of(earlier, factor) : (tare_estimate){.value = NAN};
     each->result.value = metric->value;
     each->result.baseline_value = each->before.value;
     if (before && strcmp(tare_point_get_info(before)->name, each->result.name) != 0)
         each->result.baseline = tare_point_get_info(before)->name;
-    attach_trend(each, docket->options.history, before);
+    attach_trend(each, check->options.history, before);
 
-    if (!earlier && !(each->trend && docket->options.follow_history)) {
+    if (!earlier && !(each->trend && check->options.follow_history)) {
         settle(each, TARE_VERDICT_NEW, TARE_GATE_NONE,
                before ? "the baseline has no value for it" : NULL);
     } else if (each->direction == TARE_DIRECTION_INFO) {
@@ -181,52 +182,52 @@ static bool is_bounded(const tare_case *each)
     return !isnan(each->limit.max) || !isnan(each->limit.min);
 }
 
-static void drop_last_case(tare_docket *docket)
+static void drop_last_case(tare_check_state *check)
 {
-    free(docket->cases.items[--docket->cases.count]);
+    free(check->cases.items[--check->cases.count]);
 }
 
-static tare_status pair_metrics(tare_docket *docket, const tare_point *before,
+static tare_status pair_metrics(tare_check_state *check, const tare_point *before,
                                 const tare_point *after)
 {
     const tare_metric *metric;
     tare_case *each;
 
     for (size_t i = 0; (metric = tare_point_metric_at(after, i)); i++) {
-        TARE_TRY(open_case(&each, docket, after, metric->name));
+        TARE_TRY(open_case(&each, check, after, metric->name));
         if (!each)
             continue;
-        pair_metric(each, docket, before, metric);
+        pair_metric(each, check, before, metric);
 
         bool is_info = each->direction == TARE_DIRECTION_INFO &&
-                       tare_run_metric_def(docket->result, metric->name);
+                       tare_run_metric_def(check->result, metric->name);
         bool is_echo = !before && !each->comparable;
         if ((is_echo ? strcmp(metric->name, headline_of(after)) != 0 : is_info) &&
             !is_bounded(each))
-            drop_last_case(docket);
+            drop_last_case(check);
     }
     for (size_t i = 0; before && (metric = tare_point_metric_at(before, i)); i++) {
         if (tare_point_metric(after, metric->name))
             continue;
-        TARE_TRY(open_case(&each, docket, after, metric->name));
+        TARE_TRY(open_case(&each, check, after, metric->name));
         settle(each, TARE_VERDICT_MISSING, TARE_GATE_UNDECIDED,
                tare_map_get(tare_point_unavailable(after), metric->name));
         if (each && each->direction == TARE_DIRECTION_INFO)
-            drop_last_case(docket);
+            drop_last_case(check);
     }
     return TARE_OK;
 }
 
-static tare_status pair_point(tare_docket *docket, const tare_point *before,
+static tare_status pair_point(tare_check_state *check, const tare_point *before,
                               const tare_point *after)
 {
     const tare_point_info *info = tare_point_get_info(after);
     bool ran_before = before && outcome_of(before) == TARE_OUTCOME_OK;
     tare_case *each;
     if (info->status == TARE_OUTCOME_OK && tare_point_metric_at(after, 0))
-        return pair_metrics(docket, before, after);
+        return pair_metrics(check, before, after);
 
-    TARE_TRY(open_case(&each, docket, after, headline_of(before)));
+    TARE_TRY(open_case(&each, check, after, headline_of(before)));
     if (info->status == TARE_OUTCOME_FAILED) {
         settle(each, TARE_VERDICT_FAILED, TARE_GATE_UNDECIDED, info->reason);
     } else if (each) {
@@ -243,38 +244,39 @@ static tare_status pair_point(tare_docket *docket, const tare_point *before,
     return TARE_OK;
 }
 
-static tare_status pair_all(tare_docket *docket, const tare_table *earlier, const tare_table *later)
+static tare_status pair_all(tare_check_state *check, const tare_table *earlier,
+                            const tare_table *later)
 {
-    const tare_rules *rules = docket->options.rules;
+    const tare_rules *rules = check->options.rules;
     const tare_point *point, *other;
     tare_case *each;
 
-    for (size_t i = 0; (point = tare_run_point_at(docket->current, i)); i++) {
+    for (size_t i = 0; (point = tare_run_point_at(check->current, i)); i++) {
         TARE_TRY(look_up(&other, earlier, point, rules));
-        TARE_TRY(pair_point(docket, other, point));
+        TARE_TRY(pair_point(check, other, point));
     }
     for (size_t i = 0; (point = tare_table_at(earlier, i)); i++) {
         if (tare_table_get(later, earlier->entries[i].key) ||
             outcome_of(point) == TARE_OUTCOME_SKIPPED)
             continue;
-        TARE_TRY(open_case(&each, docket, point, headline_of(point)));
+        TARE_TRY(open_case(&each, check, point, headline_of(point)));
         settle(each, TARE_VERDICT_MISSING, TARE_GATE_UNDECIDED, NULL);
     }
     return TARE_OK;
 }
 
-tare_status tare_pair_points(tare_docket *docket)
+tare_status tare_pair_points(tare_check_state *check)
 {
-    const tare_rules *rules = docket->options.rules;
+    const tare_rules *rules = check->options.rules;
     tare_table earlier = {0}, later = {0};
-    tare_status status = tare_limits_verify(rules, docket->baseline, docket->current);
+    tare_status status = tare_limits_verify(rules, check->baseline, check->current);
 
     if (status == TARE_OK)
-        status = index_points(&earlier, docket->baseline, rules);
+        status = index_points(&earlier, check->baseline, rules);
     if (status == TARE_OK)
-        status = index_points(&later, docket->current, rules);
+        status = index_points(&later, check->current, rules);
     if (status == TARE_OK)
-        status = pair_all(docket, &earlier, &later);
+        status = pair_all(check, &earlier, &later);
     tare_table_clear(&earlier, tare_keep);
     tare_table_clear(&later, tare_keep);
     return status;
@@ -291,7 +293,7 @@ static tare_status remeasure(tare_list *remeasured, tare_case *each, const tare_
     if (!metric || outcome_of(point) != TARE_OUTCOME_OK || isnan(factor) ||
         (each->relative && metric->value <= 0))
         return TARE_OK;
-    each->after = tare_reading_of(metric, factor);
+    each->after = tare_estimate_of(metric, factor);
     each->result.first_value = each->result.value;
     each->result.value = each->after.value;
     return tare_list_push(remeasured, each, tare_keep);

@@ -22,12 +22,12 @@ enum {
 };
 
 /* The cases of one metric that can lend each other their spreads. */
-typedef struct family {
+typedef struct metric_group {
     tare_case **cases;
     size_t count;
-    tare_level *levels;
+    tare_baseline_level *levels;
     tare_doubles distances; /* of each case's history from its levels, case after case */
-} family;
+} metric_group;
 
 static double scaled(const tare_case *each, double value)
 {
@@ -44,19 +44,19 @@ static bool is_all_positive(const tare_case *each)
 }
 
 /* How many of the history's Runs came no later than the baseline. */
-static size_t runs_until_baseline(const tare_docket *docket)
+static size_t runs_until_baseline(const tare_check_state *check)
 {
-    const char *id = tare_run_get_info(docket->baseline)->id;
+    const char *id = tare_run_get_info(check->baseline)->id;
     const tare_run_info *info;
 
-    for (size_t i = 0; (info = tare_history_run_at(docket->options.history, i)); i++) {
+    for (size_t i = 0; (info = tare_history_run_at(check->options.history, i)); i++) {
         if (strcmp(info->id, id) == 0)
             return i + 1;
     }
     return 0;
 }
 
-static tare_status read_level(family *group, size_t index, size_t known_runs)
+static tare_status read_level(metric_group *group, size_t index, size_t known_runs)
 {
     const tare_case *each = group->cases[index];
     const tare_trend *trend = each->trend;
@@ -73,7 +73,7 @@ static tare_status read_level(family *group, size_t index, size_t known_runs)
                            known, each->relative ? 0.02 : 0);
 }
 
-static tare_status shrink(family *group)
+static tare_status shrink(metric_group *group)
 {
     tare_spread *spreads = calloc(group->count, sizeof *spreads);
     if (!spreads)
@@ -99,7 +99,7 @@ static double surprise_of(double distance, tare_spread spread)
 
 /* Turns the distances into surprises. A Run in which many benchmarks were far off tells of a bad
  * day, not of their tails, so its `balance` ends above 0. */
-static void weigh_runs(double *balance, family *group)
+static void weigh_runs(double *balance, metric_group *group)
 {
     double *size = group->distances.values;
 
@@ -123,7 +123,7 @@ static tare_spikes describe_spikes(double *peaks, size_t count, size_t values)
     return (tare_spikes){(double)(count - 2) / (double)values, 1.5 * peaks[count - 3]};
 }
 
-static tare_status study_extremes(family *group, size_t run_count)
+static tare_status study_extremes(metric_group *group, size_t run_count)
 {
     if (!group->distances.values)
         return TARE_OK;
@@ -156,7 +156,7 @@ static tare_status study_extremes(family *group, size_t run_count)
     return TARE_OK;
 }
 
-static void adopt_level(tare_case *each, const tare_level *level, bool follow_history)
+static void adopt_level(tare_case *each, const tare_baseline_level *level, bool follow_history)
 {
     double stray = fabs(scaled(each, each->before.value) - level->value);
     bool agrees = level->spread.freedom >= least_freedom &&
@@ -172,7 +172,7 @@ static void adopt_level(tare_case *each, const tare_level *level, bool follow_hi
 }
 
 /* Most of a suite is unchanged by any one commit, so the scatter of its ratios is noise. */
-static tare_status learn_from_suite(family *group)
+static tare_status learn_from_suite(metric_group *group)
 {
     double *ratios = malloc(group->count * sizeof *ratios);
     if (!ratios)
@@ -196,11 +196,11 @@ static tare_status learn_from_suite(family *group)
     return TARE_OK;
 }
 
-static tare_status study(family *group, const tare_docket *docket, size_t known_runs)
+static tare_status study(metric_group *group, const tare_check_state *check, size_t known_runs)
 {
     size_t run_count = 0;
 
-    while (tare_history_run_at(docket->options.history, run_count))
+    while (tare_history_run_at(check->options.history, run_count))
         run_count++;
     for (size_t i = 0; i < group->count; i++)
         TARE_TRY(read_level(group, i, known_runs));
@@ -209,7 +209,7 @@ static tare_status study(family *group, const tare_docket *docket, size_t known_
 
     for (size_t i = 0; i < group->count; i++) {
         tare_case *each = group->cases[i];
-        adopt_level(each, &group->levels[i], docket->options.follow_history);
+        adopt_level(each, &group->levels[i], check->options.follow_history);
         each->result.basis =
             each->between_runs.freedom >= least_freedom ? TARE_BASIS_HISTORY : TARE_BASIS_SAMPLES;
     }
@@ -247,16 +247,16 @@ static int by_family(const void *a, const void *b)
     return order ? order : left->relative - right->relative;
 }
 
-tare_status tare_find_references(const tare_docket *docket)
+tare_status tare_find_references(const tare_check_state *check)
 {
-    size_t known_runs = docket->options.follow_history ? SIZE_MAX : runs_until_baseline(docket);
-    tare_case **cases = calloc(docket->cases.count + 1, sizeof(tare_case *));
-    tare_level *levels = calloc(docket->cases.count + 1, sizeof *levels);
+    size_t known_runs = check->options.follow_history ? SIZE_MAX : runs_until_baseline(check);
+    tare_case **cases = calloc(check->cases.count + 1, sizeof(tare_case *));
+    tare_baseline_level *levels = calloc(check->cases.count + 1, sizeof *levels);
     tare_status status = cases && levels ? TARE_OK : tare_fail_memory();
     size_t count = 0;
 
-    for (size_t i = 0; status == TARE_OK && i < docket->cases.count; i++) {
-        tare_case *each = docket->cases.items[i];
+    for (size_t i = 0; status == TARE_OK && i < check->cases.count; i++) {
+        tare_case *each = check->cases.items[i];
         each->relative = is_all_positive(each);
         if (each->comparable)
             cases[count++] = each;
@@ -266,8 +266,9 @@ tare_status tare_find_references(const tare_docket *docket)
     for (size_t first = 0, end = 0; status == TARE_OK && first < count; first = end) {
         while (end < count && by_family(&cases[first], &cases[end]) == 0)
             end++;
-        family group = {.cases = cases + first, .count = end - first, .levels = levels + first};
-        status = study(&group, docket, known_runs);
+        metric_group group = {
+            .cases = cases + first, .count = end - first, .levels = levels + first};
+        status = study(&group, check, known_runs);
         free(group.distances.values);
     }
     share_spikes(cases, count);

@@ -16,18 +16,18 @@ static best_cuts fit_two_parts(const double *values, size_t count, size_t min_si
 {
     double level_after[TARE_LONGEST_STRETCH], line_after[TARE_LONGEST_STRETCH],
         least[2] = {INFINITY, INFINITY};
-    tare_line before = {0}, after = {0};
+    tare_line_fit before = {0}, after = {0};
     best_cuts best = {min_size, min_size};
 
     for (size_t cut = count; cut-- > 0;) {
-        tare_line_add(&after, values[cut]);
+        tare_line_fit_add(&after, values[cut]);
         level_after[cut] = after.flat_error;
-        line_after[cut] = tare_line_error(&after);
+        line_after[cut] = tare_line_fit_error(&after);
     }
     for (size_t cut = 1; cut < count && cut + min_size <= count; cut++) {
-        tare_line_add(&before, values[cut - 1]);
+        tare_line_fit_add(&before, values[cut - 1]);
         double level = before.flat_error + level_after[cut];
-        double line = tare_line_error(&before) + line_after[cut];
+        double line = tare_line_fit_error(&before) + line_after[cut];
         if (cut >= min_size && level < least[0]) {
             least[0] = level;
             best.level = cut;

@@ -30,7 +30,7 @@ typedef struct sieve {
 } sieve;
 
 typedef struct sides {
-    tare_line before, after;
+    tare_line_fit before, after;
     double error; /* of both lines */
 } sides;
 
@@ -79,17 +79,17 @@ static double bend_margin(const sieve *sv, const tare_stretch *s, const sides *l
     if (margin < 0)
         return margin;
 
-    tare_line whole = tare_line_through(s->values, s->count);
+    tare_line_fit whole = tare_line_fit_through(s->values, s->count);
     double least = fmax(least_bend_ratio * lines->error, lines->error + sv->visible_bend);
-    return tare_line_error(&whole) < least ? -1 : margin;
+    return tare_line_fit_error(&whole) < least ? -1 : margin;
 }
 
 static tare_cut judge(const sieve *sv, const tare_stretch *s)
 {
     tare_shape_evidence evidence = tare_weigh_shapes(s);
-    sides lines = {.before = tare_line_through(s->values, s->cut),
-                   .after = tare_line_through(s->values + s->cut, s->count - s->cut)};
-    lines.error = fmax(tare_line_error(&lines.before) + tare_line_error(&lines.after), 0);
+    sides lines = {.before = tare_line_fit_through(s->values, s->cut),
+                   .after = tare_line_fit_through(s->values + s->cut, s->count - s->cut)};
+    lines.error = fmax(tare_line_fit_error(&lines.before) + tare_line_fit_error(&lines.after), 0);
     double step = step_margin(sv, s, &lines, &evidence);
     double bend = bend_margin(sv, s, &lines, &evidence);
 
@@ -152,11 +152,11 @@ static bool is_passage(const tare_cut *cut, const tare_sifted_series *series)
     if (to - from > LONGEST_PASSAGE)
         return false;
 
-    tare_line between = tare_line_through(series->values + from, to - from);
+    tare_line_fit between = tare_line_fit_through(series->values + from, to - from);
     double before = tare_mean(series->values + from - reach, reach);
     double after = tare_mean(series->values + to, reach);
     return (between.mean - before) * (after - between.mean) > 0 &&
-           tare_line_rise(&between) / (after - before) > 0.25;
+           tare_line_fit_rise(&between) / (after - before) > 0.25;
 }
 
 static size_t join_passages(tare_cut *cuts, size_t count, const tare_sifted_series *series)
@@ -193,8 +193,8 @@ size_t tare_sift_cuts(tare_cut *cuts, size_t count, const tare_sifted_series *se
 
     sieve sv = {.series = series,
                 .needed = 2 * log((double)series->count) + least_evidence,
-                .visible_bend =
-                    least_bend_share * tare_line_through(series->values, series->count).flat_error};
+                .visible_bend = least_bend_share *
+                                tare_line_fit_through(series->values, series->count).flat_error};
     for (size_t before = 0; before != count;) {
         for (size_t i = 0; i < count; i++) {
             if (!cuts[i].weighed)

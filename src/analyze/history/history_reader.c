@@ -124,22 +124,22 @@ static tare_status append_cell(loader *state, const tare_sheet *sheet, size_t in
     const tare_column *column = &sheet->columns[index];
     const char *name = column->heading.name;
     tare_trend **trend = &state->trends[index];
-    tare_gauge gauge;
+    tare_metric_spec spec;
     tare_cell cell, lower, upper;
 
     TARE_TRY(tare_sheet_number(&cell, sheet, column));
     if (!isfinite(cell.value))
         return TARE_OK;
-    TARE_TRY(tare_sheet_gauge(&gauge, sheet, column, &cell));
+    TARE_TRY(tare_sheet_metric_spec(&spec, sheet, column, &cell));
     if (!*trend)
         TARE_TRY(tare_history_open_trend(
             trend, state->history, &(tare_trend){.name = name, .scenario = "", .metric = name}));
 
-    tare_unit unit = tare_unit_of(gauge.unit ? gauge.unit : "");
+    tare_unit unit = tare_unit_of(spec.unit ? spec.unit : "");
     if ((*trend)->count > 0 && strcmp((*trend)->unit, unit.base) != 0)
         return tare_fail(TARE_ERR_FORMAT, "'%.40s' is not in the unit of the others under '%.60s'",
                          tare_sheet_text(sheet, column), column->title);
-    TARE_TRY(tare_trend_define(*trend, unit.base, gauge.direction));
+    TARE_TRY(tare_trend_define(*trend, unit.base, spec.direction));
 
     bool is_value = column->heading.role == TARE_ROLE_VALUE;
     TARE_TRY(tare_sheet_number(&lower, sheet, is_value ? sheet->with_role[TARE_ROLE_LOWER] : NULL));

@@ -137,13 +137,14 @@ static double cost(const fit *f, const products *left)
 }
 
 /* The least costs so far. */
-typedef struct contest {
+typedef struct best_costs {
     double none, step, bend;
     tare_shape_evidence evidence;
-} contest;
+} best_costs;
 
 /* Tries the ground, which has `extra` terms beyond a level, with and without a step in it. */
-static void try_ground(contest *c, const fit *f, const products *ground, size_t extra, bool wanders)
+static void try_ground(best_costs *c, const fit *f, const products *ground, size_t extra,
+                       bool wanders)
 {
     products stepped = explain(*ground, STEP);
     double price = term_price * (double)extra, step = cost(f, &stepped) + price;
@@ -156,7 +157,7 @@ static void try_ground(contest *c, const fit *f, const products *ground, size_t 
     }
 }
 
-static void try_noise(contest *c, fit *f, const noise_kind *kind)
+static void try_noise(best_costs *c, fit *f, const noise_kind *kind)
 {
     products flat = explain(whiten(f, kind), LEVEL), line = explain(flat, SLOPE);
     double move_variance = kind->white + kind->wander / (1 + kind->memory);
@@ -181,7 +182,7 @@ static void try_noise(contest *c, fit *f, const noise_kind *kind)
 tare_shape_evidence tare_weigh_shapes(const tare_stretch *stretch)
 {
     fit f = {.stretch = stretch};
-    contest c = {.none = INFINITY, .step = INFINITY, .bend = INFINITY};
+    best_costs c = {.none = INFINITY, .step = INFINITY, .bend = INFINITY};
 
     compare_sides(&f);
     for (size_t i = 0; i < TARE_COUNT_OF(noise_kinds); i++)

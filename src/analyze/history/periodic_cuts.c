@@ -11,18 +11,18 @@ static const double alike = 0.25;      /* of the difference between neighbouring
 static const double bend_leeway = 0.1; /* of the period; a step may be off by one value */
 
 /* The part before cut `number`, which may be one past the last. */
-static tare_line part(const tare_cut *cuts, size_t count, size_t number,
-                      const tare_sifted_series *series)
+static tare_line_fit part(const tare_cut *cuts, size_t count, size_t number,
+                          const tare_sifted_series *series)
 {
     size_t from = number ? cuts[number - 1].index : 0;
     size_t to = number < count ? cuts[number].index : series->count;
 
-    return tare_line_through(series->values + from, to - from);
+    return tare_line_fit_through(series->values + from, to - from);
 }
 
-static double difference(const tare_line *a, const tare_line *b)
+static double difference(const tare_line_fit *a, const tare_line_fit *b)
 {
-    return fabs(a->mean - b->mean) + fabs(tare_line_rise(a) - tare_line_rise(b)) / 2;
+    return fabs(a->mean - b->mean) + fabs(tare_line_fit_rise(a) - tare_line_fit_rise(b)) / 2;
 }
 
 static bool is_on_time(const tare_cut *first, size_t value_count)
@@ -44,7 +44,7 @@ void tare_fail_scheduled(tare_cut *cuts, size_t count, const tare_sifted_series 
         if (!is_on_time(cuts + first, series->count))
             continue;
 
-        tare_line parts[SPAN + 2];
+        tare_line_fit parts[SPAN + 2];
         for (size_t i = 0; i < SPAN + 2; i++)
             parts[i] = part(cuts, count, first + i, series);
         double near = alike * difference(&parts[2], &parts[3]);

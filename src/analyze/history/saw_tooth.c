@@ -16,18 +16,18 @@ typedef struct saw {
     size_t view;         /* the values in about two teeth */
 } saw;
 
-static bool climbs_against(const tare_line *line, double jump)
+static bool climbs_against(const tare_line_fit *line, double jump)
 {
-    double error = tare_line_error(line), explained = line->flat_error - error;
+    double error = tare_line_fit_error(line), explained = line->flat_error - error;
 
     return line->count > 4 && explained * (line->count - 2) > 6 * error &&
-           -tare_line_rise(line) / jump > least_climb;
+           -tare_line_fit_rise(line) / jump > least_climb;
 }
 
-double tare_reset_between(const tare_line *before, const tare_line *after)
+double tare_reset_between(const tare_line_fit *before, const tare_line_fit *after)
 {
-    double jump =
-        (after->mean - tare_line_rise(after) / 2) - (before->mean + tare_line_rise(before) / 2);
+    double jump = (after->mean - tare_line_fit_rise(after) / 2) -
+                  (before->mean + tare_line_fit_rise(before) / 2);
 
     return jump != 0 && (climbs_against(before, jump) || climbs_against(after, jump)) ? jump : 0;
 }

@@ -7,7 +7,7 @@
 #include "core/stats/line_fit.h"
 
 /* The jump between two lines if it undoes a clear climb of either, and otherwise 0. */
-double tare_reset_between(const tare_line *before, const tare_line *after);
+double tare_reset_between(const tare_line_fit *before, const tare_line_fit *after);
 
 /* If resets recur, gives a negative margin to those that leave the level of whole teeth as it was,
  * and to the bends within teeth. */

@@ -12,9 +12,9 @@ enum {
 };
 
 /* The metrics that the Points mention, in order of appearance. */
-typedef struct inventory {
+typedef struct metric_names {
     tare_map measured, unavailable;
-} inventory;
+} metric_names;
 
 const tare_metric *tare_column_read(const tare_rank_column *column, const tare_point *point)
 {
@@ -30,7 +30,7 @@ double tare_column_factor(const tare_rank_column *column, const tare_run *run)
     return def && *def->unit ? tare_unit_ratio(def->unit, column->unit) : 1;
 }
 
-static tare_status take_inventory(inventory *found, const tare_run *run)
+static tare_status take_inventory(metric_names *found, const tare_run *run)
 {
     const tare_point *point;
     const tare_metric *metric;
@@ -47,7 +47,7 @@ static tare_status take_inventory(inventory *found, const tare_run *run)
     return TARE_OK;
 }
 
-static tare_status refuse_unknown(const inventory *found, const char *metric)
+static tare_status refuse_unknown(const metric_names *found, const char *metric)
 {
     const char *name;
 
@@ -127,7 +127,7 @@ static tare_status check_criterion(const tare_criterion *wanted, const tare_tabl
 }
 
 /* Where nothing was measured any metric will do, so that the failures are listed. */
-static tare_status add_column(const tare_rank_job *job, const inventory *found,
+static tare_status add_column(const tare_rank_job *job, const metric_names *found,
                               const tare_criterion *wanted)
 {
     tare_table *columns = &job->standings->columns;
@@ -167,7 +167,7 @@ static bool is_primary(const tare_rank_job *job, const char *metric)
     return false;
 }
 
-static tare_status add_those(const tare_rank_job *job, const inventory *found,
+static tare_status add_those(const tare_rank_job *job, const metric_names *found,
                              bool (*qualifies)(const tare_rank_job *, const char *))
 {
     const char *name;
@@ -179,7 +179,7 @@ static tare_status add_those(const tare_rank_job *job, const inventory *found,
     return TARE_OK;
 }
 
-static tare_status choose(const tare_rank_job *job, inventory *found)
+static tare_status choose(const tare_rank_job *job, metric_names *found)
 {
     const tare_rank_options *options = &job->options;
     const tare_table *columns = &job->standings->columns;
@@ -207,7 +207,7 @@ static tare_status choose(const tare_rank_job *job, inventory *found)
 
 tare_status tare_choose_columns(const tare_rank_job *job)
 {
-    inventory found = {0};
+    metric_names found = {0};
     tare_status status = choose(job, &found);
 
     tare_map_clear(&found.measured);

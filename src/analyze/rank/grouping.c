@@ -6,20 +6,20 @@
 #include "core/model/identity.h"
 
 /* What the Points of a heat share, from most to least. */
-typedef enum likeness {
+typedef enum match_level {
     SAME_IDENTITY,
     SAME_NAME,
     SAME_SCENARIO
-} likeness;
+} match_level;
 
-typedef struct lineup {
+typedef struct grouping {
     const tare_rank_job *job;
     const char *by;
     bool by_varies;            /* within some Run */
     tare_map tagged_scenarios; /* those in which some Point has the tag */
     tare_map telling_tags;     /* those that tell Points of one name apart */
     bool contested, repeated;  /* some heat has two entrants; some entrant has two Points */
-} lineup;
+} grouping;
 
 static void free_entrant(void *entrant)
 {
@@ -45,7 +45,7 @@ static tare_status note_differences(tare_map *keys, const tare_map *tags, const 
     return TARE_OK;
 }
 
-static tare_status survey_point(lineup *self, tare_table *tags_by_name, tare_buffer *key,
+static tare_status survey_point(grouping *self, tare_table *tags_by_name, tare_buffer *key,
                                 const tare_point *point)
 {
     const tare_point_info *info = tare_point_get_info(point);
@@ -64,7 +64,7 @@ static tare_status survey_point(lineup *self, tare_table *tags_by_name, tare_buf
     return note_differences(&self->telling_tags, first, tags);
 }
 
-static tare_status survey_run(lineup *self, const tare_run *run)
+static tare_status survey_run(grouping *self, const tare_run *run)
 {
     tare_table tags_by_name = {0};
     tare_status status = TARE_OK;
@@ -79,7 +79,7 @@ static tare_status survey_run(lineup *self, const tare_run *run)
     return status;
 }
 
-static void add_own_name(tare_buffer *label, const lineup *self, const tare_point *point)
+static void add_own_name(tare_buffer *label, const grouping *self, const tare_point *point)
 {
     const tare_map *tags = tare_point_tags(point);
     const char *key;
@@ -94,7 +94,7 @@ static void add_own_name(tare_buffer *label, const lineup *self, const tare_poin
     tare_buffer_add(label, shown ? "]" : "");
 }
 
-static tare_status find_contender(const tare_contender **out, const lineup *self, size_t run,
+static tare_status find_contender(const tare_contender **out, const grouping *self, size_t run,
                                   const tare_point *point)
 {
     const char *given = self->job->run_count > 1 ? tare_rank_run_label(self->job, run)
@@ -112,8 +112,8 @@ static tare_status find_contender(const tare_contender **out, const lineup *self
 }
 
 /* Runs that each have one value of the tag are matched without it, since it only names them. */
-static tare_status describe_heat(tare_heat *heat, const lineup *self, const tare_point *point,
-                                 likeness wanted)
+static tare_status describe_heat(tare_heat *heat, const grouping *self, const tare_point *point,
+                                 match_level wanted)
 {
     const tare_point_info *info = tare_point_get_info(point);
     const tare_map *tags = tare_point_tags(point);
@@ -131,8 +131,8 @@ static tare_status describe_heat(tare_heat *heat, const lineup *self, const tare
     return TARE_OK;
 }
 
-static tare_status find_heat(tare_heat **out, const lineup *self, const tare_point *point,
-                             likeness wanted)
+static tare_status find_heat(tare_heat **out, const grouping *self, const tare_point *point,
+                             match_level wanted)
 {
     tare_table *heats = &self->job->standings->heats;
     tare_heat *fresh = calloc(1, sizeof *fresh);
@@ -156,7 +156,7 @@ static tare_status find_heat(tare_heat **out, const lineup *self, const tare_poi
     return status;
 }
 
-static tare_status enter(lineup *self, size_t run, tare_point *point, likeness wanted)
+static tare_status enter(grouping *self, size_t run, tare_point *point, match_level wanted)
 {
     const tare_contender *contender;
     tare_heat *heat = NULL;
@@ -175,7 +175,7 @@ static tare_status enter(lineup *self, size_t run, tare_point *point, likeness w
     return tare_list_push(&entrant->points, point, tare_keep);
 }
 
-static tare_status form_heats(lineup *self, likeness wanted)
+static tare_status form_heats(grouping *self, match_level wanted)
 {
     const tare_rank_job *job = self->job;
 
@@ -190,12 +190,12 @@ static tare_status form_heats(lineup *self, likeness wanted)
 
 /* People also put the contender in the name, or its version in a tag. So if no two Points match,
  * less will do, as long as that leaves each contender one Point in a heat. */
-static tare_status match_points(lineup *self)
+static tare_status match_points(grouping *self)
 {
     TARE_TRY(form_heats(self, SAME_IDENTITY));
     if (self->contested || self->job->standings->contenders.count < 2)
         return TARE_OK;
-    for (likeness wanted = SAME_NAME; wanted <= SAME_SCENARIO; wanted++) {
+    for (match_level wanted = SAME_NAME; wanted <= SAME_SCENARIO; wanted++) {
         TARE_TRY(form_heats(self, wanted));
         if (self->contested && !self->repeated)
             return tare_standings_warn(self->job->standings,
@@ -207,7 +207,7 @@ static tare_status match_points(lineup *self)
     return tare_standings_warn(self->job->standings, "no two contenders share a benchmark");
 }
 
-static tare_status line_up(lineup *self)
+static tare_status line_up(grouping *self)
 {
     const tare_rank_job *job = self->job;
     const tare_contender *enrolled;
@@ -225,7 +225,7 @@ static tare_status line_up(lineup *self)
 
 tare_status tare_line_up(const tare_rank_job *job)
 {
-    lineup self = {.job = job, .by = job->options.by ? job->options.by : "framework"};
+    grouping self = {.job = job, .by = job->options.by ? job->options.by : "framework"};
     tare_status status = line_up(&self);
 
     tare_map_clear(&self.tagged_scenarios);

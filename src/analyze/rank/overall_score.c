@@ -5,29 +5,29 @@
 #include "analyze/rank/standings.h"
 #include "core/base/number.h"
 
-typedef enum scale {
+typedef enum score_scale {
     SCALE_PLAIN,
     SCALE_LOG,
     SCALE_LOG_OF_BEST, /* 0 for the best, and below that for the rest */
     SCALE_MIN_MAX
-} scale;
+} score_scale;
 
 /* One contender's sum. Its metrics at one benchmark may move together. Benchmarks do not. */
-typedef struct tally {
+typedef struct running_score {
     double sum;
     size_t terms;
     tare_uncertainty earlier, latest;
     const tare_heat *latest_heat;
-} tally;
+} running_score;
 
-typedef struct blend {
+typedef struct score_terms {
     const tare_rank_job *job;
-    scale on;
+    score_scale on;
     const tare_rank_column *only; /* NULL for all */
-    tally *tallies;
+    running_score *tallies;
     size_t terms, heats;
     double weight;
-} blend;
+} score_terms;
 
 static bool is_positive(const tare_ladder *ladder)
 {
@@ -35,14 +35,14 @@ static bool is_positive(const tare_ladder *ladder)
 }
 
 /* A benchmark that only one contender entered says nothing about the others. */
-static bool is_shared(const blend *self, const tare_ladder *ladder)
+static bool is_shared(const score_terms *self, const tare_ladder *ladder)
 {
     bool has_rivals = self->job->standings->contenders.count > 1;
 
     return ladder->ranked > 0 && (ladder->heat->entrants.count > 1 || !has_rivals);
 }
 
-static bool counts(const blend *self, const tare_ladder *ladder)
+static bool counts(const score_terms *self, const tare_ladder *ladder)
 {
     if (!is_shared(self, ladder))
         return false;
@@ -52,7 +52,7 @@ static bool counts(const blend *self, const tare_ladder *ladder)
 }
 
 /* Also gives the scale's slope there, by which noise grows. */
-static double rescale(double *slope, const tare_ladder *ladder, double value, scale on)
+static double rescale(double *slope, const tare_ladder *ladder, double value, score_scale on)
 {
     double best = ladder->places[0].entry.value;
     double worst = ladder->places[ladder->ranked - 1].entry.value;
@@ -68,11 +68,11 @@ static double rescale(double *slope, const tare_ladder *ladder, double value, sc
     return on == SCALE_LOG ? log(value) : value;
 }
 
-static void add_ladder(blend *self, const tare_ladder *ladder, double weight)
+static void add_ladder(score_terms *self, const tare_ladder *ladder, double weight)
 {
     for (size_t i = 0; i < ladder->ranked; i++) {
-        const tare_place *place = &ladder->places[i];
-        tally *total = &self->tallies[place->entry.contender];
+        const tare_ranking_row *place = &ladder->places[i];
+        running_score *total = &self->tallies[place->entry.contender];
         double slope;
 
         if (total->latest_heat != ladder->heat) {
@@ -90,7 +90,7 @@ static void add_ladder(blend *self, const tare_ladder *ladder, double weight)
 }
 
 /* A metric's weight is spread evenly over its benchmarks. */
-static void add_ladders(blend *self)
+static void add_ladders(score_terms *self)
 {
     const tare_standings *standings = self->job->standings;
     const tare_heat *last = NULL;
@@ -112,9 +112,10 @@ static void add_ladders(blend *self)
 
 /* A mean over fewer benchmarks is not comparable. On the min-max scale a gap counts as last place,
  * which cannot flatter. */
-static tare_status add_total(tare_ladder *out, const blend *self, const tare_contender *contender)
+static tare_status add_total(tare_ladder *out, const score_terms *self,
+                             const tare_contender *contender)
 {
-    const tally *total = &self->tallies[contender->index];
+    const running_score *total = &self->tallies[contender->index];
     bool is_log = self->on == SCALE_LOG || self->on == SCALE_LOG_OF_BEST;
     double mean = total->sum / self->weight, value = is_log ? exp(mean) : mean;
     char lack[80];
@@ -131,7 +132,7 @@ static tare_status add_total(tare_ladder *out, const blend *self, const tare_con
 }
 
 /* Leaves *out NULL if no ranking counts. Otherwise it is the caller's, also after a failure. */
-static tare_status combine(tare_ladder **out, blend self, tare_ranking ranking)
+static tare_status combine(tare_ladder **out, score_terms self, tare_ranking ranking)
 {
     const tare_table *contenders = &self.job->standings->contenders;
     tare_status status = TARE_OK;
@@ -151,7 +152,7 @@ static tare_status combine(tare_ladder **out, blend self, tare_ranking ranking)
     return status;
 }
 
-static tare_status add_mean(blend self, const tare_rank_column *column)
+static tare_status add_mean(score_terms self, const tare_rank_column *column)
 {
     tare_standings *standings = self.job->standings;
     size_t shared = 0, positive = 0;
@@ -186,7 +187,7 @@ tare_status tare_score_contenders(const tare_rank_job *job)
 {
     tare_standings *standings = job->standings;
     bool min_max = job->options.scoring == TARE_SCORING_MIN_MAX;
-    blend all = {.job = job, .on = min_max ? SCALE_MIN_MAX : SCALE_LOG_OF_BEST};
+    score_terms all = {.job = job, .on = min_max ? SCALE_MIN_MAX : SCALE_LOG_OF_BEST};
     const tare_rank_column *column;
     const tare_heat *heat;
     size_t alone = 0;

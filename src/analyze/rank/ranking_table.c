@@ -44,7 +44,7 @@ static tare_status add_place(tare_ladder *ladder, const tare_contender *contende
 
     TARE_TRY(tare_reserve(&ladder->places, &ladder->capacity, ladder->count + 1,
                           sizeof *ladder->places));
-    ladder->places[ladder->count] = (tare_place){entry, noise, ladder->count};
+    ladder->places[ladder->count] = (tare_ranking_row){entry, noise, ladder->count};
     ladder->count++;
     return TARE_OK;
 }
@@ -72,7 +72,7 @@ tare_status tare_ladder_add(tare_ladder *ladder, const tare_contender *contender
     return TARE_OK;
 }
 
-static int compare_places(const tare_place *a, const tare_place *b, int sign)
+static int compare_places(const tare_ranking_row *a, const tare_ranking_row *b, int sign)
 {
     double x = a->entry.value, y = b->entry.value;
     int order = isnan(x) || isnan(y) ? !isnan(y) - !isnan(x) : sign * ((x > y) - (x < y));
@@ -91,7 +91,7 @@ static int highest_first(const void *a, const void *b)
 }
 
 /* Converting a unit or summing in another order can move a value's last bits. */
-static double distance(const tare_place *a, const tare_place *b)
+static double distance(const tare_ranking_row *a, const tare_ranking_row *b)
 {
     double gap = fabs(a->entry.value - b->entry.value);
 
@@ -100,8 +100,8 @@ static double distance(const tare_place *a, const tare_place *b)
 
 /* The data chose which pairs are neighbours, so Bonferroni's bound has to cover every pair. A gap
  * that the known noise explains is a tie, however large the unknown noise is. */
-static tare_gap judge_gap(double *p_value, const tare_ladder *ladder, const tare_place *a,
-                          const tare_place *b, double confidence)
+static tare_gap judge_gap(double *p_value, const tare_ladder *ladder, const tare_ranking_row *a,
+                          const tare_ranking_row *b, double confidence)
 {
     tare_uncertainty noise = tare_uncertainty_apart(a->noise, b->noise);
     double pairs = fmax(1, (double)ladder->ranked * ((double)ladder->ranked - 1) / 2);
@@ -123,7 +123,7 @@ static void measure_from_best(tare_rank_entry *entry, double best)
 
 void tare_ladder_settle(tare_ladder *ladder, double confidence)
 {
-    tare_place *best = ladder->places;
+    tare_ranking_row *best = ladder->places;
     tare_gap *lead = &ladder->ranking.lead;
     double unused;
 
@@ -136,7 +136,7 @@ void tare_ladder_settle(tare_ladder *ladder, double confidence)
     measure_from_best(&best->entry, best->entry.value);
     *lead = ladder->ranked > 1 ? TARE_GAP_CLEAR : TARE_GAP_UNKNOWN;
     for (size_t i = 1; i < ladder->ranked; i++) {
-        tare_place *place = &ladder->places[i], *above = place - 1;
+        tare_ranking_row *place = &ladder->places[i], *above = place - 1;
         tare_rank_entry *entry = &place->entry;
 
         entry->rank = distance(above, place) == 0 ? above->entry.rank : i + 1;

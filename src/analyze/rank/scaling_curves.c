@@ -17,15 +17,15 @@ typedef struct numeral {
 } numeral;
 
 /* A Point, and where its size is. */
-typedef struct member {
+typedef struct sized_point {
     const tare_point *point;
     double size;
     const char *tag;     /* or NULL */
     const char *numeral; /* in the name, if there is no tag */
-} member;
+} sized_point;
 
 typedef struct family {
-    member first;
+    sized_point first;
     tare_doubles sizes, values;
 } family;
 
@@ -102,7 +102,7 @@ static double read_size(const char *text)
 }
 
 /* The Point's identity without its size. A tag's value is often in the name as well. */
-static tare_status describe(owned_curve *curve, const member *each)
+static tare_status describe(owned_curve *curve, const sized_point *each)
 {
     const tare_point_info *info = tare_point_get_info(each->point);
     const tare_map *tags = tare_point_tags(each->point);
@@ -124,7 +124,7 @@ static tare_status describe(owned_curve *curve, const member *each)
     return TARE_OK;
 }
 
-static tare_status family_key(char **out, const member *each)
+static tare_status family_key(char **out, const sized_point *each)
 {
     owned_curve described = {0};
     tare_buffer key = {0};
@@ -139,7 +139,7 @@ static tare_status family_key(char **out, const member *each)
     return status;
 }
 
-static tare_status join(tare_table *families, member each, double value)
+static tare_status join(tare_table *families, sized_point each, double value)
 {
     tare_status status = TARE_OK;
     char *key;
@@ -170,11 +170,11 @@ static tare_status join_each_family(tare_table *families, const tare_point *poin
         double size = read_size(tare_map_get(tags, key));
         if (isnan(size) || (size_tag && strcmp(key, size_tag) != 0))
             continue;
-        TARE_TRY(join(families, (member){point, size, key, NULL}, value));
+        TARE_TRY(join(families, (sized_point){point, size, key, NULL}, value));
         numbers++;
     }
     for (size_t i = 0; !size_tag && next.first && i < MOST_NUMBERS; i++) {
-        TARE_TRY(join(families, (member){point, next.value, NULL, next.first}, value));
+        TARE_TRY(join(families, (sized_point){point, next.value, NULL, next.first}, value));
         next = next_size(next.end);
     }
     return TARE_OK;

@@ -36,17 +36,17 @@ typedef struct tare_heat {
     tare_table entrants; /* by label */
 } tare_heat;
 
-typedef struct tare_place {
+typedef struct tare_ranking_row {
     tare_rank_entry entry;
     tare_uncertainty noise;
     size_t arrival; /* keeps ties in their order */
-} tare_place;
+} tare_ranking_row;
 
 typedef struct tare_ladder {
     tare_ranking ranking; /* first, so that a ranking leads to its places */
     const tare_heat *heat;
     tare_rank_column *column;
-    tare_place *places;
+    tare_ranking_row *places;
     size_t count, capacity;
     size_t ranked; /* how many places have a value */
 } tare_ladder;

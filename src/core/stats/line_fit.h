@@ -5,13 +5,13 @@
 #include <tare/base.h>
 
 /* Built a value at a time, without the cancellation of raw sums. A zeroed line is empty. */
-typedef struct tare_line {
+typedef struct tare_line_fit {
     double count, mean;
     double flat_error; /* the sum of squared deviations from the mean */
     double moment;     /* the sum of deviations times their distance from the middle */
-} tare_line;
+} tare_line_fit;
 
-static inline void tare_line_add(tare_line *line, double value)
+static inline void tare_line_fit_add(tare_line_fit *line, double value)
 {
     double surprise = value - line->mean;
 
@@ -21,16 +21,16 @@ static inline void tare_line_add(tare_line *line, double value)
     line->moment += surprise * (line->count - 1) / 2;
 }
 
-static inline tare_line tare_line_through(const double *values, size_t count)
+static inline tare_line_fit tare_line_fit_through(const double *values, size_t count)
 {
-    tare_line line = {0};
+    tare_line_fit line = {0};
 
     for (size_t i = 0; i < count; i++)
-        tare_line_add(&line, values[i]);
+        tare_line_fit_add(&line, values[i]);
     return line;
 }
 
-static inline double tare_line_slope(const tare_line *line)
+static inline double tare_line_fit_slope(const tare_line_fit *line)
 {
     double n = line->count;
 
@@ -38,14 +38,14 @@ static inline double tare_line_slope(const tare_line *line)
 }
 
 /* From the first value's place to the last's. */
-static inline double tare_line_rise(const tare_line *line)
+static inline double tare_line_fit_rise(const tare_line_fit *line)
 {
-    return tare_line_slope(line) * (line->count - 1);
+    return tare_line_fit_slope(line) * (line->count - 1);
 }
 
-static inline double tare_line_error(const tare_line *line)
+static inline double tare_line_fit_error(const tare_line_fit *line)
 {
-    return line->flat_error - tare_line_slope(line) * line->moment;
+    return line->flat_error - tare_line_fit_slope(line) * line->moment;
 }
 
 #endif

@@ -10,12 +10,12 @@ static const tare_json_format *const formats[] = {
     &tare_run_format,       &tare_pytest_format, &tare_nvbench_format, &tare_google_format,
     &tare_hyperfine_format, &tare_llama_format,  &tare_calibrax_format};
 
-typedef struct reader {
+typedef struct json_reader {
     tare_source *source;
     const tare_json_format *format; /* of the draft, or NULL before the first */
     tare_json_import import;
     bool is_cut, is_go;
-} reader;
+} json_reader;
 
 typedef struct document {
     tare_json_outline outline;
@@ -42,12 +42,12 @@ tare_status tare_copy_member(tare_map *map, const char *key, const tare_json *ob
     return value && (!text || *text) ? tare_map_put_value(map, key, value) : TARE_OK;
 }
 
-tare_status tare_sample_each(tare_draft *draft, tare_entry *entry, tare_gauge gauge,
+tare_status tare_sample_each(tare_draft *draft, tare_entry *entry, tare_metric_spec spec,
                              const tare_json *array)
 {
     for (size_t i = 0; i < tare_json_length(array); i++)
         TARE_TRY(
-            tare_draft_sample(draft, entry, gauge, tare_json_to_number(tare_json_item(array, i))));
+            tare_draft_sample(draft, entry, spec, tare_json_to_number(tare_json_item(array, i))));
     return TARE_OK;
 }
 
@@ -64,7 +64,8 @@ static const tare_json_format *choose_format(const char *wanted, const document 
 }
 
 /* A Run is delivered only when the next begins, so that it can still be told of a cut. */
-static tare_status begin_run(reader *state, const tare_json_format *format, const tare_json *head)
+static tare_status begin_run(json_reader *state, const tare_json_format *format,
+                             const tare_json *head)
 {
     tare_draft *draft = &state->import.draft;
 
@@ -77,7 +78,7 @@ static tare_status begin_run(reader *state, const tare_json_format *format, cons
     return tare_draft_open(draft, state->source, format == &tare_run_format ? NULL : format->name);
 }
 
-static tare_status read_rows(reader *state, document *value, const tare_place *head)
+static tare_status read_rows(json_reader *state, document *value, const tare_place *head)
 {
     tare_place rows = {.parent = head, .key = value->outline.rows_key};
 
@@ -114,7 +115,7 @@ static tare_status blame_line(tare_status status, const tare_json_part *part)
     return tare_fail(status, "the record at line %zu: %s", line, tare_last_error());
 }
 
-static tare_status read_document(reader *state, document *value)
+static tare_status read_document(json_reader *state, document *value)
 {
     const tare_json_part *part = &value->outline.head;
     tare_draft *draft = &state->import.draft;
@@ -144,7 +145,7 @@ static tare_status read_document(reader *state, document *value)
     return check_remainder(&value->outline);
 }
 
-static tare_status read_documents(reader *state, size_t at)
+static tare_status read_documents(json_reader *state, size_t at)
 {
     const char *text = state->source->text.text;
     bool is_log = strspn(text, " \t\n") < at, in_array = false;
@@ -170,7 +171,7 @@ static tare_status read_documents(reader *state, size_t at)
     return TARE_OK;
 }
 
-static tare_status read_all(reader *state, size_t start)
+static tare_status read_all(json_reader *state, size_t start)
 {
     TARE_TRY(read_documents(state, start));
     if (state->is_go)
@@ -186,7 +187,7 @@ static tare_status read_all(reader *state, size_t start)
 
 tare_status tare_read_json(tare_source *source, size_t start)
 {
-    reader state = {.source = source};
+    json_reader state = {.source = source};
     tare_status status = read_all(&state, start);
 
     tare_draft_close(&state.import.draft);

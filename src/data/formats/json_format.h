@@ -31,7 +31,7 @@ tare_status tare_place_text(const char **out, const tare_place *row, const char 
 /* Sets `key` to the object's `member`, if it has one. */
 tare_status tare_copy_member(tare_map *map, const char *key, const tare_json *object,
                              const char *member);
-tare_status tare_sample_each(tare_draft *draft, tare_entry *entry, tare_gauge gauge,
+tare_status tare_sample_each(tare_draft *draft, tare_entry *entry, tare_metric_spec spec,
                              const tare_json *array);
 
 /* The object's "metrics" and "metric_defs", as a Run has them. */

@@ -13,27 +13,27 @@
 #include "core/model/point.h"
 
 /* The samples of one metric of one Point. */
-typedef struct pool {
+typedef struct pooled_metric {
     tare_doubles samples;
     uint32_t *blocks;
     size_t block_capacity;
     const tare_metric *only; /* while a single Run has given any */
-} pool;
+} pooled_metric;
 
 typedef struct pooled_point {
     tare_point *point;
     tare_table pools;
 } pooled_point;
 
-typedef struct merger {
+typedef struct run_merger {
     tare_run *run;
     tare_table points;
-} merger;
+} run_merger;
 
 static void free_pool(void *item)
 {
-    free(((pool *)item)->samples.values);
-    free(((pool *)item)->blocks);
+    free(((pooled_metric *)item)->samples.values);
+    free(((pooled_metric *)item)->blocks);
     free(item);
 }
 
@@ -43,7 +43,7 @@ static void free_pooled_point(void *item)
     free(item);
 }
 
-static tare_status find_point(pooled_point **out, merger *state, const tare_point *point)
+static tare_status find_point(pooled_point **out, run_merger *state, const tare_point *point)
 {
     const tare_point_info *info = tare_point_get_info(point);
     tare_buffer identity = {0};
@@ -63,7 +63,8 @@ static tare_status find_point(pooled_point **out, merger *state, const tare_poin
 }
 
 /* What converts the Run's values to the unit of the first definition. */
-static tare_status find_factor(double *factor, merger *state, const tare_run *run, const char *name)
+static tare_status find_factor(double *factor, run_merger *state, const tare_run *run,
+                               const char *name)
 {
     const tare_metric_def *own = tare_run_metric_def(run, name);
     const tare_metric_def *first = tare_run_metric_def(state->run, name);
@@ -82,9 +83,10 @@ static tare_status add_metric(pooled_point *pooled, const tare_metric *metric, d
     size_t count = metric->samples ? metric->sample_count : 1;
 
     if (!tare_table_get(&pooled->pools, metric->name))
-        TARE_TRY(tare_table_put(&pooled->pools, metric->name, calloc(1, sizeof(pool)), free_pool));
+        TARE_TRY(tare_table_put(&pooled->pools, metric->name, calloc(1, sizeof(pooled_metric)),
+                                free_pool));
 
-    pool *own = tare_table_get(&pooled->pools, metric->name);
+    pooled_metric *own = tare_table_get(&pooled->pools, metric->name);
     own->only = own->samples.count == 0 && factor == 1 ? metric : NULL;
     TARE_TRY(
         tare_reserve(&own->blocks, &own->block_capacity, own->samples.count + count, sizeof block));
@@ -109,7 +111,7 @@ static tare_status add_conditions(tare_point *merged, const tare_point *point)
     return tare_map_update(before, own);
 }
 
-static tare_status add_point(merger *state, const tare_run *run, const tare_point *point,
+static tare_status add_point(run_merger *state, const tare_run *run, const tare_point *point,
                              uint32_t block)
 {
     const tare_point_info *info = tare_point_get_info(point);
@@ -135,7 +137,7 @@ static tare_status add_point(merger *state, const tare_run *run, const tare_poin
     return TARE_OK;
 }
 
-static tare_status store_pool(tare_point *point, const char *name, const pool *own)
+static tare_status store_pool(tare_point *point, const char *name, const pooled_metric *own)
 {
     if (own->only && !own->only->samples)
         return tare_point_set_metric(point, own->only);
@@ -195,7 +197,7 @@ static tare_status describe(tare_run *merged, const tare_run *const *runs, size_
     return status == TARE_OK ? tare_run_set_info(merged, &info) : status;
 }
 
-static tare_status add_run(merger *state, const tare_run *run, uint32_t block)
+static tare_status add_run(run_merger *state, const tare_run *run, uint32_t block)
 {
     const char *const facts[] = {"machine", "cpu", "gpu"};
     tare_map *environment = tare_run_environment(state->run);
@@ -217,7 +219,7 @@ static tare_status add_run(merger *state, const tare_run *run, uint32_t block)
     return TARE_OK;
 }
 
-static tare_status merge(merger *state, const tare_run *const *runs, size_t count)
+static tare_status merge(run_merger *state, const tare_run *const *runs, size_t count)
 {
     TARE_TRY(tare_run_new(&state->run));
     for (size_t i = 0; i < count; i++) {
@@ -236,7 +238,7 @@ static tare_status merge(merger *state, const tare_run *const *runs, size_t coun
 
 tare_status tare_run_merge(tare_run **out, const tare_run *const *runs, size_t count)
 {
-    merger state = {0};
+    run_merger state = {0};
     TARE_REQUIRE(out);
     *out = NULL;
     if (count == 0)

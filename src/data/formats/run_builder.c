@@ -18,15 +18,15 @@ enum {
 };
 
 /* What is known so far of one metric of one benchmark. */
-typedef struct tally {
+typedef struct pending_metric {
     tare_doubles samples;
     size_t unusable;
     tare_metric *summary;
-} tally;
+} pending_metric;
 
 static void free_tally(void *item)
 {
-    tally *own = item;
+    pending_metric *own = item;
 
     free(own->samples.values);
     free(own->summary);
@@ -144,33 +144,34 @@ tare_status tare_draft_new_entry(tare_entry **out, tare_draft *draft, const char
 }
 
 /* Defines the metric when it is first seen. `factor` converts its values to base units. */
-static tare_status define(double *factor, tare_run *run, tare_gauge gauge)
+static tare_status define(double *factor, tare_run *run, tare_metric_spec spec)
 {
     *factor = 1;
-    if (!gauge.unit)
+    if (!spec.unit)
         return TARE_OK;
 
-    const tare_metric_def *known = tare_run_metric_def(run, gauge.name);
-    if (known && strcmp(known->unit, gauge.unit) == 0)
+    const tare_metric_def *known = tare_run_metric_def(run, spec.name);
+    if (known && strcmp(known->unit, spec.unit) == 0)
         return TARE_OK;
 
-    tare_unit unit = tare_unit_of(gauge.unit);
+    tare_unit unit = tare_unit_of(spec.unit);
     *factor = unit.factor;
     if (known && strcmp(known->unit, unit.base) != 0)
         return tare_fail(TARE_ERR_FORMAT,
                          "%.60s is in '%.20s' here, but was in '%.20s': give them one kind of "
                          "unit, or different names",
-                         gauge.name, gauge.unit, known->unit);
+                         spec.name, spec.unit, known->unit);
 
     tare_metric_def def = TARE_METRIC_DEF_INIT;
-    def.name = gauge.name;
+    def.name = spec.name;
     def.unit = unit.base;
-    def.direction = gauge.direction;
-    def.priority = strcmp(gauge.name, "time") == 0 ? TARE_PRIORITY_PRIMARY : def.priority;
+    def.direction = spec.direction;
+    def.priority = strcmp(spec.name, "time") == 0 ? TARE_PRIORITY_PRIMARY : def.priority;
     return known ? TARE_OK : tare_run_define_metric(run, &def);
 }
 
-static tare_status open_tally(tally **out, tare_draft *draft, tare_entry *entry, const char *name)
+static tare_status open_tally(pending_metric **out, tare_draft *draft, tare_entry *entry,
+                              const char *name)
 {
     TARE_TRY(count_name(draft->source, strlen(name)));
     *out = tare_table_get(&entry->tallies, name);
@@ -184,30 +185,31 @@ static tare_status open_tally(tally **out, tare_draft *draft, tare_entry *entry,
     return TARE_OK;
 }
 
-static tare_status add_sample(tally *own, double value)
+static tare_status add_sample(pending_metric *own, double value)
 {
     own->unusable += !isfinite(value);
     return isfinite(value) ? tare_doubles_push(&own->samples, value) : TARE_OK;
 }
 
-tare_status tare_draft_sample(tare_draft *draft, tare_entry *entry, tare_gauge gauge, double value)
+tare_status tare_draft_sample(tare_draft *draft, tare_entry *entry, tare_metric_spec spec,
+                              double value)
 {
     double factor;
-    tally *own;
+    pending_metric *own;
 
-    TARE_TRY(define(&factor, draft->run, gauge));
-    TARE_TRY(open_tally(&own, draft, entry, gauge.name));
+    TARE_TRY(define(&factor, draft->run, spec));
+    TARE_TRY(open_tally(&own, draft, entry, spec.name));
     entry->has_samples = true;
     return add_sample(own, value * factor);
 }
 
-tare_status tare_draft_summary(tare_draft *draft, tare_entry *entry, tare_gauge gauge,
+tare_status tare_draft_summary(tare_draft *draft, tare_entry *entry, tare_metric_spec spec,
                                const tare_metric *summary)
 {
     double factor;
-    tally *own;
-    TARE_TRY(define(&factor, draft->run, gauge));
-    TARE_TRY(open_tally(&own, draft, entry, gauge.name));
+    pending_metric *own;
+    TARE_TRY(define(&factor, draft->run, spec));
+    TARE_TRY(open_tally(&own, draft, entry, spec.name));
 
     if (!own->summary) {
         own->summary = malloc(sizeof *own->summary);
@@ -231,12 +233,13 @@ tare_status tare_draft_summary(tare_draft *draft, tare_entry *entry, tare_gauge 
     return TARE_OK;
 }
 
-tare_status tare_draft_value(tare_draft *draft, tare_entry *entry, tare_gauge gauge, double value)
+tare_status tare_draft_value(tare_draft *draft, tare_entry *entry, tare_metric_spec spec,
+                             double value)
 {
     tare_metric summary = TARE_METRIC_INIT;
 
     summary.value = value;
-    return tare_draft_summary(draft, entry, gauge, &summary);
+    return tare_draft_summary(draft, entry, spec, &summary);
 }
 
 tare_status tare_entry_end(tare_entry *entry, tare_outcome outcome, const char *reason)
@@ -253,7 +256,7 @@ size_t tare_count_of(double number)
     return number >= 1 && number <= 0x1p53 ? (size_t)number : 0;
 }
 
-static tare_status store_tally(tare_point *point, const char *name, const tally *own)
+static tare_status store_tally(tare_point *point, const char *name, const pending_metric *own)
 {
     if (own->samples.count > 0) {
         if (own->unusable > 0)

@@ -8,12 +8,12 @@
 #include "data/formats/source.h"
 
 /* What a number measures. Values and `unit` are converted to base units. */
-typedef struct tare_gauge {
+typedef struct tare_metric_spec {
     const char *name, *unit; /* with no unit, the metric is left undefined */
     tare_direction direction;
-} tare_gauge;
+} tare_metric_spec;
 
-#define TARE_TIME_IN(unit) ((tare_gauge){"time", unit, TARE_DIRECTION_LOWER})
+#define TARE_TIME_IN(unit) ((tare_metric_spec){"time", unit, TARE_DIRECTION_LOWER})
 
 /* One benchmark. */
 typedef struct tare_entry {
@@ -58,12 +58,14 @@ tare_status tare_draft_new_entry(tare_entry **out, tare_draft *draft, const char
 tare_entry *tare_draft_find(tare_draft *draft, const char *name, const char *scenario);
 
 /* A sample that is not finite is left out, with a warning. */
-tare_status tare_draft_sample(tare_draft *draft, tare_entry *entry, tare_gauge gauge, double value);
+tare_status tare_draft_sample(tare_draft *draft, tare_entry *entry, tare_metric_spec spec,
+                              double value);
 /* Sets the known fields of a summary, which counts only if the metric gets no samples. A second
  * value for one metric turns both into samples. */
-tare_status tare_draft_summary(tare_draft *draft, tare_entry *entry, tare_gauge gauge,
+tare_status tare_draft_summary(tare_draft *draft, tare_entry *entry, tare_metric_spec spec,
                                const tare_metric *summary);
-tare_status tare_draft_value(tare_draft *draft, tare_entry *entry, tare_gauge gauge, double value);
+tare_status tare_draft_value(tare_draft *draft, tare_entry *entry, tare_metric_spec spec,
+                             double value);
 
 /* It then has no metrics. The first reason stays, and a failure outweighs a skip. */
 tare_status tare_entry_end(tare_entry *entry, tare_outcome outcome, const char *reason);

@@ -18,11 +18,11 @@ static const double restart_patience_s = 30, retry_period_s = 0.2;
 
 static tare_libpq pq;
 
-typedef struct server {
+typedef struct postgres_db {
     tare_db db;
     tare_pq_connection *connection;
     char url[];
-} server;
+} postgres_db;
 
 typedef struct prepared {
     char name[32];
@@ -32,7 +32,7 @@ typedef struct prepared {
 
 static tare_pq_connection *connection_of(const tare_db *db)
 {
-    return ((const server *)db)->connection;
+    return ((const postgres_db *)db)->connection;
 }
 
 static bool was_cut_off(const tare_db *db)
@@ -92,7 +92,7 @@ static void ignore_notice(void *context, const char *message)
 
 /* What comes before the URL is a default that it can override. A server that vanishes is noticed in
  * about a minute, and a writer that does gives up its lock in ten. */
-static tare_status connect_to_server(server *self)
+static tare_status connect_to_server(postgres_db *self)
 {
     static const char *const keys[] = {
         "connect_timeout",           "keepalives_idle", "keepalives_interval", "keepalives_count",
@@ -133,7 +133,7 @@ static tare_status begin(tare_db *db, tare_access access)
     for (double end_s = tare_now_s() + restart_patience_s;
          status == TARE_ERR_UNAVAILABLE && tare_now_s() < end_s;) {
         tare_sleep(retry_period_s);
-        status = connect_to_server((server *)db);
+        status = connect_to_server((postgres_db *)db);
         if (status == TARE_OK)
             status = try_to_begin(db, access);
     }
@@ -298,7 +298,7 @@ tare_status tare_db_open_server(tare_db **out, const char *url, const char *name
         &pq,          false};
     TARE_TRY(tare_library_load(&library));
 
-    server *self = calloc(1, sizeof *self + strlen(url) + 1);
+    postgres_db *self = calloc(1, sizeof *self + strlen(url) + 1);
     if (!self)
         return tare_fail_memory();
     self->db = (tare_db){.ops = &ops, .name = name};

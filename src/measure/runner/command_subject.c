@@ -135,14 +135,14 @@ tare_status tare_command_run_once(tare_launch_result *out, tare_command_subject 
     return TARE_OK;
 }
 
-static tare_status sample(tare_reading *out, tare_subject *subject)
+static tare_status sample(tare_timing *out, tare_subject *subject)
 {
     tare_command_subject *self = (tare_command_subject *)subject;
     tare_launch_result result;
     TARE_TRY(tare_command_run_once(&result, self));
 
-    *out = (tare_reading){(double)result.wall_ns / 1e9,
-                          (double)(result.user_ns + result.system_ns) / 1e9};
+    *out = (tare_timing){(double)result.wall_ns / 1e9,
+                         (double)(result.user_ns + result.system_ns) / 1e9};
     self->user_total_s += (double)result.user_ns / 1e9;
     self->system_total_s += (double)result.system_ns / 1e9;
     self->stage->crowded |= out->time_s > 1.25 * out->cpu_s;

@@ -18,7 +18,7 @@ static double harness_s(const tare_function_subject *self)
     return cost->per_call_s + cost->per_batch_s / (double)self->calls;
 }
 
-static tare_status sample(tare_reading *out, tare_subject *subject)
+static tare_status sample(tare_timing *out, tare_subject *subject)
 {
     tare_function_subject *self = (tare_function_subject *)subject;
     tare_batch batch;
@@ -31,7 +31,7 @@ static tare_status sample(tare_reading *out, tare_subject *subject)
         call_s -= harness_s(self);
     self->preempted_samples += batch.preempted_s > 0;
     /* A batch that the clock did not see took, for all we know, half a step. It was not free. */
-    *out = (tare_reading){fmax(call_s, self->calibration->resolution_s / 2 / calls), NAN};
+    *out = (tare_timing){fmax(call_s, self->calibration->resolution_s / 2 / calls), NAN};
     return TARE_OK;
 }
 

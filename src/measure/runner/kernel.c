@@ -70,7 +70,7 @@ static void take_notes(tare_function_subject *self, const tare_device_batch *bat
     }
 }
 
-tare_status tare_kernel_sample(tare_reading *out, tare_subject *subject)
+tare_status tare_kernel_sample(tare_timing *out, tare_subject *subject)
 {
     tare_function_subject *self = (tare_function_subject *)subject;
     tare_device_batch batch;
@@ -80,7 +80,7 @@ tare_status tare_kernel_sample(tare_reading *out, tare_subject *subject)
         if (!batch.timed_out) {
             take_notes(self, &batch);
             double device_s = fmax(batch.device_s, self->calibration->resolution_s / 2);
-            *out = (tare_reading){device_s / (double)self->calls, NAN};
+            *out = (tare_timing){device_s / (double)self->calls, NAN};
             return TARE_OK;
         }
         self->kernel.voided++;

@@ -34,7 +34,7 @@ void tare_contest_close(tare_contest *contest)
     tare_judge_free(contest->cpu_judge);
 }
 
-tare_status tare_contest_add(tare_contest *contest, tare_reading baseline, tare_reading candidate)
+tare_status tare_contest_add(tare_contest *contest, tare_timing baseline, tare_timing candidate)
 {
     /* Some sandboxes count CPU time in ticks, and a tick count of zero has no ratio. */
     if (!(baseline.cpu_s > 0 && candidate.cpu_s > 0)) {

@@ -17,7 +17,7 @@ tare_status tare_contest_open(tare_contest *contest, const tare_subject *baselin
                               tare_subject *candidate, size_t candidate_count);
 void tare_contest_close(tare_contest *contest);
 
-tare_status tare_contest_add(tare_contest *contest, tare_reading baseline, tare_reading candidate);
+tare_status tare_contest_add(tare_contest *contest, tare_timing baseline, tare_timing candidate);
 
 /* The comparison of `time`, without names. */
 tare_comparison tare_contest_headline(tare_contest *contest);

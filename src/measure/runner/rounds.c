@@ -17,7 +17,7 @@ static const double longest_stretch_s = 60;
 typedef struct entrant {
     tare_subject *subject;
     tare_contest contest; /* unused for the baseline */
-    tare_reading reading;
+    tare_timing reading;
 } entrant;
 
 typedef struct tournament {

@@ -73,7 +73,7 @@ const char *tare_subject_name(const tare_subject *subject)
     return tare_point_get_info(subject->point)->name;
 }
 
-tare_status tare_subject_sample(tare_reading *out, tare_subject *subject)
+tare_status tare_subject_sample(tare_timing *out, tare_subject *subject)
 {
     subject->session->progress.name = tare_subject_name(subject);
     TARE_TRY(tare_subject_blame(subject, subject->ops->sample(out, subject)));

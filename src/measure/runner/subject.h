@@ -5,15 +5,15 @@
 #include "core/base/array.h"
 #include "measure/runner/session.h"
 
-typedef struct tare_reading {
+typedef struct tare_timing {
     double time_s;
     double cpu_s; /* NaN for a subject without a CPU clock */
-} tare_reading;
+} tare_timing;
 
 typedef struct tare_subject tare_subject;
 
 typedef struct tare_subject_ops {
-    tare_status (*sample)(tare_reading *out, tare_subject *subject);
+    tare_status (*sample)(tare_timing *out, tare_subject *subject);
     /* Adds to the Point whatever is known beyond `time`. There is at least one sample. */
     tare_status (*describe)(tare_subject *subject);
     /* Optional: called on the baseline before each round of a comparison. */
@@ -41,7 +41,7 @@ tare_status tare_subject_open(tare_subject *subject, const tare_subject_ops *ops
 const char *tare_subject_name(const tare_subject *subject);
 
 /* Takes a sample and keeps it. */
-tare_status tare_subject_sample(tare_reading *out, tare_subject *subject);
+tare_status tare_subject_sample(tare_timing *out, tare_subject *subject);
 
 /* Marks the Point as failed with the latest error, if `status` is the workload's failure. */
 tare_status tare_subject_blame(tare_subject *subject, tare_status status);

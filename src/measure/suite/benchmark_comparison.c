@@ -50,10 +50,10 @@ static bool is_contested(const tare_bout *bout, const char *name)
 static tare_status add_score(tare_bout *bout, const char *name, const tare_standard *standard,
                              tare_direction direction)
 {
-    tare_score *score;
+    tare_metric_comparison *score;
 
-    TARE_TRY(tare_score_new(&score, standard, direction));
-    return tare_table_put(&bout->scores, name, score, tare_score_free);
+    TARE_TRY(tare_metric_comparison_new(&score, standard, direction));
+    return tare_table_put(&bout->scores, name, score, tare_metric_comparison_free);
 }
 
 static tare_status open_scores(tare_bout *bout, tare_standard standard)
@@ -73,18 +73,20 @@ static tare_status open_scores(tare_bout *bout, tare_standard standard)
     return TARE_OK;
 }
 
-static tare_status add_values(const tare_bout *bout, const char *name, tare_score *score)
+static tare_status add_values(const tare_bout *bout, const char *name,
+                              tare_metric_comparison *score)
 {
     const tare_visit *visit = &bout->latest;
     double baseline = tare_point_value(point_of(bout, TARE_BASELINE), name);
     double candidate = tare_point_value(point_of(bout, TARE_CANDIDATE), name);
 
     if (strcmp(name, "time") == 0)
-        return tare_score_add(score, visit->mean_s[TARE_BASELINE], visit->mean_s[TARE_CANDIDATE],
-                              visit->log_ratio, visit->turns);
+        return tare_metric_comparison_add(score, visit->mean_s[TARE_BASELINE],
+                                          visit->mean_s[TARE_CANDIDATE], visit->log_ratio,
+                                          visit->turns);
     return isnan(baseline + candidate)
                ? TARE_OK
-               : tare_score_add(score, baseline, candidate, NAN, visit->turns);
+               : tare_metric_comparison_add(score, baseline, candidate, NAN, visit->turns);
 }
 
 tare_status tare_bout_add(tare_bout *bout, tare_visit *visit, const tare_standard *standard)
@@ -99,10 +101,10 @@ tare_status tare_bout_add(tare_bout *bout, tare_visit *visit, const tare_standar
     if (bout->scores.count == 0)
         TARE_TRY(open_scores(bout, *standard));
     for (size_t i = 0; i < bout->scores.count; i++) {
-        tare_score *score = bout->scores.entries[i].item;
+        tare_metric_comparison *score = bout->scores.entries[i].item;
         bool settled;
         TARE_TRY(add_values(bout, bout->scores.entries[i].key, score));
-        tare_score_finding(&settled, score);
+        tare_metric_comparison_finding(&settled, score);
         bout->settled &= settled || score->turns == 0;
     }
     return TARE_OK;
@@ -170,7 +172,7 @@ static tare_status list_lost_metrics(tare_run *run, const tare_bout *bout)
 
     for (size_t i = 0; (def = tare_run_metric_def_at(bout->latest.results[TARE_BASELINE], i));
          i++) {
-        const tare_score *score = tare_table_get(&bout->scores, def->name);
+        const tare_metric_comparison *score = tare_table_get(&bout->scores, def->name);
         if (own_def(bout, TARE_BASELINE, def->name) && def->direction != TARE_DIRECTION_INFO &&
             tare_point_metric(point_of(bout, TARE_BASELINE), def->name) && !(score && score->turns))
             TARE_TRY(add_excuse(run, bout, def->name, TARE_VERDICT_MISSING, false,
@@ -191,7 +193,7 @@ static tare_status add_point(tare_run *run, const tare_bout *bout)
         return TARE_OK;
     for (size_t i = 0; i < bout->scores.count; i++) {
         const tare_doubles *values =
-            &((tare_score *)bout->scores.entries[i].item)->candidate_values;
+            &((tare_metric_comparison *)bout->scores.entries[i].item)->candidate_values;
         if (values->count > 0)
             TARE_TRY(tare_point_set_samples(point, bout->scores.entries[i].key, values->values,
                                             values->count));
@@ -210,16 +212,16 @@ tare_status tare_bout_record(tare_run *run, tare_bout *bout)
     if (!tare_bout_is_comparable(bout))
         return explain_no_contest(run, bout);
     for (size_t i = 0; i < bout->scores.count; i++) {
-        tare_score *score = bout->scores.entries[i].item;
+        tare_metric_comparison *score = bout->scores.entries[i].item;
         if (score->turns > 0)
             TARE_TRY(add_finding(run, bout, bout->scores.entries[i].key,
-                                 tare_score_finding(NULL, score)));
+                                 tare_metric_comparison_finding(NULL, score)));
     }
     return list_lost_metrics(run, bout);
 }
 
 void tare_bout_clear(tare_bout *bout)
 {
-    tare_table_clear(&bout->scores, tare_score_free);
+    tare_table_clear(&bout->scores, tare_metric_comparison_free);
     tare_visit_clear(&bout->latest);
 }

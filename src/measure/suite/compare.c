@@ -80,7 +80,7 @@ static tare_status restart_workers(match *self)
 
 static tare_status visit(match *self, tare_bout *bout, double overhead_s)
 {
-    const tare_score *time = tare_table_get(&bout->scores, "time");
+    const tare_metric_comparison *time = tare_table_get(&bout->scores, "time");
     tare_visit_terms terms = {overhead_s, time ? tare_judge_scatter(time->judge) : 0};
     tare_visit made;
 

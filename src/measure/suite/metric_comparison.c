@@ -5,8 +5,8 @@
 #include "core/base/number.h"
 #include "core/stats/judge.h"
 
-tare_status tare_score_new(tare_score **out, const tare_standard *standard,
-                           tare_direction direction)
+tare_status tare_metric_comparison_new(tare_metric_comparison **out, const tare_standard *standard,
+                                       tare_direction direction)
 {
     tare_judge_options rules = {sizeof rules, standard->confidence, standard->margin,
                                 standard->family_size};
@@ -18,19 +18,19 @@ tare_status tare_score_new(tare_score **out, const tare_standard *standard,
         tare_judge_free(judge);
         return tare_fail_memory();
     }
-    **out = (tare_score){.standard = *standard, .direction = direction, .judge = judge};
+    **out = (tare_metric_comparison){.standard = *standard, .direction = direction, .judge = judge};
     return TARE_OK;
 }
 
-void tare_score_free(void *score)
+void tare_metric_comparison_free(void *score)
 {
-    tare_judge_free(((tare_score *)score)->judge);
-    free(((tare_score *)score)->candidate_values.values);
+    tare_judge_free(((tare_metric_comparison *)score)->judge);
+    free(((tare_metric_comparison *)score)->candidate_values.values);
     free(score);
 }
 
-tare_status tare_score_add(tare_score *score, double baseline, double candidate, double log_ratio,
-                           size_t turns)
+tare_status tare_metric_comparison_add(tare_metric_comparison *score, double baseline,
+                                       double candidate, double log_ratio, size_t turns)
 {
     TARE_TRY(tare_doubles_push(&score->candidate_values, candidate));
     score->baseline_total += baseline;
@@ -50,7 +50,7 @@ tare_status tare_score_add(tare_score *score, double baseline, double candidate,
     return tare_judge_add_block(score->judge, baseline, candidate, log_ratio);
 }
 
-static bool is_no_loss(const tare_comparison *finding, const tare_score *score)
+static bool is_no_loss(const tare_comparison *finding, const tare_metric_comparison *score)
 {
     const tare_standard *standard = &score->standard;
 
@@ -59,7 +59,7 @@ static bool is_no_loss(const tare_comparison *finding, const tare_score *score)
 }
 
 /* Returns whether it is settled. A change near the threshold is followed until it is known well. */
-static bool decide(tare_comparison *finding, tare_score *score)
+static bool decide(tare_comparison *finding, tare_metric_comparison *score)
 {
     const tare_standard *standard = &score->standard;
     tare_evidence evidence = tare_comparison_evidence(finding);
@@ -83,7 +83,8 @@ static bool decide(tare_comparison *finding, tare_score *score)
     return is_same && is_precise;
 }
 
-static void restate(double *ratio, double *lower, double *upper, const tare_score *score)
+static void restate(double *ratio, double *lower, double *upper,
+                    const tare_metric_comparison *score)
 {
     double least = *lower;
 
@@ -96,7 +97,7 @@ static void restate(double *ratio, double *lower, double *upper, const tare_scor
     }
 }
 
-tare_comparison tare_score_finding(bool *settled, tare_score *score)
+tare_comparison tare_metric_comparison_finding(bool *settled, tare_metric_comparison *score)
 {
     tare_comparison finding = *tare_judge_finding(score->judge);
     bool is_settled = decide(&finding, score), is_worse = finding.verdict == TARE_VERDICT_WORSE;

@@ -13,7 +13,7 @@ typedef struct tare_standard {
     size_t family_size;
 } tare_standard;
 
-typedef struct tare_score {
+typedef struct tare_metric_comparison {
     tare_standard standard;
     tare_direction direction;
     tare_judge *judge; /* of costs, so that higher is always worse */
@@ -22,17 +22,17 @@ typedef struct tare_score {
     size_t turns;
     bool has_no_ratio; /* a value was not positive */
     char reason[100];
-} tare_score;
+} tare_metric_comparison;
 
-tare_status tare_score_new(tare_score **out, const tare_standard *standard,
-                           tare_direction direction);
-void tare_score_free(void *score);
+tare_status tare_metric_comparison_new(tare_metric_comparison **out, const tare_standard *standard,
+                                       tare_direction direction);
+void tare_metric_comparison_free(void *score);
 
 /* `log_ratio` is of the visit's typical turn, or NaN for that of the two values. */
-tare_status tare_score_add(tare_score *score, double baseline, double candidate, double log_ratio,
-                           size_t turns);
+tare_status tare_metric_comparison_add(tare_metric_comparison *score, double baseline,
+                                       double candidate, double log_ratio, size_t turns);
 
 /* Without names. `settled`, which may be NULL, is whether more visits would add little. */
-tare_comparison tare_score_finding(bool *settled, tare_score *score);
+tare_comparison tare_metric_comparison_finding(bool *settled, tare_metric_comparison *score);
 
 #endif

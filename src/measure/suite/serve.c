@@ -55,7 +55,7 @@ static tare_status take_turn(server *self, tare_function_subject *function, tare
     function->removes_harness_cost &= (manner & TARE_REMOVES_HARNESS_COST) != 0;
     function->removes_preemption &= (manner & TARE_REMOVES_PREEMPTION) != 0;
     for (int i = count > 1 ? -1 : 0; i < count; i++) {
-        tare_reading reading;
+        tare_timing reading;
         TARE_TRY(tare_subject_sample(&reading, &function->subject));
         total_s += i < 0 ? 0 : reading.time_s;
     }
@@ -88,7 +88,7 @@ static long faults_of_ended_children(void)
 static tare_status say_ready(server *self, tare_function_subject *function)
 {
     long faults = faults_of_ended_children();
-    tare_reading first;
+    tare_timing first;
     char status[4096];
     TARE_TRY(tare_subject_sample(&first, &function->subject));
 

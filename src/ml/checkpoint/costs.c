@@ -17,12 +17,12 @@ struct tare_cost_row {
 };
 
 /* One layer, or several taken as one. Sizes are in slots. */
-typedef struct group {
+typedef struct layer_group {
     double forward_s;
     size_t output, recorded;
     size_t store_all_need, least_need;
     double squeezed_s; /* what it recomputes at the least need */
-} group;
+} layer_group;
 
 static size_t to_slots(const tare_costs *costs, uint64_t bytes)
 {
@@ -63,7 +63,7 @@ static void choose_slots(tare_costs *costs, uint64_t room, size_t slots)
 }
 
 /* Hundreds of layers may be recorded in a row, so it is their running sum that is rounded. */
-static void describe_groups(group *groups, const tare_costs *costs)
+static void describe_groups(layer_group *groups, const tare_costs *costs)
 {
     const tare_links *links = costs->links;
     uint64_t recorded = 0;
@@ -114,10 +114,10 @@ static void try_keeping(double *best, size_t end, double forward_s, size_t kept,
     }
 }
 
-static void find_best(double *best, size_t end, const tare_costs *costs, const group *groups,
+static void find_best(double *best, size_t end, const tare_costs *costs, const layer_group *groups,
                       size_t first, size_t last)
 {
-    const group *head = &groups[first];
+    const layer_group *head = &groups[first];
 
     for (size_t slot = 0; slot < end + CHUNK; slot++)
         best[slot] = first == last && slot >= head->least_need ? head->squeezed_s : INFINITY;
@@ -138,10 +138,10 @@ static void find_best(double *best, size_t end, const tare_costs *costs, const g
 }
 
 /* Returns where the next row's values go. */
-static double *fill_row(double *values, double *best, tare_costs *costs, const group *groups,
+static double *fill_row(double *values, double *best, tare_costs *costs, const layer_group *groups,
                         size_t first, size_t last)
 {
-    const group *head = &groups[first];
+    const layer_group *head = &groups[first];
     size_t store_all_need =
         tare_larger(head->store_all_need,
                     first < last ? head->recorded + row_of(costs, first + 1, last)->end : 0);
@@ -156,7 +156,7 @@ static double *fill_row(double *values, double *best, tare_costs *costs, const g
 }
 
 /* Spans that share their first layer read the same rows, so a band of them is filled together. */
-static void fill_rows(tare_costs *costs, const group *groups, double *best)
+static void fill_rows(tare_costs *costs, const layer_group *groups, double *best)
 {
     double *next = costs->values;
 
@@ -175,7 +175,7 @@ tare_status tare_costs_fill(tare_costs *costs, uint64_t room, size_t slots)
     costs->group_count = (costs->last - costs->first) / costs->group_size + 1;
 
     size_t row_count = costs->group_count * (costs->group_count + 1) / 2;
-    group *groups = calloc(costs->group_count, sizeof *groups);
+    layer_group *groups = calloc(costs->group_count, sizeof *groups);
     double *best = calloc(costs->slot_count + CHUNK, sizeof *best);
     costs->rows = calloc(row_count, sizeof *costs->rows);
     costs->values = calloc(row_count * (costs->slot_count + CHUNK), sizeof *costs->values);

@@ -13,25 +13,26 @@ typedef struct recorder {
 } recorder;
 
 /* What a Point is of: one layer, or all of them. */
-typedef struct part {
+typedef struct layer_set {
     tare_layer *const *layers;
     size_t count;
     const char *layer_name;
-} part;
+} layer_set;
 
-static part whole_of(const recorder *self)
+static layer_set whole_of(const recorder *self)
 {
-    return (part){(tare_layer *const *)self->study->layers.items, self->study->layers.count, NULL};
+    return (layer_set){(tare_layer *const *)self->study->layers.items, self->study->layers.count,
+                       NULL};
 }
 
-static part layer_of(const recorder *self, size_t index)
+static layer_set layer_of(const recorder *self, size_t index)
 {
     tare_layer *const *layer = whole_of(self).layers + index;
 
-    return (part){layer, 1, (*layer)->name};
+    return (layer_set){layer, 1, (*layer)->name};
 }
 
-static tare_status describe(tare_map *conditions, const tare_quant_bench *bench, part of)
+static tare_status describe(tare_map *conditions, const tare_quant_bench *bench, layer_set of)
 {
     if (of.count == 1)
         TARE_TRY(tare_map_set(conditions, "shape", of.layers[0]->shape));
@@ -62,8 +63,8 @@ static tare_status add_projection(tare_run *run, tare_point *point,
                                 0, NULL);
 }
 
-static tare_status add_point(tare_point **out, const recorder *self, part of, const char *scheme,
-                             const tare_score *score)
+static tare_status add_point(tare_point **out, const recorder *self, layer_set of,
+                             const char *scheme, const tare_scheme_totals *score)
 {
     const tare_quant_bench *bench = &self->study->bench;
     const char *overflow = "the outputs overflow";
@@ -88,36 +89,36 @@ static tare_status add_point(tare_point **out, const recorder *self, part of, co
                : TARE_OK;
 }
 
-static tare_status score_schemes(tare_score *scores, const recorder *self, part of)
+static tare_status score_schemes(tare_scheme_totals *scores, const recorder *self, layer_set of)
 {
     for (int scheme = 0; scheme < TARE_SCHEME_COUNT; scheme++) {
         for (size_t i = 0; i < of.count; i++)
             self->schemes[i] = (tare_scheme)scheme;
-        TARE_TRY(tare_score_layers(&scores[scheme], of.layers, self->schemes, of.count));
+        TARE_TRY(tare_sum_layers(&scores[scheme], of.layers, self->schemes, of.count));
     }
     return TARE_OK;
 }
 
-static tare_status add_schemes(const recorder *self, part of)
+static tare_status add_schemes(const recorder *self, layer_set of)
 {
-    tare_score scores[TARE_SCHEME_COUNT];
+    tare_scheme_totals scores[TARE_SCHEME_COUNT];
     tare_point *point;
 
     TARE_TRY(score_schemes(scores, self, of));
     for (int i = 0; i < TARE_SCHEME_COUNT; i++) {
         TARE_TRY(add_point(&point, self, of, tare_schemes[i].name, &scores[i]));
         TARE_TRY(tare_record_value(self->run, point, "on_pareto_front",
-                                   tare_score_is_on_front(scores, (tare_scheme)i), NULL));
+                                   tare_scheme_is_on_front(scores, (tare_scheme)i), NULL));
     }
     return TARE_OK;
 }
 
-static tare_status add_choice(const recorder *self, part of, const tare_scheme *choices)
+static tare_status add_choice(const recorder *self, layer_set of, const tare_scheme *choices)
 {
-    tare_score score;
+    tare_scheme_totals score;
     tare_point *point;
 
-    TARE_TRY(tare_score_layers(&score, of.layers, choices, of.count));
+    TARE_TRY(tare_sum_layers(&score, of.layers, choices, of.count));
     TARE_TRY(add_point(&point, self, of, "recommended", &score));
     TARE_TRY(tare_map_set_number(tare_point_conditions(point), "max_error",
                                  self->study->bench.options.max_error));
@@ -128,12 +129,12 @@ static tare_status add_choice(const recorder *self, part of, const tare_scheme *
 
 static tare_status add_recommendation(const recorder *self, tare_scheme *choices)
 {
-    tare_score scores[TARE_SCHEME_COUNT];
-    part whole = whole_of(self);
+    tare_scheme_totals scores[TARE_SCHEME_COUNT];
+    layer_set whole = whole_of(self);
 
     for (size_t i = 0; i < whole.count; i++) {
         TARE_TRY(score_schemes(scores, self, layer_of(self, i)));
-        choices[i] = tare_score_recommend(scores, self->study->bench.options.max_error);
+        choices[i] = tare_recommend_scheme(scores, self->study->bench.options.max_error);
     }
     TARE_TRY(add_choice(self, whole, choices));
     for (size_t i = 0; i < whole.count && whole.layers[i]->name; i++)
@@ -179,7 +180,7 @@ static tare_status add_caveats(tare_run *run, const tare_study *study)
 static tare_status add_all(const recorder *self)
 {
     const tare_quant_options *options = &self->study->bench.options;
-    part whole = whole_of(self);
+    layer_set whole = whole_of(self);
 
     TARE_TRY(tare_run_record_environment(self->run));
     TARE_TRY(add_schemes(self, whole));

@@ -22,19 +22,19 @@ typedef enum role {
     VECTOR /* such as a bias, which nobody would miss */
 } role;
 
-typedef struct tally {
+typedef struct tensor_counts {
     size_t tensors;
     double weights;
     const tare_tensor *largest;
-} tally;
+} tensor_counts;
 
-typedef struct survey {
+typedef struct model_summary {
     tare_model model;
     tare_study study;
     bool squares_are_transposed;
     size_t transposed;
-    tally roles[VECTOR + 1];
-} survey;
+    tensor_counts roles[VECTOR + 1];
+} model_summary;
 
 static bool matches_any(const char *const *patterns, const char *name)
 {
@@ -56,7 +56,7 @@ static size_t bias_length(const tare_model *model, const tare_tensor *tensor)
     return bias && bias->rank == 1 ? bias->count : 0;
 }
 
-static role role_of(const survey *self, const tare_tensor *tensor)
+static role role_of(const model_summary *self, const tare_tensor *tensor)
 {
     static const char *const tables[] = {"*embed*",           "*_emb.*",     "emb.*",
                                          "*wte.weight",       "*wpe.weight", "*shared.weight",
@@ -79,14 +79,14 @@ static role role_of(const survey *self, const tare_tensor *tensor)
 }
 
 /* A bias has a value for each output. A square matrix is taken to be stored as most others are. */
-static bool is_transposed(const survey *self, const tare_tensor *tensor)
+static bool is_transposed(const model_summary *self, const tare_tensor *tensor)
 {
     return matches_any(self->study.bench.options.transposed, tensor->name) ||
            (bias_length(&self->model, tensor) == tensor->sides[1] &&
             (tensor->sides[0] != tensor->sides[1] || self->squares_are_transposed));
 }
 
-static void find_convention(survey *self)
+static void find_convention(model_summary *self)
 {
     const tare_tensor *tensor;
     long votes = 0;
@@ -112,13 +112,13 @@ static int by_name(const void *first, const void *second)
     return strverscmp((*(tare_layer *const *)first)->name, (*(tare_layer *const *)second)->name);
 }
 
-static tare_status list_layers(survey *self, const char *path)
+static tare_status list_layers(model_summary *self, const char *path)
 {
     const tare_tensor *tensor;
 
     find_convention(self);
     for (size_t i = 0; (tensor = tare_table_at(&self->model.tensors, i)); i++) {
-        tally *kind = &self->roles[role_of(self, tensor)];
+        tensor_counts *kind = &self->roles[role_of(self, tensor)];
         kind->tensors++;
         kind->weights += (double)tensor->count;
         kind->largest =
@@ -142,7 +142,7 @@ static tare_status list_layers(survey *self, const char *path)
     return TARE_OK;
 }
 
-static tare_status measure_layer(survey *self, size_t index)
+static tare_status measure_layer(model_summary *self, size_t index)
 {
     const tare_layer *layer = self->study.layers.items[index];
     const tare_tensor *tensor = tare_table_get(&self->model.tensors, layer->name);
@@ -156,13 +156,13 @@ static tare_status measure_layer(survey *self, size_t index)
     return blame(status, tensor, is_transposed(self, tensor));
 }
 
-static tare_status say_what_is_covered(tare_map *metadata, const survey *self)
+static tare_status say_what_is_covered(tare_map *metadata, const model_summary *self)
 {
     static const char *const left_out[] = {[EMBEDDING] = "embedding tables",
                                            [NOT_A_MATRIX] = "tensors of over two dimensions",
                                            [NOT_FLOATS] = "matrices of other types",
                                            [EXCLUDED] = "excluded tensors"};
-    const tally *linear = &self->roles[LINEAR];
+    const tensor_counts *linear = &self->roles[LINEAR];
     char key[32], text[512];
 
     int length = tare_format(
@@ -173,7 +173,7 @@ static tare_status say_what_is_covered(tare_map *metadata, const survey *self)
                     self->transposed);
     TARE_TRY(tare_map_set(metadata, "note/total", text));
     for (role each = EMBEDDING; each < VECTOR; each++) {
-        const tally *kind = &self->roles[each];
+        const tensor_counts *kind = &self->roles[each];
         if (!kind->largest)
             continue;
         tare_format(key, sizeof key, "note/left_out_%d", each);
@@ -185,7 +185,7 @@ static tare_status say_what_is_covered(tare_map *metadata, const survey *self)
     return TARE_OK;
 }
 
-static tare_status compare(tare_run *run, survey *self, const char *path)
+static tare_status compare(tare_run *run, model_summary *self, const char *path)
 {
     size_t end = strlen(path), start;
     char name[LONGEST_NAME];
@@ -207,7 +207,7 @@ static tare_status compare(tare_run *run, survey *self, const char *path)
 tare_status tare_compare_schemes_on_model(tare_run *run, const char *path,
                                           const tare_quant_options *options)
 {
-    survey self = {0};
+    model_summary self = {0};
     TARE_REQUIRE(run);
     TARE_REQUIRE(path);
 

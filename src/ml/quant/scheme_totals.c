@@ -53,7 +53,7 @@ static tare_status add_doubt(double *squares, const double *values, size_t count
 
 /* The speed-up is a ratio of means. To first order, its logarithm varies as the difference of the
  * two sides' relative times in a round, from which a drift that they share cancels. */
-static tare_status find_intervals(tare_score *out, const tare_table *shares)
+static tare_status find_intervals(tare_scheme_totals *out, const tare_table *shares)
 {
     double time_s = 0, baseline_s = 0, time_doubt = 0, ratio_doubt = 0;
     share *each;
@@ -79,13 +79,13 @@ static tare_status find_intervals(tare_score *out, const tare_table *shares)
     return TARE_OK;
 }
 
-tare_status tare_score_layers(tare_score *out, tare_layer *const *layers,
-                              const tare_scheme *schemes, size_t count)
+tare_status tare_sum_layers(tare_scheme_totals *out, tare_layer *const *layers,
+                            const tare_scheme *schemes, size_t count)
 {
     tare_status status = TARE_OK;
     tare_table shares = {0};
 
-    *out = (tare_score){0};
+    *out = (tare_scheme_totals){0};
     for (size_t i = 0; status == TARE_OK && i < count; i++) {
         double error = layers[i]->accuracy.errors[schemes[i]];
         out->read_s += layers[i]->race->read_s[schemes[i]];
@@ -100,7 +100,7 @@ tare_status tare_score_layers(tare_score *out, tare_layer *const *layers,
     return status;
 }
 
-static bool is_as_fast(const tare_score *own, const tare_score *other)
+static bool is_as_fast(const tare_scheme_totals *own, const tare_scheme_totals *other)
 {
     double noise = hypot(log(own->speedup.upper / own->speedup.estimate),
                          log(other->speedup.upper / other->speedup.estimate));
@@ -108,11 +108,11 @@ static bool is_as_fast(const tare_score *own, const tare_score *other)
     return log(other->speedup.estimate / own->speedup.estimate) <= fmax(noise, least_difference);
 }
 
-bool tare_score_is_on_front(const tare_score *scores, tare_scheme scheme)
+bool tare_scheme_is_on_front(const tare_scheme_totals *scores, tare_scheme scheme)
 {
-    const tare_score *own = &scores[scheme];
+    const tare_scheme_totals *own = &scores[scheme];
 
-    for (const tare_score *other = scores; other < scores + TARE_SCHEME_COUNT; other++) {
+    for (const tare_scheme_totals *other = scores; other < scores + TARE_SCHEME_COUNT; other++) {
         if (other->error < own->error ? is_as_fast(other, own)
                                       : other->error == own->error && !is_as_fast(own, other))
             return false;
@@ -120,15 +120,15 @@ bool tare_score_is_on_front(const tare_score *scores, tare_scheme scheme)
     return true;
 }
 
-tare_scheme tare_score_recommend(const tare_score *scores, double max_error)
+tare_scheme tare_recommend_scheme(const tare_scheme_totals *scores, double max_error)
 {
-    const tare_score *fastest = scores, *each, *end = scores + TARE_SCHEME_COUNT;
+    const tare_scheme_totals *fastest = scores, *each, *end = scores + TARE_SCHEME_COUNT;
 
     for (each = scores; each < end; each++) {
         if (each->error <= max_error && each->speedup.estimate > fastest->speedup.estimate)
             fastest = each;
     }
-    const tare_score *best = fastest;
+    const tare_scheme_totals *best = fastest;
     for (each = scores; each < end; each++) {
         if (each->error < best->error && is_as_fast(each, fastest))
             best = each;

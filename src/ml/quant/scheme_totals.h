@@ -6,20 +6,20 @@
 
 #include "ml/quant/quant_evaluation.h"
 
-typedef struct tare_score {
+typedef struct tare_scheme_totals {
     tare_interval time_s, speedup;
     size_t rounds;
     double read_s, bytes;
     double error, worst_error; /* the RMS over the layers, and the highest */
-} tare_score;
+} tare_scheme_totals;
 
 /* The sum of `count` layers, of which layer i has schemes[i]. */
-tare_status tare_score_layers(tare_score *out, tare_layer *const *layers,
-                              const tare_scheme *schemes, size_t count);
+tare_status tare_sum_layers(tare_scheme_totals *out, tare_layer *const *layers,
+                            const tare_scheme *schemes, size_t count);
 
 /* These take a score for each scheme. Speeds that differ only by noise count as equal. */
-bool tare_score_is_on_front(const tare_score *scores, tare_scheme scheme);
+bool tare_scheme_is_on_front(const tare_scheme_totals *scores, tare_scheme scheme);
 /* The most accurate of the fastest schemes within the error, or else fp32. */
-tare_scheme tare_score_recommend(const tare_score *scores, double max_error);
+tare_scheme tare_recommend_scheme(const tare_scheme_totals *scores, double max_error);
 
 #endif

@@ -11,12 +11,12 @@
 static const double spin_s = 50e-6; /* after which a waiter lets others have its CPU */
 static const double awake_s = 2e-3; /* after which a helper sleeps */
 
-typedef struct member {
+typedef struct pool_thread {
     _Alignas(128) atomic_size_t next; /* of its stretch */
     size_t end;
     tare_team *team;
     pthread_t thread;
-} member;
+} pool_thread;
 
 struct tare_team {
     _Alignas(128) atomic_size_t jobs; /* ever begun */
@@ -30,7 +30,7 @@ struct tare_team {
     size_t items, own_items;
     pthread_mutex_t lock;
     pthread_cond_t wake;
-    member members[]; /* the caller first */
+    pool_thread members[]; /* the caller first */
 };
 
 /* Returns how many. */
@@ -39,7 +39,7 @@ static size_t take_items(tare_team *team, size_t own)
     size_t taken = 0;
 
     for (size_t i = 0; i < team->count; i++) {
-        member *owner = &team->members[(own + i) % team->count];
+        pool_thread *owner = &team->members[(own + i) % team->count];
         for (size_t item; (item = atomic_fetch_add(&owner->next, 1)) < owner->end; taken++)
             team->work(team->job, item);
     }
@@ -74,7 +74,7 @@ static size_t await_job_after(tare_team *team, size_t last)
 /* Nobody waits for a helper that comes late, as one without a CPU does. */
 static void *help(void *context)
 {
-    member *self = context;
+    pool_thread *self = context;
     tare_team *team = self->team;
 
     for (size_t number = 0; !team->ending;) {
@@ -127,7 +127,7 @@ double tare_team_strength(const tare_team *team)
 tare_status tare_team_open(tare_team **out, size_t threads)
 {
     tare_team *team = *out =
-        aligned_alloc(_Alignof(tare_team), sizeof *team + threads * sizeof(member));
+        aligned_alloc(_Alignof(tare_team), sizeof *team + threads * sizeof(pool_thread));
     if (!team)
         return tare_fail_memory();
 
@@ -136,7 +136,7 @@ tare_status tare_team_open(tare_team **out, size_t threads)
                         .lock = PTHREAD_MUTEX_INITIALIZER,
                         .wake = PTHREAD_COND_INITIALIZER};
     for (; team->count < threads; team->count++) {
-        member *helper = &team->members[team->count];
+        pool_thread *helper = &team->members[team->count];
         helper->team = team;
         TARE_TRY(tare_thread_start(&helper->thread, "tare-multiply", help, helper));
     }

@@ -83,11 +83,11 @@ tare_span tare_trail_between(const tare_trail *trail, double from_s, double to_s
 }
 
 /* Least squares against time, with each span weighted by its readings. */
-typedef struct fit {
+typedef struct weighted_fit {
     double weight, time, level, time_error, level_error, moment;
-} fit;
+} weighted_fit;
 
-static void fit_add(fit *line, const tare_span *span)
+static void fit_add(weighted_fit *line, const tare_span *span)
 {
     double later = middle_of(span) - line->time, higher = span->mean - line->level;
     double share = span->count / (line->weight + span->count);
@@ -108,7 +108,7 @@ tare_gauge_trend tare_trail_trend(double *slope_per_s, const tare_trail *trail)
 
     double from_s = trail->spans[trail->count - 1].last_s - trend_window_s;
     size_t used = 0;
-    fit line = {0};
+    weighted_fit line = {0};
     for (size_t i = trail->count;
          i-- > 0 && (used < FEWEST_IN_WINDOW || middle_of(&trail->spans[i]) >= from_s); used++)
         fit_add(&line, &trail->spans[i]);

@@ -85,7 +85,7 @@ static tare_status prepare(tare_memory_session *session)
 
 static tare_status collect_garbage(tare_memory_session *session)
 {
-    tare_level before[TARE_COUNT_OF(session->pools.each)];
+    tare_memory_level before[TARE_COUNT_OF(session->pools.each)];
     size_t count = session->pools.count;
 
     for (size_t i = 0; i < count; i++)

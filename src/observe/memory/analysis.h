@@ -13,7 +13,7 @@
 typedef struct tare_stage_account {
     tare_memory_stage stage;
     /* While it is open: */
-    tare_level entered;
+    tare_memory_level entered;
     double highest_bytes;
 } tare_stage_account;
 
@@ -27,7 +27,7 @@ typedef struct tare_stage_node {
 
 typedef struct tare_pool_account {
     tare_memory_pool pool; /* owns its name, source, levels and list of stages */
-    tare_level baseline;
+    tare_memory_level baseline;
     double *kept_bytes;
 } tare_pool_account;
 

@@ -12,38 +12,38 @@ enum {
 static const double least_leak_bytes = 256 << 10, flat_bytes_per_call = 4 << 10;
 static const double least_cache_bytes = 1 << 20;
 
-typedef struct stretch {
+typedef struct level_range {
     const double *levels;
     size_t count;
-} stretch;
+} level_range;
 
 /* The last of so many parts of the calls. */
-static stretch last_part(const tare_memory_pool *pool, size_t parts)
+static level_range last_part(const tare_memory_pool *pool, size_t parts)
 {
     size_t count = pool->calls / parts + 1;
 
     count = count < FEWEST_LEVELS ? FEWEST_LEVELS : count;
-    return (stretch){pool->kept_bytes + pool->calls - count, count};
+    return (level_range){pool->kept_bytes + pool->calls - count, count};
 }
 
-static tare_interval slope_of(stretch calls)
+static tare_interval slope_of(level_range calls)
 {
-    tare_line line = tare_line_through(calls.levels, calls.count);
-    double n = line.count, slope = tare_line_slope(&line);
-    double variance = fmax(tare_line_error(&line), 0) / (n - 2) * 12 / (n * (n * n - 1));
+    tare_line_fit line = tare_line_fit_through(calls.levels, calls.count);
+    double n = line.count, slope = tare_line_fit_slope(&line);
+    double variance = fmax(tare_line_fit_error(&line), 0) / (n - 2) * 12 / (n * (n * n - 1));
     double reach = tare_student_critical(0.025, n - 2) * sqrt(variance);
 
     return (tare_interval){slope, slope - reach, slope + reach, 0.95};
 }
 
-static double rise_of(stretch calls)
+static double rise_of(level_range calls)
 {
-    tare_line line = tare_line_through(calls.levels, calls.count);
+    tare_line_fit line = tare_line_fit_through(calls.levels, calls.count);
 
-    return tare_line_rise(&line);
+    return tare_line_fit_rise(&line);
 }
 
-static bool is_flat(stretch calls)
+static bool is_flat(level_range calls)
 {
     double rise = rise_of(calls);
 
@@ -51,14 +51,14 @@ static bool is_flat(stretch calls)
 }
 
 /* A single step tilts a line too, so each half must do its part. */
-static bool keeps_rising(stretch calls)
+static bool keeps_rising(level_range calls)
 {
     size_t middle = calls.count / 2;
     double rise = rise_of(calls);
 
     return rise >= least_leak_bytes && slope_of(calls).lower > 0 &&
-           rise_of((stretch){calls.levels, middle + 1}) > rise / 8 &&
-           rise_of((stretch){calls.levels + middle, calls.count - middle}) > rise / 8;
+           rise_of((level_range){calls.levels, middle + 1}) > rise / 8 &&
+           rise_of((level_range){calls.levels + middle, calls.count - middle}) > rise / 8;
 }
 
 void tare_judge_growth(tare_memory_pool *pool)
@@ -69,7 +69,7 @@ void tare_judge_growth(tare_memory_pool *pool)
     if (pool->calls < TARE_FEWEST_GROWTH_CALLS)
         return;
 
-    stretch evidence = last_part(pool, 2), end = last_part(pool, 4);
+    level_range evidence = last_part(pool, 2), end = last_part(pool, 4);
     if (keeps_rising(evidence)) {
         pool->trend = TARE_MEMORY_LEAK;
     } else if (is_flat(evidence) || (end.count > FEWEST_LEVELS && is_flat(end))) {

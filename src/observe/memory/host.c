@@ -40,7 +40,7 @@ static double read_binned_bytes(void)
 /* Memory that malloc has kept is resident already, so a call could use it unseen, or seem to have
  * retained it. Trimming returns all of it but the top of each thread's arena, which is what is free
  * and in no bin. */
-static void trim_heap(tare_level *level)
+static void trim_heap(tare_memory_level *level)
 {
     double binned_bytes = read_binned_bytes();
     struct mallinfo2 heap = mallinfo2();
@@ -50,7 +50,7 @@ static void trim_heap(tare_level *level)
     level->idle_bytes = fmax(0, (double)(heap.fordblks - heap.keepcost) - binned_bytes);
 }
 #else
-static void trim_heap(tare_level *level)
+static void trim_heap(tare_memory_level *level)
 {
 #ifdef __GLIBC__
     malloc_trim(0);
@@ -59,7 +59,7 @@ static void trim_heap(tare_level *level)
 }
 #endif
 
-static tare_status settle(tare_level *out, void *context)
+static tare_status settle(tare_memory_level *out, void *context)
 {
     const host *self = context;
     char status[8192];

@@ -8,7 +8,7 @@
 
 /* Resident memory is the measure, since it sees every allocator. But a change in malloc's idle
  * memory may or may not be resident, and within that doubt malloc's own count decides. */
-double tare_kept_between(const tare_level *from, const tare_level *to)
+double tare_kept_between(const tare_memory_level *from, const tare_memory_level *to)
 {
     double resident = to->owned_bytes - from->owned_bytes;
     double without_idle = resident - (to->idle_bytes - from->idle_bytes);
@@ -112,8 +112,8 @@ static tare_status settle(tare_pool *pool)
         return tare_fail(TARE_ERR_DEVICE, "the peak of %s could not be reset", gauge->name);
     TARE_TRY(read_gauge(&reading, gauge));
     if (!pool->settle)
-        pool->level =
-            (tare_level){.free_bytes = reading.free_bytes, .owned_bytes = reading.used_bytes};
+        pool->level = (tare_memory_level){.free_bytes = reading.free_bytes,
+                                          .owned_bytes = reading.used_bytes};
     pool->level.used_bytes = pool->peak_bytes = reading.used_bytes;
     pool->record_bytes = reading.peak_bytes;
     return TARE_OK;

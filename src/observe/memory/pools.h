@@ -9,25 +9,25 @@
 #include "core/base/error.h"
 
 /* A pool at rest. For the host the parts differ; a gauge has only `used` and `free`. */
-typedef struct tare_level {
+typedef struct tare_memory_level {
     double used_bytes, free_bytes;
     double owned_bytes;     /* `used` without mapped files, which the kernel can drop */
     double allocated_bytes; /* what malloc has handed out */
     double idle_bytes;      /* what malloc holds free and cannot be made to return */
-} tare_level;
+} tare_memory_level;
 
 /* What was allocated between two levels and is still there. */
-double tare_kept_between(const tare_level *from, const tare_level *to);
+double tare_kept_between(const tare_memory_level *from, const tare_memory_level *to);
 
 typedef struct tare_pool {
     tare_memory_gauge gauge; /* its name and source are borrowed */
     /* Optional: reads a level in more detail than the gauge. */
-    tare_status (*settle)(tare_level *out, void *context);
+    tare_status (*settle)(tare_memory_level *out, void *context);
     void (*close)(void *context);
 
-    tare_level level;    /* at the start of the span */
-    double record_bytes; /* the gauge's peak then */
-    double peak_bytes;   /* of the span */
+    tare_memory_level level; /* at the start of the span */
+    double record_bytes;     /* the gauge's peak then */
+    double peak_bytes;       /* of the span */
     bool peak_is_exact;
 } tare_pool;
 

@@ -19,7 +19,7 @@ typedef struct trace {
     size_t count;
     bool timed;
     double highest_share, highest_bytes;
-    tare_line shares;
+    tare_line_fit shares;
 } trace;
 
 static double slope_between(const trace *known, size_t from, size_t to)
@@ -92,7 +92,7 @@ static tare_status advise(tare_list *suggestions, const double *used_bytes, cons
         known.count += isfinite(used_bytes[i]);
         if (!shares || !isfinite(shares[i]))
             continue;
-        tare_line_add(&known.shares, shares[i]);
+        tare_line_fit_add(&known.shares, shares[i]);
         if (shares[i] > known.highest_share) {
             known.highest_share = shares[i];
             known.highest_bytes = used_bytes[i];

@@ -11,15 +11,15 @@ enum {
 
 static const double shortest_view_s = 10, longest_view_s = 120;
 
-typedef struct row {
+typedef struct gauge_row {
     const char *name;
     const tare_gauge_state *gauge;
     const tare_armed_rule *worst; /* of the rules that are firing, or NULL */
     bool has_rules;
-} row;
+} gauge_row;
 
 /* A resource's row stands for all its names. */
-static row row_at(const tare_watch *watch, size_t index)
+static gauge_row row_at(const tare_watch *watch, size_t index)
 {
     static const char *const short_names[TARE_RESOURCE_COUNT] = {
         [TARE_RESOURCE_CPU] = "cpu",
@@ -27,7 +27,8 @@ static row row_at(const tare_watch *watch, size_t index)
         [TARE_RESOURCE_GPU_MEMORY] = "gpu_memory",
         [TARE_RESOURCE_GPU_UTILIZATION] = "gpu_utilization"};
     const tare_gauge_state *gauge = tare_watch_gauge(watch, index), *other;
-    row out = {index < TARE_RESOURCE_COUNT ? short_names[index] : gauge->name, gauge, NULL, false};
+    gauge_row out = {index < TARE_RESOURCE_COUNT ? short_names[index] : gauge->name, gauge, NULL,
+                     false};
 
     for (size_t i = 0; (other = tare_watch_gauge(watch, i)); i++) {
         if (i != index && (index >= TARE_RESOURCE_COUNT || tare_watch_source_of(watch, i) != index))
@@ -45,7 +46,7 @@ static row row_at(const tare_watch *watch, size_t index)
 }
 
 /* The main resources, those with rules, and what is fed. */
-static size_t choose_rows(row *rows, const tare_watch *watch)
+static size_t choose_rows(gauge_row *rows, const tare_watch *watch)
 {
     size_t count = 0;
 
@@ -73,7 +74,7 @@ static void draw_sparkline(tare_screen *screen, const tare_gauge_state *gauge, d
     tare_screen_take(screen, TARE_CYAN, &bars);
 }
 
-static void draw_row(tare_screen *screen, const row *each, double now_s, double view_s)
+static void draw_row(tare_screen *screen, const gauge_row *each, double now_s, double view_s)
 {
     tare_quantity value = tare_format_quantity(each->gauge->latest, each->gauge->unit);
     size_t width = tare_text_width(value.text);
@@ -106,7 +107,7 @@ tare_status tare_watch_dashboard(char **out, tare_watch *watch, bool color)
 {
     tare_screen screen = {.color = color};
     tare_buffer heading = {0};
-    row rows[MOST_ROWS];
+    gauge_row rows[MOST_ROWS];
     TARE_REQUIRE(out);
     *out = NULL;
     TARE_TRY(tare_watch_enter(watch));
@@ -126,7 +127,7 @@ tare_status tare_watch_dashboard(char **out, tare_watch *watch, bool color)
 tare_status tare_watch_status_line(char **out, tare_watch *watch)
 {
     tare_buffer line = {0};
-    row rows[MOST_ROWS];
+    gauge_row rows[MOST_ROWS];
     TARE_REQUIRE(out);
     *out = NULL;
     TARE_TRY(tare_watch_enter(watch));

@@ -13,10 +13,10 @@ typedef struct card {
     double speed; /* 0 if it is unknown or does not matter */
 } card;
 
-typedef struct inventory {
+typedef struct card_list {
     card cards[TARE_MAX_GPUS];
     size_t count;
-} inventory;
+} card_list;
 
 static tare_status describe(card *out, tare_nvml_device *device, unsigned index)
 {
@@ -43,7 +43,7 @@ static int fastest_then_by_address(const void *first, const void *second)
 }
 
 /* CUDA does not publish how it ranks unlike GPUs, so that order is a guess. */
-static tare_status take_inventory(inventory *out, bool *guessed)
+static tare_status take_inventory(card_list *out, bool *guessed)
 {
     const char *rule = getenv("CUDA_DEVICE_ORDER");
     bool by_speed = !rule || strcmp(rule, "PCI_BUS_ID") != 0;
@@ -68,7 +68,7 @@ static tare_status take_inventory(inventory *out, bool *guessed)
 }
 
 /* An entry is an index, or the start of exactly one UUID. NULL if it names no GPU. */
-static const char *find_card(const inventory *all, const char *entry)
+static const char *find_card(const card_list *all, const char *entry)
 {
     const char *found = NULL;
 
@@ -110,7 +110,7 @@ static void append(tare_gpu_order *order, const char *uuid)
 }
 
 /* As in CUDA, the list ends at the first entry that names nothing, and a repeat voids it. */
-static void select_visible(tare_gpu_order *out, const inventory *all, const char *list)
+static void select_visible(tare_gpu_order *out, const card_list *all, const char *list)
 {
     bool by_index = false;
 
@@ -138,7 +138,7 @@ static void select_visible(tare_gpu_order *out, const inventory *all, const char
 
 tare_status tare_infer_gpu_order(tare_gpu_order *out, const char *visible)
 {
-    inventory all = {0};
+    card_list all = {0};
 
     *out = (tare_gpu_order){0};
     TARE_TRY(take_inventory(&all, &out->guessed));

@@ -6,20 +6,20 @@
 #include "platform/device/gpu_order.h"
 #include "platform/device/gpu_readings.h"
 
-typedef struct slot {
+typedef struct gpu_slot {
     tare_gpu gpu;
     char name[TARE_NVML_DEVICE_NAME_V2_BUFFER_SIZE];
     tare_nvml_device device, board;
     unsigned generation; /* of those two */
-} slot;
+} gpu_slot;
 
 struct tare_gpus {
     tare_gpu_order order;
-    slot slots[TARE_MAX_GPUS];
+    gpu_slot slots[TARE_MAX_GPUS];
 };
 
 /* Finds the GPU by its UUID, which is done again in a forked child. */
-static tare_status attach(slot *self)
+static tare_status attach(gpu_slot *self)
 {
     if (self->generation == tare_nvml_generation())
         return TARE_OK;
@@ -35,7 +35,7 @@ static tare_status attach(slot *self)
     return TARE_OK;
 }
 
-static tare_status fill(slot *self, const char *uuid, bool guessed)
+static tare_status fill(gpu_slot *self, const char *uuid, bool guessed)
 {
     tare_gpu *gpu = &self->gpu;
 

@@ -25,11 +25,11 @@ enum {
     NS_PER_S = 1000000000
 };
 
-typedef struct job {
+typedef struct command_launch {
     tare_launch_request request;
     int streams[TARE_LAUNCH_STREAMS];
     char *directory, *path, **arguments;
-} job;
+} command_launch;
 
 static sigset_t awaited_signals;
 static cpu_set_t first_cpus;
@@ -61,7 +61,7 @@ static _Noreturn void exit_with_descendants(void)
     _exit(1);
 }
 
-static bool receive(job *next)
+static bool receive(command_launch *next)
 {
     union {
         struct cmsghdr header;
@@ -107,7 +107,7 @@ static void move_to_cpu(int cpu)
  * thread and no signal handlers, so these calls are safe there, and posix_spawn's precautions
  * would only add to the time measured. */
 /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
-static pid_t start(const job *next, volatile int32_t *error)
+static pid_t start(const command_launch *next, volatile int32_t *error)
 {
     pid_t child = vfork();
 
@@ -164,7 +164,7 @@ static bool reap(pid_t child, tare_launch_result *result)
     return false;
 }
 
-static tare_launch_result run(const job *next)
+static tare_launch_result run(const command_launch *next)
 {
     tare_launch_result result = {0};
     bool stopping = false;
@@ -221,7 +221,7 @@ int main(void)
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     sched_getaffinity(0, sizeof first_cpus, &first_cpus);
 
-    for (job next; receive(&next);) {
+    for (command_launch next; receive(&next);) {
         drop_late_abort();
         tare_launch_result result = run(&next);
         for (int i = 0; i < TARE_LAUNCH_STREAMS; i++)

@@ -11,10 +11,10 @@ enum {
     MOST_BYTES = 128 << 20
 };
 
-typedef struct tally {
+typedef struct copy_progress {
     size_t bytes;
     bool refused;
-} tally;
+} copy_progress;
 
 /* Writing a byte back makes the kernel copy its page. The mapping keeps its name for profilers. */
 __attribute__((no_sanitize("address", "thread"))) static bool
@@ -32,7 +32,7 @@ copy_pages(uintptr_t begin, uintptr_t end, int protection)
 
 static int copy_object(struct dl_phdr_info *object, size_t size, void *context)
 {
-    tally *copied = context;
+    copy_progress *copied = context;
 
     (void)size;
     for (size_t i = 0; i < object->dlpi_phnum; i++) {
@@ -51,7 +51,7 @@ static int copy_object(struct dl_phdr_info *object, size_t size, void *context)
 
 bool tare_take_own_pages(void)
 {
-    tally copied = {0};
+    copy_progress copied = {0};
 
     dl_iterate_phdr(copy_object, &copied);
     return !copied.refused;

@@ -13,9 +13,9 @@ enum {
 };
 
 /* A member's memory when the pages that it shares were last counted. */
-typedef struct tare_share {
+typedef struct tare_page_counts {
     double private_bytes, anonymous_bytes, rss_bytes, faults;
-} tare_share;
+} tare_page_counts;
 
 typedef struct tare_member {
     tare_process process;
@@ -25,7 +25,7 @@ typedef struct tare_member {
     bool resident; /* measured, and has memory that is not its parent's by vfork */
     tare_usage counted_own, counted_reaped;
     double counted_mark_bytes, previous_rss_bytes;
-    tare_share share;
+    tare_page_counts share;
 } tare_member;
 
 typedef struct tare_tree_memory {

@@ -30,10 +30,10 @@ static bool borrows_memory(const tare_tree *tree, const tare_process *child)
            fabs(child->rss_bytes - parent->process.rss_bytes) < large_change * child->rss_bytes;
 }
 
-static tare_share share_of(const tare_process *process, double private_bytes)
+static tare_page_counts share_of(const tare_process *process, double private_bytes)
 {
-    return (tare_share){private_bytes, process->anonymous_bytes, process->rss_bytes,
-                        process->stat.own.of[TARE_USE_FAULTS]};
+    return (tare_page_counts){private_bytes, process->anonymous_bytes, process->rss_bytes,
+                              process->stat.own.of[TARE_USE_FAULTS]};
 }
 
 /* Until it is counted, a fork owns at most the pages that it has faulted in. */
@@ -83,7 +83,7 @@ static bool is_due(const tare_tree *tree)
     const tare_member *member;
 
     for (size_t i = 0; (member = next_resident(tree, &i));) {
-        const tare_share *share = &member->share;
+        const tare_page_counts *share = &member->share;
         double faults = member->process.stat.own.of[TARE_USE_FAULTS] - share->faults;
         moved += fabs(member->process.rss_bytes - share->rss_bytes);
         /* Writing to a page shared by fork copies it, and leaves the RSS as it was. */
@@ -103,7 +103,7 @@ typedef struct file_pages {
 } file_pages;
 
 /* Returns the member's part of the pages that it shares. */
-static double read_share(tare_share *out, file_pages *files, tare_tree *tree,
+static double read_share(tare_page_counts *out, file_pages *files, tare_tree *tree,
                          const tare_process *process)
 {
     char text[2048];
@@ -129,7 +129,7 @@ static double read_share(tare_share *out, file_pages *files, tare_tree *tree,
     return proportional_bytes - out->private_bytes;
 }
 
-static void adopt(tare_tree *tree, const tare_share *shares, double common_bytes)
+static void adopt(tare_tree *tree, const tare_page_counts *shares, double common_bytes)
 {
     tare_tree_memory *memory = &tree->memory;
     tare_member *member;
@@ -146,7 +146,7 @@ static void adopt(tare_tree *tree, const tare_share *shares, double common_bytes
 
 static void recount(tare_tree *tree, size_t residents)
 {
-    tare_share *shares = calloc(residents, sizeof *shares), *share = shares;
+    tare_page_counts *shares = calloc(residents, sizeof *shares), *share = shares;
     double common_bytes = 0, newly_mapped = 0, start_s = tare_seconds(CLOCK_THREAD_CPUTIME_ID);
     file_pages files = {0};
     const tare_member *member;
@@ -178,7 +178,7 @@ static void count_sharing(tare_tree *tree, size_t residents, double now_s)
     memory->credited_at_s = now_s;
     if (residents == 1) {
         const tare_process *only = &next_resident(tree, &first)->process;
-        tare_share share = share_of(only, only->anonymous_bytes);
+        tare_page_counts share = share_of(only, only->anonymous_bytes);
         adopt(tree, &share, mapped_bytes(only));
     } else if (is_due(tree)) {
         recount(tree, residents);

@@ -171,8 +171,8 @@ static const char *unit_of(const tare_sheet *sheet, const tare_column *column,
     return column->heading.unit;
 }
 
-tare_status tare_sheet_gauge(tare_gauge *out, const tare_sheet *sheet, const tare_column *column,
-                             const tare_cell *cell)
+tare_status tare_sheet_metric_spec(tare_metric_spec *out, const tare_sheet *sheet,
+                                   const tare_column *column, const tare_cell *cell)
 {
     bool is_value = column->heading.role == TARE_ROLE_VALUE;
     const char *metric = is_value ? tare_sheet_text_of(sheet, TARE_ROLE_METRIC) : "";
@@ -180,8 +180,8 @@ tare_status tare_sheet_gauge(tare_gauge *out, const tare_sheet *sheet, const tar
                                 ? tare_sheet_text_of(sheet, TARE_ROLE_DIRECTION)
                                 : "";
 
-    *out = (tare_gauge){*metric ? metric : column->heading.name, unit_of(sheet, column, cell),
-                        column->heading.direction};
+    *out = (tare_metric_spec){*metric ? metric : column->heading.name, unit_of(sheet, column, cell),
+                              column->heading.direction};
     if (is_value && !*metric && strcmp(tare_unit_of(out->unit).base, "s") == 0)
         out->name = "time";
     if (*direction && !tare_read_direction(&out->direction, direction))

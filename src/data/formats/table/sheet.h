@@ -48,8 +48,8 @@ tare_status tare_sheet_number(tare_cell *out, const tare_sheet *sheet, const tar
 tare_status tare_sheet_date(tare_timestamp *out, const tare_sheet *sheet);
 bool tare_column_is_measured(const tare_column *column);
 /* What a measured column's cell measures. It points into the sheet and the current row. */
-tare_status tare_sheet_gauge(tare_gauge *out, const tare_sheet *sheet, const tare_column *column,
-                             const tare_cell *cell);
+tare_status tare_sheet_metric_spec(tare_metric_spec *out, const tare_sheet *sheet,
+                                   const tare_column *column, const tare_cell *cell);
 
 /* Adds the current row, in a way that its separators and quotes do not change. */
 void tare_sheet_digest_row(const tare_sheet *sheet, tare_digest *digest);

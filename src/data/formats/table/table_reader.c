@@ -13,12 +13,12 @@ enum {
     LEADING_COLUMNS = 32 /* among which settings are looked for */
 };
 
-typedef struct reader {
+typedef struct table_reader {
     tare_sheet sheet;
     const tare_column *name;    /* or NULL */
     const tare_column *run_key; /* what tells one Run from another, or NULL */
     tare_table drafts;
-} reader;
+} table_reader;
 
 static void free_draft(void *draft)
 {
@@ -59,7 +59,7 @@ static tare_status find_whether_dates_recur(bool *recurs, tare_sheet *sheet)
     return status;
 }
 
-static tare_status choose_keys(reader *state)
+static tare_status choose_keys(table_reader *state)
 {
     tare_column *const *with_role = state->sheet.with_role;
     const tare_column *run = with_role[TARE_ROLE_RUN];
@@ -104,7 +104,7 @@ static tare_status begin_run(tare_draft *draft, tare_sheet *sheet)
     return tare_map_set(tare_run_metadata(draft->run), "run", id);
 }
 
-static tare_status find_draft(tare_draft **out, reader *state)
+static tare_status find_draft(tare_draft **out, table_reader *state)
 {
     const tare_sheet *sheet = &state->sheet;
     const char *parts[] = {
@@ -151,7 +151,7 @@ static tare_status set_tag(tare_map *tags, const char *key, const char *cell)
     return tare_map_set(tags, key, whole);
 }
 
-static tare_status find_entry(tare_entry **out, const reader *state, tare_draft *draft)
+static tare_status find_entry(tare_entry **out, const table_reader *state, tare_draft *draft)
 {
     const tare_sheet *sheet = &state->sheet;
     const char *scenario = sheet->is_hyperfine ? "command" : "benchmark";
@@ -192,27 +192,27 @@ static tare_status read_measure(const tare_sheet *sheet, tare_draft *draft, tare
 {
     tare_metric summary = TARE_METRIC_INIT;
     bool is_value = column->heading.role == TARE_ROLE_VALUE;
-    tare_gauge gauge;
+    tare_metric_spec spec;
     tare_cell cell;
 
     TARE_TRY(tare_sheet_number(&cell, sheet, column));
     if (cell.kind == TARE_CELL_EMPTY && is_value && !*tare_sheet_text_of(sheet, TARE_ROLE_METRIC))
         return TARE_OK;
-    TARE_TRY(tare_sheet_gauge(&gauge, sheet, column, &cell));
-    if (gauge.unit && !*gauge.unit && strcmp(gauge.name, "time") == 0)
+    TARE_TRY(tare_sheet_metric_spec(&spec, sheet, column, &cell));
+    if (spec.unit && !*spec.unit && strcmp(spec.name, "time") == 0)
         return tare_fail(TARE_ERR_FORMAT,
                          "the time '%.40s' has no unit: head its column like \"%s (ms)\"",
                          tare_sheet_text(sheet, column), column->heading.name);
     if (is_value)
-        TARE_TRY(read_spread(&summary, sheet, gauge.unit));
+        TARE_TRY(read_spread(&summary, sheet, spec.unit));
     summary.value = cell.value;
     if (cell.kind == TARE_CELL_EMPTY || summary.n > 0 || !isnan(summary.lower) ||
         !isnan(summary.stddev))
-        return tare_draft_summary(draft, entry, gauge, &summary);
-    return tare_draft_sample(draft, entry, gauge, cell.value);
+        return tare_draft_summary(draft, entry, spec, &summary);
+    return tare_draft_sample(draft, entry, spec, cell.value);
 }
 
-static tare_status read_row(reader *state)
+static tare_status read_row(table_reader *state)
 {
     const tare_sheet *sheet = &state->sheet;
     const char *status = tare_sheet_text_of(sheet, TARE_ROLE_STATUS);
@@ -266,7 +266,7 @@ static tare_status warn_of_settings(const tare_sheet *sheet, tare_run *run)
     return TARE_OK;
 }
 
-static tare_status read_all(reader *state, tare_source *source)
+static tare_status read_all(table_reader *state, tare_source *source)
 {
     tare_sheet *sheet = &state->sheet;
 
@@ -293,7 +293,7 @@ static tare_status read_all(reader *state, tare_source *source)
 
 tare_status tare_read_table(tare_source *source)
 {
-    reader state = {0};
+    table_reader state = {0};
     tare_status status = read_all(&state, source);
 
     tare_table_clear(&state.drafts, free_draft);

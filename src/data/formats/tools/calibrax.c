@@ -6,7 +6,7 @@
 
 typedef struct reading {
     const char *key;
-    tare_gauge gauge;
+    tare_metric_spec spec;
     double factor;
 } reading;
 
@@ -40,8 +40,8 @@ static tare_status read_each(tare_draft *draft, tare_entry *entry, const tare_js
                              const reading *readings)
 {
     for (const reading *at = readings; at->key; at++) {
-        if (tare_json_get(object, at->key) && !tare_point_metric(entry->point, at->gauge.name))
-            TARE_TRY(tare_draft_value(draft, entry, at->gauge,
+        if (tare_json_get(object, at->key) && !tare_point_metric(entry->point, at->spec.name))
+            TARE_TRY(tare_draft_value(draft, entry, at->spec,
                                       tare_json_get_number(object, at->key) * at->factor));
     }
     return TARE_OK;

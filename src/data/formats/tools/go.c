@@ -14,14 +14,14 @@ enum {
 
 static const struct {
     const char *unit;
-    tare_gauge gauge;
+    tare_metric_spec spec;
 } standard[] = {{"ns/op", {"time", "ns", TARE_DIRECTION_LOWER}},
                 {"sec/op", {"time", "s", TARE_DIRECTION_LOWER}},
                 {"MB/s", {"bytes_per_second", "MB/s", TARE_DIRECTION_HIGHER}},
                 {"B/op", {"allocated_bytes", "B", TARE_DIRECTION_LOWER}},
                 {"allocs/op", {"allocations", "", TARE_DIRECTION_LOWER}}};
 
-typedef struct reader {
+typedef struct go_reader {
     tare_draft draft;
     tare_buffer line, name;  /* the name is that of a benchmark whose result is still to come */
     tare_map settings;       /* the "key: value" lines, as they stand */
@@ -29,7 +29,7 @@ typedef struct reader {
     tare_map better;         /* from "Unit" lines */
     tare_entry *unexplained; /* has just failed, and the next line may say why */
     bool is_open, is_cut, has_failed;
-} reader;
+} go_reader;
 
 static const char *next_field(const char *field)
 {
@@ -113,7 +113,7 @@ static tare_status describe(tare_draft *draft, const char *key, const char *valu
 
 /* A key that has one value throughout describes the Run. As a tag, it would keep the benchmarks
  * from matching those of another machine or commit. */
-static tare_status survey_line(reader *state, char *line)
+static tare_status survey_line(go_reader *state, char *line)
 {
     const char *value = split_setting(line);
 
@@ -139,7 +139,7 @@ static tare_status survey_line(reader *state, char *line)
     return TARE_OK;
 }
 
-static tare_status find_entry(tare_entry **out, reader *state, const char *name)
+static tare_status find_entry(tare_entry **out, go_reader *state, const char *name)
 {
     const char *key;
 
@@ -151,25 +151,25 @@ static tare_status find_entry(tare_entry **out, reader *state, const char *name)
     return tare_draft_entry(out, &state->draft, name, "benchmark");
 }
 
-static tare_gauge gauge_of(const reader *state, const char *unit)
+static tare_metric_spec spec_of(const go_reader *state, const char *unit)
 {
     const char *better = tare_map_get(&state->better, unit);
-    tare_gauge gauge = {unit, unit, TARE_DIRECTION_INFO};
+    tare_metric_spec spec = {unit, unit, TARE_DIRECTION_INFO};
 
     for (size_t i = 0; i < TARE_COUNT_OF(standard); i++) {
         if (strcmp(unit, standard[i].unit) == 0)
-            gauge = standard[i].gauge;
-        else if (strcmp(unit, standard[i].gauge.name) == 0 && gauge.name == unit)
-            gauge.name = "custom";
+            spec = standard[i].spec;
+        else if (strcmp(unit, standard[i].spec.name) == 0 && spec.name == unit)
+            spec.name = "custom";
     }
     if (better && tare_starts_with(better, "higher"))
-        gauge.direction = TARE_DIRECTION_HIGHER;
+        spec.direction = TARE_DIRECTION_HIGHER;
     if (better && tare_starts_with(better, "lower"))
-        gauge.direction = TARE_DIRECTION_LOWER;
-    return gauge;
+        spec.direction = TARE_DIRECTION_LOWER;
+    return spec;
 }
 
-static tare_status read_result(reader *state, char *result)
+static tare_status read_result(go_reader *state, char *result)
 {
     tare_entry *entry;
     TARE_TRY(find_entry(&entry, state, state->name.text));
@@ -179,14 +179,14 @@ static tare_status read_result(reader *state, char *result)
         unit = (char *)next_field(value);
         value = (char *)next_field(unit);
         unit[strcspn(unit, SPACE)] = '\0';
-        TARE_TRY(tare_draft_sample(&state->draft, entry, gauge_of(state, unit), number));
+        TARE_TRY(tare_draft_sample(&state->draft, entry, spec_of(state, unit), number));
     }
     tare_buffer_rewind(&state->name);
     return TARE_OK;
 }
 
 /* "--- FAIL: BenchmarkName" or "--- SKIP: BenchmarkName". */
-static tare_status read_outcome(reader *state, char *report)
+static tare_status read_outcome(go_reader *state, char *report)
 {
     bool failed = tare_starts_with(report, "--- FAIL: ");
     char *name = (char *)next_field(next_field(report));
@@ -201,7 +201,7 @@ static tare_status read_outcome(reader *state, char *report)
 }
 
 /* A last line that has no end may still be whole, unless it stops partway through a unit. */
-static bool stops_short(const reader *state, const char *line, const char *result)
+static bool stops_short(const go_reader *state, const char *line, const char *result)
 {
     const char *unit = line + strlen(line);
     const tare_metric_def *def;
@@ -221,7 +221,7 @@ static bool stops_short(const reader *state, const char *line, const char *resul
     return false;
 }
 
-static tare_status read_line(reader *state, char *line, bool is_unfinished)
+static tare_status read_line(go_reader *state, char *line, bool is_unfinished)
 {
     tare_entry *explained = state->unexplained;
 
@@ -259,7 +259,7 @@ static tare_status read_line(reader *state, char *line, bool is_unfinished)
     return read_outcome(state, rest);
 }
 
-static tare_status read_lines(reader *state, const char *text, bool surveying)
+static tare_status read_lines(go_reader *state, const char *text, bool surveying)
 {
     for (const char *line = text, *end; *line; line = end) {
         size_t length = strcspn(line, "\n");
@@ -278,7 +278,7 @@ static tare_status read_lines(reader *state, const char *text, bool surveying)
     return TARE_OK;
 }
 
-static tare_status read_all(reader *state, tare_source *source)
+static tare_status read_all(go_reader *state, tare_source *source)
 {
     /* Text copied from a web page has no-break spaces. */
     for (char *at = source->text.text; *at; at++) {
@@ -306,7 +306,7 @@ static tare_status read_all(reader *state, tare_source *source)
 
 tare_status tare_read_go(tare_source *source)
 {
-    reader state = {0};
+    go_reader state = {0};
     tare_status status = read_all(&state, source);
 
     tare_draft_close(&state.draft);

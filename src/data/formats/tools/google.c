@@ -102,31 +102,32 @@ bool tare_google_wants(const tare_google_reader *reader, const char *key)
                                 "error_occurred|error_message");
 }
 
-static tare_gauge gauge_of(const tare_google_reader *reader, const char *key)
+static tare_metric_spec spec_of(const tare_google_reader *reader, const char *key)
 {
     if (strcmp(key, "real_time") == 0)
         return TARE_TIME_IN(reader->time_unit);
     if (strcmp(key, "cpu_time") == 0)
-        return (tare_gauge){key, reader->time_unit, TARE_DIRECTION_LOWER};
+        return (tare_metric_spec){key, reader->time_unit, TARE_DIRECTION_LOWER};
     if (strcmp(key, "bytes_per_second") == 0)
-        return (tare_gauge){key, "B/s", TARE_DIRECTION_HIGHER};
+        return (tare_metric_spec){key, "B/s", TARE_DIRECTION_HIGHER};
     if (strcmp(key, "items_per_second") == 0)
-        return (tare_gauge){key, "items/s", TARE_DIRECTION_HIGHER};
-    return (tare_gauge){strcmp(key, "time") == 0 ? "time_counter" : key, "", TARE_DIRECTION_INFO};
+        return (tare_metric_spec){key, "items/s", TARE_DIRECTION_HIGHER};
+    return (tare_metric_spec){strcmp(key, "time") == 0 ? "time_counter" : key, "",
+                              TARE_DIRECTION_INFO};
 }
 
 tare_status tare_google_add(tare_google_reader *reader, const char *key, double value)
 {
-    tare_gauge gauge = gauge_of(reader, key);
+    tare_metric_spec spec = spec_of(reader, key);
     tare_metric summary = TARE_METRIC_INIT;
 
     if (reader->kind == TARE_GOOGLE_REPETITION)
-        return tare_draft_sample(reader->draft, reader->entry, gauge, value);
+        return tare_draft_sample(reader->draft, reader->entry, spec, value);
     if (reader->entry->has_samples)
         return TARE_OK;
     summary.n = reader->repetitions;
     *(reader->kind == TARE_GOOGLE_MEAN ? &summary.value : &summary.stddev) = value;
-    return tare_draft_summary(reader->draft, reader->entry, gauge, &summary);
+    return tare_draft_summary(reader->draft, reader->entry, spec, &summary);
 }
 
 tare_status tare_google_warn(tare_run *run, bool is_debug_build, bool scales_frequency)

@@ -6,13 +6,13 @@
 #include "data/formats/text.h"
 #include "data/formats/tools/google.h"
 
-typedef struct reader {
+typedef struct google_csv_reader {
     tare_sheet *sheet;
     tare_draft draft;
     tare_google_reader google;
     tare_csv ahead;
     const tare_column *name, *iterations, *time_unit, *error_occurred, *error_message;
-} reader;
+} google_csv_reader;
 
 static const tare_column *column_titled(const tare_sheet *sheet, const char *title)
 {
@@ -43,7 +43,7 @@ static tare_status read_context(tare_draft *draft, const char *text, const char 
                             memmem(text, length, "CPU scaling is", strlen("CPU scaling is")));
 }
 
-static tare_status begin_row(reader *state)
+static tare_status begin_row(google_csv_reader *state)
 {
     const tare_sheet *sheet = state->sheet;
     const char *unit = tare_sheet_text(sheet, state->time_unit);
@@ -64,7 +64,7 @@ static tare_status begin_row(reader *state)
     return tare_google_begin_row(&state->google, &row);
 }
 
-static tare_status read_row(reader *state)
+static tare_status read_row(google_csv_reader *state)
 {
     const tare_sheet *sheet = state->sheet;
 
@@ -87,7 +87,7 @@ static tare_status read_row(reader *state)
     return TARE_OK;
 }
 
-static tare_status read_all(reader *state)
+static tare_status read_all(google_csv_reader *state)
 {
     tare_sheet *sheet = state->sheet;
 
@@ -107,14 +107,14 @@ static tare_status read_all(reader *state)
 
 tare_status tare_read_google_csv(tare_sheet *sheet)
 {
-    reader state = {.sheet = sheet,
-                    .google.draft = &state.draft,
-                    .ahead.separator = sheet->row.separator,
-                    .name = column_titled(sheet, "name"),
-                    .iterations = column_titled(sheet, "iterations"),
-                    .time_unit = column_titled(sheet, "time_unit"),
-                    .error_occurred = column_titled(sheet, "error_occurred"),
-                    .error_message = column_titled(sheet, "error_message")};
+    google_csv_reader state = {.sheet = sheet,
+                               .google.draft = &state.draft,
+                               .ahead.separator = sheet->row.separator,
+                               .name = column_titled(sheet, "name"),
+                               .iterations = column_titled(sheet, "iterations"),
+                               .time_unit = column_titled(sheet, "time_unit"),
+                               .error_occurred = column_titled(sheet, "error_occurred"),
+                               .error_message = column_titled(sheet, "error_message")};
     tare_status status = read_all(&state);
 
     tare_csv_clear(&state.ahead);

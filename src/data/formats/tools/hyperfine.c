@@ -34,10 +34,10 @@ static tare_status read_times(tare_draft *draft, tare_entry *entry, const tare_j
     TARE_TRY(tare_sample_each(draft, entry, TARE_TIME_IN("s"), tare_json_get(row, "times")));
     if (isnan(user + system))
         return TARE_OK;
-    TARE_TRY(tare_draft_value(draft, entry, (tare_gauge){"cpu_time", "s", TARE_DIRECTION_LOWER},
-                              user + system));
-    TARE_TRY(tare_draft_value(draft, entry, (tare_gauge){"user_time", "s", 0}, user));
-    return tare_draft_value(draft, entry, (tare_gauge){"system_time", "s", 0}, system);
+    TARE_TRY(tare_draft_value(
+        draft, entry, (tare_metric_spec){"cpu_time", "s", TARE_DIRECTION_LOWER}, user + system));
+    TARE_TRY(tare_draft_value(draft, entry, (tare_metric_spec){"user_time", "s", 0}, user));
+    return tare_draft_value(draft, entry, (tare_metric_spec){"system_time", "s", 0}, system);
 }
 
 /* hyperfine gives the highest peak of any child so far, which is surely a command's own only for
@@ -51,11 +51,11 @@ static tare_status read_memory(tare_draft *draft, tare_entry *entry, const tare_
         peak = fmax(peak, tare_json_to_number(tare_json_item(peaks, i)));
     if (peak == 0)
         return TARE_OK;
-    return tare_draft_value(draft, entry,
-                            row->index == 0
-                                ? (tare_gauge){"peak_rss_bytes", "B", TARE_DIRECTION_LOWER}
-                                : (tare_gauge){"peak_rss_so_far_bytes", "B", TARE_DIRECTION_INFO},
-                            peak);
+    return tare_draft_value(
+        draft, entry,
+        row->index == 0 ? (tare_metric_spec){"peak_rss_bytes", "B", TARE_DIRECTION_LOWER}
+                        : (tare_metric_spec){"peak_rss_so_far_bytes", "B", TARE_DIRECTION_INFO},
+        peak);
 }
 
 static tare_status read_row(tare_json_import *import, const tare_place *row)

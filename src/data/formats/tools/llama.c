@@ -134,7 +134,7 @@ static tare_status find_entry(tare_entry **out, tare_draft *draft, const tare_js
 
 static tare_status read_results(tare_draft *draft, tare_entry *entry, const tare_json *test)
 {
-    const tare_gauge rate = {"tokens_per_second", "tokens/s", TARE_DIRECTION_HIGHER};
+    const tare_metric_spec rate = {"tokens_per_second", "tokens/s", TARE_DIRECTION_HIGHER};
     const tare_json *times = tare_json_get(test, "samples_ns");
     double tokens = tare_json_get_number(test, "n_prompt") + tare_json_get_number(test, "n_gen");
     tare_metric summary = TARE_METRIC_INIT;

@@ -14,7 +14,7 @@
 #define CPU_ONLY_MEAN "nv/cpu_only/time/cpu/mean"
 
 static const struct {
-    tare_gauge gauge;
+    tare_metric_spec spec;
     const char *mean, *relative_deviation, *count;
 } results[] = {
     {{"time", "s", TARE_DIRECTION_LOWER},
@@ -154,7 +154,7 @@ static tare_status read_summaries(tare_draft *draft, tare_entry *entry, const ta
         summary.value = value_of(summaries, results[i].mean);
         summary.stddev = summary.value * value_of(summaries, results[i].relative_deviation);
         summary.n = tare_count_of(value_of(summaries, results[i].count));
-        TARE_TRY(tare_draft_summary(draft, entry, results[i].gauge, &summary));
+        TARE_TRY(tare_draft_summary(draft, entry, results[i].spec, &summary));
     }
     return read_samples(
         draft, entry,

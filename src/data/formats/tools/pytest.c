@@ -111,7 +111,8 @@ static tare_status read_row(tare_json_import *import, const tare_place *row)
     TARE_TRY(read_stats(draft, entry, tare_json_get(row->value, "stats")));
     for (tare_json_member at = tare_json_first(extras); at.key; at = tare_json_next(at)) {
         if (tare_json_kind_of(at.value) == TARE_JSON_NUMBER && strcmp(at.key, "time") != 0)
-            TARE_TRY(tare_draft_value(draft, entry, (tare_gauge){at.key, "", TARE_DIRECTION_INFO},
+            TARE_TRY(tare_draft_value(draft, entry,
+                                      (tare_metric_spec){at.key, "", TARE_DIRECTION_INFO},
                                       tare_json_as_number(at.value)));
     }
     return TARE_OK;
