@@ -78,7 +78,7 @@ def median_call(calls: Iterator[Call]) -> float:
     return statistics.median(times[1:])
 
 
-class Race:
+class Interleaved:
     def __init__(self, contestants: dict[str, Sequence[Call]]) -> None:
         turns = {name: cycle(calls) for name, calls in contestants.items()}
         self.times: dict[str, list[float]] = {name: [] for name in turns}
@@ -101,27 +101,27 @@ def check(outputs: Any, expected: Any, name: str) -> None:
     assert np.corrcoef(outputs.ravel(), expected.ravel())[0, 1] > 0.6, f"{name} is wrong"
 
 
-def print_race(race: Race, sizes: dict[str, int], title: str, batch: int) -> None:
+def print_timings(timings: Interleaved, sizes: dict[str, int], title: str, batch: int) -> None:
     limit = "Of the read limit" if batch == 1 else "GOP/s"
     print_headings(
         title, "Time", limit, "Over our fp32", "Over ggml", "Over OpenBLAS", "Two threads"
     )
     for name, types in NEAREST.items():
-        peer = min(types, key=race.seconds)
-        share = race.speedup(name, race.fastest("read")) * sizes[name] / sizes["fp32"]
+        peer = min(types, key=timings.seconds)
+        share = timings.speedup(name, timings.fastest("read")) * sizes[name] / sizes["fp32"]
         print_row(
             name,
-            f"{race.seconds(name) * 1e6:,.0f} µs",
+            f"{timings.seconds(name) * 1e6:,.0f} µs",
             f"{share:.0%}"
             if batch == 1
-            else f"{2 * batch * SIDE**2 / race.seconds(name) / 1e9:.0f}",
-            f"{race.speedup(name, 'fp32'):.2f}×",
-            f"{race.speedup(name, peer):.2f}× {peer}",
-            f"{race.speedup(name, race.fastest('OpenBLAS')):.2f}×",
-            f"{race.speedup(name + ' twice', name):.2f}×",
+            else f"{2 * batch * SIDE**2 / timings.seconds(name) / 1e9:.0f}",
+            f"{timings.speedup(name, 'fp32'):.2f}×",
+            f"{timings.speedup(name, peer):.2f}× {peer}",
+            f"{timings.speedup(name, timings.fastest('OpenBLAS')):.2f}×",
+            f"{timings.speedup(name + ' twice', name):.2f}×",
         )
-    limit_rate = sizes["fp32"] / race.seconds(race.fastest("read"))
-    twice = race.speedup("two readers", race.fastest("read"))
+    limit_rate = sizes["fp32"] / timings.seconds(timings.fastest("read"))
+    twice = timings.speedup("two readers", timings.fastest("read"))
     print(f"\nThe read limit was {limit_rate / 1e9:.1f} GB/s, and {twice:.2f}× on two threads.\n")
 
 
@@ -166,7 +166,7 @@ def measure(kernels: str) -> None:
             field[name] = peer.products(inputs, outputs)
             check(outputs, expected, name)
         sizes = {name: tare.tare_quantized_bytes(copies[0]) for name, copies in ours.items()}
-        print_race(Race(field), sizes, f"{kernels}, batch {batch}", batch)
+        print_timings(Interleaved(field), sizes, f"{kernels}, batch {batch}", batch)
 
 
 def main() -> None:

@@ -39,7 +39,7 @@ bool is_to_stay_ignored(int signal_number)
            inherited.sa_handler == SIG_IGN;
 }
 
-/* timeout(1) signals a process and then its group, so only a later repeat means impatience. */
+/* timeout(1) signals a process and then its group, so only a later repeat forces an exit. */
 static void note_signal(int number)
 {
     static double first_at_s;

@@ -50,7 +50,7 @@ typedef struct tare_batch_search_options {
         sizeof(tare_batch_search_options), 0, 0, 0, 0, 0, 0, NULL, 0, NULL, NULL \
     }
 
-/* It is no failure if nothing fits: the choice then says so. */
+/* It does not fail if nothing fits: the choice then says so. */
 TARE_API tare_status tare_find_batch_size(tare_batch_search **out,
                                           const tare_batch_function *function,
                                           const tare_batch_search_options *options);

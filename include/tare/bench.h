@@ -1,5 +1,5 @@
 /* Writing the benchmarks of a suite. <tare/main.h> has the macros that register them, and
- * docs/measure/suites.md the whole story.
+ * docs/measure/suites.md the details.
  *
  * A benchmark is a function that sets up its fixture, calls tare_bench_run once, and cleans up. It
  * may be called many times, in many processes. A call below that goes wrong fails the benchmark

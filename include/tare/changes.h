@@ -7,7 +7,7 @@
 
 TARE_BEGIN_DECLS
 
-/* How places for a change are proposed. */
+/* How locations of a change are proposed. */
 typedef enum tare_change_method {
     TARE_CHANGES_PELT = 0,   /* the division with the least squared error plus penalties */
     TARE_CHANGES_BINSEG = 1, /* the best single cut, then the best in each part, and so on */
@@ -19,8 +19,8 @@ typedef struct tare_change_options {
     tare_change_method method;
     size_t min_size; /* the fewest values that make a level; default 3, at most 1000 */
     /* By default the penalty follows the noise, and every proposal is tested against spikes,
-     * cycles, trends and wander. Given one, in squared units of the values, the method runs on
-     * the values as they are and all its cuts are reported. */
+     * cycles, trends and random walks. Given one, in squared units of the values, the method runs
+     * on the values as they are and all its cuts are reported. */
     double penalty;
 } tare_change_options;
 #define TARE_CHANGE_OPTIONS_INIT                             \

@@ -32,7 +32,7 @@ typedef struct tare_check_options {
     }
 
 /* Gives a Run of comparisons, with the info and the environment of `current`. The outcome is its
- * tare_run_gate, which is TARE_GATE_NONE if nothing could be compared: that is no pass. */
+ * tare_run_gate, which is TARE_GATE_NONE if nothing could be compared: that is not a pass. */
 TARE_API tare_status tare_check(tare_run **out, const tare_run *baseline, const tare_run *current,
                                 const tare_check_options *options);
 

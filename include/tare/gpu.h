@@ -65,7 +65,7 @@ TARE_API tare_status tare_gpus_read(double *out, tare_gpus *gpus, size_t index,
 TARE_API tare_status tare_gpus_read_processes(double *out, tare_gpus *gpus, size_t index,
                                               const int *pids, size_t pid_count);
 
-/* The most telling cause in a TARE_GPU_THROTTLING reading, to follow "slowed by". NULL for none. */
+/* The main cause in a TARE_GPU_THROTTLING reading, to follow "slowed by". NULL for none. */
 TARE_API const char *tare_gpu_throttling_cause(double reading);
 
 TARE_END_DECLS

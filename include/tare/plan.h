@@ -22,7 +22,7 @@ typedef struct tare_plan_options {
         sizeof(tare_plan_options), NULL, NULL, 0 \
     }
 
-/* It is no failure if nothing fits. The chain must outlive the plan. */
+/* It does not fail if nothing fits. The chain must outlive the plan. */
 TARE_API tare_status tare_plan_new(tare_plan **out, const tare_chain *chain,
                                    const tare_plan_options *options);
 TARE_API void tare_plan_free(tare_plan *plan);

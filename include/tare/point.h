@@ -97,7 +97,7 @@ typedef struct tare_event {
 TARE_API tare_status tare_point_add_event(tare_point *point, const tare_event *event);
 TARE_API const tare_event *tare_point_event_at(const tare_point *point, size_t index);
 
-/* A doubt about the measurement, and what to do about it. */
+/* A warning about the measurement, and what to do about it. */
 TARE_API tare_status tare_point_add_warning(tare_point *point, const char *text);
 TARE_API const char *tare_point_warning_at(const tare_point *point, size_t index);
 

@@ -53,7 +53,7 @@ TARE_API tare_status tare_runs_load(const char *path, const tare_read_options *o
 /* A table with a row for each point in time gives a trend for each column of numbers. Any other
  * file or folder gives the trends of its Runs, oldest first. */
 TARE_API tare_status tare_history_load(tare_history **out, const char *path);
-/* `warnings`, which may be NULL, gets a line for each doubt about the files, or "". Release it
+/* `warnings`, which may be NULL, gets a line for each warning about the files, or "". Release it
  * with tare_free. */
 TARE_API tare_status tare_history_load_with(tare_history **out, char **warnings, const char *path,
                                             const tare_read_options *options);

@@ -85,7 +85,7 @@ TARE_API tare_status tare_run_add_point(tare_point **out, tare_run *run, const c
 TARE_API size_t tare_run_point_count(const tare_run *run);
 TARE_API tare_point *tare_run_point_at(const tare_run *run, size_t index);
 
-/* A doubt about the Run as a whole, such as that its file was cut short. */
+/* A warning about the Run as a whole, such as that its file was truncated. */
 TARE_API tare_status tare_run_add_warning(tare_run *run, const char *text);
 TARE_API const char *tare_run_warning_at(const tare_run *run, size_t index);
 

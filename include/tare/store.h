@@ -28,7 +28,7 @@ TARE_API tare_status tare_store_open(tare_store **out, const char *location,
                                      const tare_store_options *options);
 TARE_API void tare_store_close(tare_store *store);
 
-/* Doubts that arose while opening it. NULL past the last. */
+/* Warnings that arose while opening it. NULL past the last. */
 TARE_API const char *tare_store_warning_at(const tare_store *store, size_t index);
 
 typedef struct tare_store_paths {

@@ -37,7 +37,7 @@ TARE_API tare_status tare_list_suite(char **out, const tare_suite *suite,
                                      const tare_suite_options *options);
 
 /* Adds a Point for each benchmark, and one with a `scaling_exponent` for each sweep over sizes. A
- * benchmark that fails, crashes or hangs has a Point that says so, and is no failure of this call.
+ * benchmark that fails, crashes or hangs has a Point that says so, and does not fail this call.
  * `sampling` applies to each benchmark. */
 TARE_API tare_status tare_measure_suite(tare_run *run, const tare_suite *suite,
                                         const tare_suite_options *options,

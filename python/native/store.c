@@ -57,7 +57,7 @@ static PyObject *store_save(PyObject *Py_UNUSED(module), PyObject *arguments)
 
 typedef struct ingestion {
     tare_store *store;
-    tare_run *report; /* has the last Run's id, and a warning for each doubt */
+    tare_run *report; /* has the last Run's id, and any warnings */
     bool replace, has_run;
 } ingestion;
 

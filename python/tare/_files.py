@@ -11,9 +11,9 @@ def write_atomically(filepath: StrPath, text: str) -> None:
     if target.exists() and not target.is_file():  # a device or a pipe must not be replaced
         target.write_text(text, encoding="utf-8")
         return
-    draft = target.with_name(f"{target.name}.{os.urandom(4).hex()}.tmp")
+    temporary = target.with_name(f"{target.name}.{os.urandom(4).hex()}.tmp")
     try:
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(target)
+        temporary.write_text(text, encoding="utf-8")
+        temporary.replace(target)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)

@@ -17,10 +17,10 @@ void tare_strip_axis(tare_buffer *out, tare_scale *scale)
     for (size_t i = 0, count = tare_scale_ticks(ticks, TICKS, scale); i < count; i++) {
         double place = tare_scale_percent(scale, ticks[i]);
         tare_quantity label = tare_scale_tick_label(scale, ticks[i]);
-        double reach = letter_width * (double)tare_text_width(label.text) / 2;
-        if (place - reach < taken)
+        double half_width = letter_width * (double)tare_text_width(label.text) / 2;
+        if (place - half_width < taken)
             continue;
-        taken = place + reach;
+        taken = place + half_width;
         tare_buffer_printf(out, "<text x=\"%.1f%%\" y=\"14\" text-anchor=\"middle\">", place);
         tare_html_text(out, label.text);
         tare_buffer_add(out, "</text>");

@@ -59,19 +59,19 @@ static bool answer_pairs(const tare_page *page)
 
 static bool answer_history(const tare_page *page)
 {
-    const tare_surveyed *trend;
+    const tare_selected_trend *trend;
     size_t changed = 0, worse = 0, total = 0;
-    if (!page->survey)
+    if (!page->selection)
         return false;
 
-    for (; (trend = tare_list_at(&page->survey->trends, total)); total++) {
+    for (; (trend = tare_list_at(&page->selection->trends, total)); total++) {
         const tare_change *change = tare_latest_change(trend);
         const char *verdict = change ? tare_change_verdict(&trend->trend, change) : NULL;
         changed += change != NULL;
         worse += verdict && strcmp(verdict, "worse") == 0;
     }
 
-    size_t runs = page->survey->run_count - page->survey->first_run;
+    size_t runs = page->selection->run_count - page->selection->first_run;
     tare_buffer text = {0};
     if (changed == 0)
         tare_buffer_add(&text, "No change was found");

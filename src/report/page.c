@@ -118,7 +118,7 @@ tare_status tare_report_html(char **out, const tare_run *run, const tare_html_op
 {
     tare_html_options chosen = TARE_HTML_OPTIONS_INIT;
     tare_run *checked = NULL;
-    tare_survey survey = {0};
+    tare_history_selection selection = {0};
     TARE_REQUIRE(out);
     *out = NULL;
     TARE_TRY(tare_options_copy(&chosen, sizeof chosen, options));
@@ -126,7 +126,7 @@ tare_status tare_report_html(char **out, const tare_run *run, const tare_html_op
         run = tare_bisection_ends(chosen.bisection);
 
     tare_status status =
-        chosen.history ? tare_survey_make(&survey, chosen.history, chosen.view) : TARE_OK;
+        chosen.history ? tare_select_history(&selection, chosen.history, chosen.view) : TARE_OK;
     if (status == TARE_OK && run && chosen.baseline && !chosen.findings)
         status = tare_check(&checked, chosen.baseline, run, NULL);
     if (status == TARE_OK)
@@ -138,10 +138,10 @@ tare_status tare_report_html(char **out, const tare_run *run, const tare_html_op
                                                                       : run,
                                         .standings = chosen.standings,
                                         .has_given_standings = chosen.standings != NULL,
-                                        .survey = chosen.history ? &survey : NULL,
+                                        .selection = chosen.history ? &selection : NULL,
                                         .bisection = chosen.bisection},
                             &chosen);
     tare_run_free(checked);
-    tare_survey_clear(&survey);
+    tare_selection_clear(&selection);
     return status;
 }

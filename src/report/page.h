@@ -13,7 +13,7 @@ typedef struct tare_page {
     const tare_run *run, *baseline, *findings; /* any may be NULL */
     const tare_standings *standings;           /* as given, or else of the Run's contenders */
     bool has_given_standings;
-    const tare_survey *survey;
+    const tare_history_selection *selection;
     const tare_bisection *bisection;
     const char *heading; /* of the section under way, until it has been written */
 } tare_page;
@@ -49,6 +49,6 @@ bool tare_is_whole_scheme(const tare_point *point);
 void tare_html_label(tare_buffer *out, const char *tag, const tare_point *point);
 
 /* NULL if it never changed. */
-const tare_change *tare_latest_change(const tare_surveyed *trend);
+const tare_change *tare_latest_change(const tare_selected_trend *trend);
 
 #endif

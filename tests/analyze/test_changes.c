@@ -307,10 +307,11 @@ TEST(bad_input_is_refused)
     static const struct {
         tare_change_options options;
         const char *complaint;
-    } cases[] = {{{sizeof(tare_change_options), (tare_change_method)3, 0, 0}, "no method"},
-                 {{sizeof(tare_change_options), TARE_CHANGES_PELT, 1001, 0}, "limit is 1000"},
-                 {{sizeof(tare_change_options), TARE_CHANGES_PELT, 0, -1}, "penalty"},
-                 {TARE_CHANGE_OPTIONS_INIT, "index 1 is NaN"}};
+    } cases[] = {
+        {{sizeof(tare_change_options), (tare_change_method)3, 0, 0}, "not a change-point method"},
+        {{sizeof(tare_change_options), TARE_CHANGES_PELT, 1001, 0}, "limit is 1000"},
+        {{sizeof(tare_change_options), TARE_CHANGES_PELT, 0, -1}, "penalty"},
+        {TARE_CHANGE_OPTIONS_INIT, "index 1 is NaN"}};
     tare_changes *changes;
 
     for (size_t i = 0; i < COUNT(cases); i++) {

@@ -222,7 +222,7 @@ TEST(shrinking_finds_a_common_spread_and_spares_a_wild_one)
     tare_spread spreads[300] = {{100, 10}, {0, 10}, {0, 0}};
 
     for (size_t i = 3; i < COUNT(spreads); i++) {
-        spreads[i].freedom = 10;
+        spreads[i].dof = 10;
         for (int k = 0; k < 10; k++)
             spreads[i].variance += pow(tare_random_normal(&random), 2) / 10;
     }
@@ -230,7 +230,7 @@ TEST(shrinking_finds_a_common_spread_and_spares_a_wild_one)
     assert_true(spreads[0].variance == 100 && spreads[1].variance == 0);
     assert_near(spreads[2].variance, 1, 0.1);
     for (size_t i = 3; i < COUNT(spreads); i++)
-        assert_true(spreads[i].freedom > 20 && fabs(spreads[i].variance - 1) < 0.7);
+        assert_true(spreads[i].dof > 20 && fabs(spreads[i].variance - 1) < 0.7);
 }
 
 TEST(samples_of_one_process_count_as_one)

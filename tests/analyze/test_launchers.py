@@ -49,7 +49,9 @@ def test_torchrun_finds_a_straggler_that_all_wait_for(cli, root):
         pytest.skip("needs PyTorch: run scripts/test --all")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    example = re.search(r"```python\n(.*?)```", (root / "docs/analyze/jobs.md").read_text(), re.DOTALL)[1]
+    example = re.search(
+        r"```python\n(.*?)```", (root / "docs/analyze/jobs.md").read_text(), re.DOTALL
+    )[1]
     (cli.folder / "train.py").write_text(example)
     options = ["--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={port}"]
     subprocess.run(

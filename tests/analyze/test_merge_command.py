@@ -117,7 +117,7 @@ def test_a_file_twice_counts_once_but_two_runs_of_a_rank_are_refused(cli, write_
     assert values(cli.json("merge", name, name))["time"] == 2
     (cli.folder / "again.jsonl").write_text((cli.folder / name).read_text().replace('"j0"', '"x"'))
     assert "both have 'train' for rank 0" in cli("merge", name, "again.jsonl", status=2).stderr
-    assert "no run is of a distributed job" in cli("merge", run_file("a"), status=2).stderr
+    assert "no run belongs to a distributed job" in cli("merge", run_file("a"), status=2).stderr
     assert "limit" in cli("merge", write_job([[1]], size=10**12), status=2).stderr
 
 

@@ -143,7 +143,7 @@ TEST(memory_is_bounded_over_many_checkpoints)
         if (bench->finish && i % most_ahead == 0)
             bench->finish();
     }
-    assert_true(timer->marks.capacity <= 2 * (most_ahead + 2));
+    assert_true(timer->pending.capacity <= 2 * (most_ahead + 2));
     assert_true(heap_bytes() < before + (2 << 20));
     assert_ok(tare_timer_stop(&elapsed_s, timer, NULL, NULL));
 

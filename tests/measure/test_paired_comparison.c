@@ -17,16 +17,16 @@ static tare_comparison headline(double cpu_ratio, double sleep_s)
     tare_session session = {.options = {.gate = true, .fail_above = 0.02}};
     tare_subject subject = {.ops = &ops, .session = &session};
     tare_random random = {1};
-    tare_contest contest;
+    tare_paired_comparison paired;
 
-    assert_ok(tare_contest_open(&contest, &subject, &subject, 1));
+    assert_ok(tare_paired_open(&paired, &subject, &subject, 1));
     for (int pair = 0; pair < 100; pair++) {
         tare_timing a = {1 + tare_random_uniform(&random), 1};
         tare_timing b = {cpu_ratio + tare_random_uniform(&random) + sleep_s, cpu_ratio};
-        assert_ok(tare_contest_add(&contest, a, b));
+        assert_ok(tare_paired_add(&paired, a, b));
     }
-    tare_comparison finding = tare_contest_headline(&contest);
-    tare_contest_close(&contest);
+    tare_comparison finding = tare_paired_headline(&paired);
+    tare_paired_close(&paired);
     return finding;
 }
 

@@ -101,7 +101,7 @@ def test_a_filter_matches_whole_parts(alone):
     [
         ("crash", "signal 9 (Killed). Its standard error ended with:\nlast words"),
         ("exit", "exited with status 0"),
-        ("hang", "no sign of life"),
+        ("hang", "did not respond"),
         ("refuse", "returning 7"),
         ("axis", "no axis 'absent'"),
         ("idle", "without running anything"),

@@ -98,7 +98,7 @@ TEST(names_that_never_come_back_do_not_pile_up)
         spend(1, name);
         assert_ok(tare_timer_stop(NULL, timer, NULL, NULL));
         assert_interval(0, name, 1, 1);
-        assert_true(timer->ledger.accounts.count < 300);
+        assert_true(timer->totals.by_name.count < 300);
     }
 
     assert_ok(tare_timer_start(timer, NULL));

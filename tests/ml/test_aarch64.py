@@ -34,7 +34,13 @@ def test_neon_is_right_and_is_chosen_only_with_the_dot_product(root, tmp_path):
         "-Iinclude",
         "-Isrc",
     ]
-    neon = ["-march=armv8.2-a+dotprod", "-c", "src/ml/quant/kernel_neon.c", "-o", tmp_path / "neon.o"]
+    neon = [
+        "-march=armv8.2-a+dotprod",
+        "-c",
+        "src/ml/quant/kernel_neon.c",
+        "-o",
+        tmp_path / "neon.o",
+    ]
     sources = [*root.glob("src/core/base/*.c"), *(f"src/ml/quant/{name}.c" for name in PRODUCTS)]
     program = [
         "tests/conformance/products.c",

@@ -2,14 +2,15 @@
 #include "ml/quant/scheme_totals.h"
 #include "scripted.h"
 
-static void push_rounds(tare_race *race, const double *times_s, size_t rounds, tare_random *random,
-                        double noise)
+static void push_rounds(tare_interleaved_run *timing, const double *times_s, size_t rounds,
+                        tare_random *random, double noise)
 {
     for (size_t round = 0; round < rounds; round++) {
         double drift = 1 + tare_random_uniform(random);
         for (size_t i = 0; i < TARE_SCHEME_COUNT; i++)
-            assert_ok(tare_doubles_push(
-                &race->times_s[i], drift * times_s[i] * (1 + noise * tare_random_normal(random))));
+            assert_ok(
+                tare_doubles_push(&timing->times_s[i],
+                                  drift * times_s[i] * (1 + noise * tare_random_normal(random))));
     }
 }
 
@@ -24,15 +25,15 @@ TEST(the_interval_covers_the_speedup_and_shared_drift_does_not_widen_it)
     int covered = 0;
 
     for (int trial = 0; trial < 400; trial++) {
-        tare_race race = {0};
-        tare_layer layer = {.race = &race};
+        tare_interleaved_run timing = {0};
+        tare_layer layer = {.timing = &timing};
         tare_scheme_totals score;
-        push_rounds(&race, usual_times_s, 30, &random, 0.05);
+        push_rounds(&timing, usual_times_s, 30, &random, 0.05);
         assert_ok(tare_sum_layers(&score, (tare_layer *[]){&layer},
                                   (tare_scheme[]){TARE_SCHEME_TERNARY}, 1));
         covered += score.speedup.lower <= 16 && 16 <= score.speedup.upper;
         assert_true(score.speedup.upper < 1.07 * score.speedup.estimate);
-        tare_race_clear(&race);
+        tare_interleaved_clear(&timing);
     }
     assert_in_range(covered, 372, 399);
 }
@@ -41,10 +42,10 @@ TEST(a_tie_in_speed_goes_to_the_more_accurate)
 {
     static const bool front[TARE_SCHEME_COUNT] = {1, 1, 0, 1, 0, 0, 1, 0, 1, 1, 1};
     tare_scheme_totals scores[TARE_SCHEME_COUNT];
-    tare_race race = {0};
-    tare_layer layer = {.race = &race, .accuracy = usual_accuracy};
+    tare_interleaved_run timing = {0};
+    tare_layer layer = {.timing = &timing, .accuracy = usual_accuracy};
 
-    push_rounds(&race, usual_times_s, 10, &(tare_random){1}, 0);
+    push_rounds(&timing, usual_times_s, 10, &(tare_random){1}, 0);
     for (int i = 0; i < TARE_SCHEME_COUNT; i++)
         assert_ok(tare_sum_layers(&scores[i], (tare_layer *[]){&layer},
                                   (tare_scheme[]){(tare_scheme)i}, 1));
@@ -54,7 +55,7 @@ TEST(a_tie_in_speed_goes_to_the_more_accurate)
     assert_int_equal(tare_recommend_scheme(scores, 0.011), TARE_SCHEME_GROUP_WISE);
     assert_int_equal(tare_recommend_scheme(scores, 0.5), TARE_SCHEME_TERNARY);
     assert_int_equal(tare_recommend_scheme(scores, 1e-9), TARE_SCHEME_FP32);
-    tare_race_clear(&race);
+    tare_interleaved_clear(&timing);
 }
 
 TEST(inputs_that_are_not_finite_spoil_only_their_own_row)

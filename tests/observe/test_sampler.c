@@ -208,28 +208,28 @@ TEST(thinning_a_long_job_keeps_its_extremes_in_order)
         SPIKE = 31415,
         DIP = 77777
     };
-    tare_chronicle chronicle;
+    tare_sample_log log;
     tare_random random = {1};
     double sum = 0, spike_s = NAN, dip_s = NAN;
 
-    tare_chronicle_open(&chronicle, 64);
+    tare_sample_log_open(&log, 64);
     for (int i = 0; i < SAMPLES; i++) {
         tare_sample each = {.time_s = i};
         sum += each.values[TARE_RESOURCE_MEMORY] = i == SPIKE ? 900
                                                    : i == DIP ? 1
                                                               : 100 + tare_random_uniform(&random);
-        assert_ok(tare_chronicle_add(&chronicle, &each, 1));
+        assert_ok(tare_sample_log_add(&log, &each, 1));
     }
-    assert_in_range(chronicle.capacity, 32, 64);
-    for (const tare_row *row = chronicle.rows; row < chronicle.rows + chronicle.count; row++) {
-        assert_true(row == chronicle.rows || row->time_s > row[-1].time_s);
+    assert_in_range(log.capacity, 32, 64);
+    for (const tare_sample_row *row = log.rows; row < log.rows + log.count; row++) {
+        assert_true(row == log.rows || row->time_s > row[-1].time_s);
         spike_s = row->values[TARE_RESOURCE_MEMORY] == 900 ? row->time_s : spike_s;
         dip_s = row->values[TARE_RESOURCE_MEMORY] == 1 ? row->time_s : dip_s;
     }
     assert_near(spike_s, SPIKE, SAMPLES / 16.0);
     assert_near(dip_s, DIP, SAMPLES / 16.0);
-    assert_near(tare_chronicle_stats(&chronicle, TARE_RESOURCE_MEMORY).mean, sum / SAMPLES, 1e-9);
-    tare_chronicle_close(&chronicle);
+    assert_near(tare_sample_log_stats(&log, TARE_RESOURCE_MEMORY).mean, sum / SAMPLES, 1e-9);
+    tare_sample_log_close(&log);
 }
 
 int main(void)

@@ -164,7 +164,7 @@ const verb history_verb = {
     .summary = "Show trends over time, and where they changed",
     .description =
         "Lists the latest stored runs, draws a trend for each benchmark and metric, and finds "
-        "where each moved to a new level, with the commits to look at. Spikes, slow wander and "
+        "where each moved to a new level, with the commits to look at. Spikes, slow drift and "
         "patterns that repeat are not changes. Instead of the store it reads a table with a row "
         "for each point in time, such as a CSV of index,value, a folder of results, or several "
         "result files, oldest first.",

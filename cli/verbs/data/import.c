@@ -5,24 +5,24 @@
 #include "verbs/data/importer.h"
 #include "verbs/data/run_list.h"
 
-typedef struct importer {
-    intake intake;
+typedef struct import_settings {
+    importer importer;
     bool merge, baseline;
     run_list pooled;
     int result;
-} importer;
+} import_settings;
 
-#define AT(member) offsetof(importer, member)
+#define AT(member) offsetof(import_settings, member)
 
 static const option_group import_options = {
     "Storing",
     (const option_spec[]){
-        {"commit", 0, "HASH", OPTION_TEXT, AT(intake.commit), "The commit that was measured."},
-        {"branch", 0, "NAME", OPTION_TEXT, AT(intake.branch), "The branch that was measured."},
+        {"commit", 0, "HASH", OPTION_TEXT, AT(importer.commit), "The commit that was measured."},
+        {"branch", 0, "NAME", OPTION_TEXT, AT(importer.branch), "The branch that was measured."},
         {"merge", 0, NULL, OPTION_FLAG, AT(merge),
          "Store one run that pools the files, as shards or as repetitions."},
         {"baseline", 0, NULL, OPTION_FLAG, AT(baseline), "Make the last run the baseline."},
-        {"replace", 0, NULL, OPTION_FLAG, AT(intake.replace),
+        {"replace", 0, NULL, OPTION_FLAG, AT(importer.replace),
          "Replace a stored run that has the same id but other content."},
         {0},
     },
@@ -30,19 +30,19 @@ static const option_group import_options = {
 
 static tare_status take(void *context, const tare_found_run *found)
 {
-    importer *self = context;
+    import_settings *self = context;
 
     if (found->error)
         self->result = print_error(found->error);
     else if (self->merge)
         return run_list_add(&self->pooled, found->run);
     else
-        intake_add(&self->intake, found);
-    return self->intake.broken ? TARE_ERR_INTERRUPTED : TARE_OK;
+        importer_add(&self->importer, found);
+    return self->importer.broken ? TARE_ERR_INTERRUPTED : TARE_OK;
 }
 
-/* A pool that lacks a file would pass for the whole, so it is not stored. */
-static void store_merged(importer *self)
+/* A merge that lacks a file would look complete, so it is not stored. */
+static void store_merged(import_settings *self)
 {
     tare_run *merged = NULL;
 
@@ -50,12 +50,12 @@ static void store_merged(importer *self)
         self->result = exit_for(tare_run_merge(&merged, (const tare_run *const *)self->pooled.runs,
                                                self->pooled.count));
     if (merged)
-        intake_add(&self->intake, &(tare_found_run){.run = merged, .path = "the merged run"});
+        importer_add(&self->importer, &(tare_found_run){.run = merged, .path = "the merged run"});
     tare_run_free(merged);
     run_list_clear(&self->pooled);
 }
 
-static int set_baseline(const intake *done)
+static int set_baseline(const importer *done)
 {
     if (tare_store_set_baseline(done->store, NULL, done->last_id) != TARE_OK)
         return print_error(tare_last_error());
@@ -66,28 +66,28 @@ static int set_baseline(const intake *done)
 
 static int import_main(int argc, char **argv)
 {
-    importer self = {0};
+    import_settings self = {0};
     reading_settings reading = {0};
-    void *settings[] = {&self, &reading, &self.intake.where, &self.intake.json};
+    void *settings[] = {&self, &reading, &self.importer.where, &self.importer.json};
     word_list files = parse_options(&import_verb, settings, argc, argv);
     if (files.count == 0)
         usage_error(&import_verb, "name a file or a folder to import");
 
     tare_read_options options = plan_reading(&import_verb, &reading);
-    for (size_t i = 0; i < files.count && !self.intake.broken; i++) {
+    for (size_t i = 0; i < files.count && !self.importer.broken; i++) {
         tare_status status = tare_runs_load(path_of(files.words[i]), &options, take, &self);
-        if (status != TARE_OK && !self.intake.broken)
+        if (status != TARE_OK && !self.importer.broken)
             self.result = print_error(tare_last_error());
     }
     if (self.merge)
         store_merged(&self);
 
-    int result = intake_finish(&self.intake) == EXIT_DONE ? self.result : EXIT_ERROR;
-    if (result == EXIT_DONE && self.intake.stored == 0)
+    int result = importer_finish(&self.importer) == EXIT_DONE ? self.result : EXIT_ERROR;
+    if (result == EXIT_DONE && self.importer.stored == 0)
         result = print_error("there were no runs to import");
     if (result == EXIT_DONE && self.baseline)
-        result = set_baseline(&self.intake);
-    tare_store_close(self.intake.store);
+        result = set_baseline(&self.importer);
+    tare_store_close(self.importer.store);
     return result;
 }
 

@@ -25,7 +25,7 @@ static const char *id_for_commit(tare_store *store, const tare_run_info *info)
     return is_another ? arena_printf("%s-%.8s", info->id, info->commit) : info->id;
 }
 
-static tare_status relabel(tare_run **out, const intake *self, const tare_run *run)
+static tare_status relabel(tare_run **out, const importer *self, const tare_run *run)
 {
     tare_run_info info = *tare_run_get_info(run);
     tare_status status = copy_run(out, run);
@@ -49,7 +49,7 @@ static const char *report_of(const tare_run *run, const char *path, tare_saved o
     return arena_printf("%s: %s %s", shown(path), openings[outcome], summary_text(&summary));
 }
 
-static tare_status save(intake *self, const tare_found_run *found)
+static tare_status save(importer *self, const tare_found_run *found)
 {
     tare_save_options options = {.size = sizeof options,
                                  .replace = self->replace,
@@ -72,14 +72,14 @@ static tare_status save(intake *self, const tare_found_run *found)
     return status;
 }
 
-static bool begin_batch(intake *self)
+static bool begin_batch(importer *self)
 {
     self->in_batch = (self->store || create_store(&self->store, &self->where) == EXIT_DONE) &&
                      exit_for(tare_store_begin_batch(self->store)) == EXIT_DONE;
     return self->in_batch;
 }
 
-static void end_batch(intake *self)
+static void end_batch(importer *self)
 {
     bool is_on_disk = tare_store_end_batch(self->store) == TARE_OK;
 
@@ -97,7 +97,7 @@ static void end_batch(intake *self)
     self->pending = 0;
 }
 
-void intake_add(intake *self, const tare_found_run *found)
+void importer_add(importer *self, const tare_found_run *found)
 {
     if (!self->in_batch && !begin_batch(self)) {
         self->broken = true;
@@ -114,7 +114,7 @@ void intake_add(intake *self, const tare_found_run *found)
         end_batch(self);
 }
 
-int intake_finish(intake *self)
+int importer_finish(importer *self)
 {
     if (self->in_batch)
         end_batch(self);

@@ -9,7 +9,7 @@ enum {
 };
 
 /* Set the fields down to `json`, and zero the rest. */
-typedef struct intake {
+typedef struct importer {
     store_settings where;
     const char *commit, *branch; /* to give each Run, or NULL */
     bool replace, json;
@@ -20,10 +20,10 @@ typedef struct intake {
     size_t pending, stored;
     const char *last_id;
     bool refused, broken; /* a Run, which does not stop the rest; the store, which does */
-} intake;
+} importer;
 
-void intake_add(intake *self, const tare_found_run *found);
+void importer_add(importer *self, const tare_found_run *found);
 /* Leaves the store open. Returns the exit status. */
-int intake_finish(intake *self);
+int importer_finish(importer *self);
 
 #endif

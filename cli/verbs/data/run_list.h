@@ -1,4 +1,4 @@
-/* Runs that are held to be merged. A zeroed pool is empty. */
+/* Runs that are held to be merged. A zeroed list is empty. */
 #ifndef CLI_VERBS_DATA_RUN_LIST_H
 #define CLI_VERBS_DATA_RUN_LIST_H
 

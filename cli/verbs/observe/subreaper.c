@@ -212,14 +212,14 @@ static int open_feed(watched_command *plan)
     return -1;
 }
 
-bool keeper_open(keeper *self, const char *const *words, bool to_stderr)
+bool subreaper_open(subreaper *self, const char *const *words, bool to_stderr)
 {
     watched_command plan = {.words = words, .to_stderr = to_stderr};
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return false;
 
-    *self = (keeper){.channel = ends[0], .feed = open_feed(&plan)};
+    *self = (subreaper){.channel = ends[0], .feed = open_feed(&plan)};
     self->pid = fork();
     if (self->pid == 0) {
         close(ends[0]);
@@ -233,7 +233,7 @@ bool keeper_open(keeper *self, const char *const *words, bool to_stderr)
     return self->pid > 0;
 }
 
-void keeper_start(const keeper *self)
+void subreaper_start(const subreaper *self)
 {
     int started;
 
@@ -241,12 +241,12 @@ void keeper_start(const keeper *self)
         receive(self->channel, &started, sizeof started);
 }
 
-void keeper_pass_signal(const keeper *self, int number)
+void subreaper_pass_signal(const subreaper *self, int number)
 {
     send_number(self->channel, number);
 }
 
-bool keeper_read_ending(job_ending *out, const keeper *self)
+bool subreaper_read_ending(job_ending *out, const subreaper *self)
 {
     int ended;
 
@@ -254,7 +254,7 @@ bool keeper_read_ending(job_ending *out, const keeper *self)
            receive(self->channel, out, sizeof *out);
 }
 
-void keeper_close(keeper *self)
+void subreaper_close(subreaper *self)
 {
     if (self->pid <= 0)
         return;

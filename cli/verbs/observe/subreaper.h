@@ -1,4 +1,4 @@
-/* Running a command under a keeper: a child of ours that adopts the command's orphans. Its
+/* Runs a command under a subreaper: a child of ours that adopts the command's orphans. Its
  * descendants are then exactly the job, and never a handler that we start. */
 #ifndef CLI_VERBS_OBSERVE_SUBREAPER_H
 #define CLI_VERBS_OBSERVE_SUBREAPER_H
@@ -6,11 +6,11 @@
 #include <sys/types.h>
 #include <tare/tare.h>
 
-typedef struct keeper {
+typedef struct subreaper {
     pid_t pid;
     int channel; /* readable once the command has ended */
     int feed;    /* what the command writes to $TARE_METRICS, or -1 */
-} keeper;
+} subreaper;
 
 typedef struct job_ending {
     int start_error; /* an errno, if it never ran */
@@ -18,15 +18,15 @@ typedef struct job_ending {
     tare_final_usage usage;
 } job_ending;
 
-/* Call it before there are threads or signal handlers. The command waits for keeper_start. With
+/* Call it before there are threads or signal handlers. The command waits for subreaper_start. With
  * `to_stderr`, its standard output goes there. Returns false with errno set. */
-bool keeper_open(keeper *self, const char *const *words, bool to_stderr);
+bool subreaper_open(subreaper *self, const char *const *words, bool to_stderr);
 /* Returns when the command is running, or has failed to. */
-void keeper_start(const keeper *self);
-void keeper_pass_signal(const keeper *self, int number);
-/* Has the command reaped, which stays in /proc until then. False if the keeper was killed. */
-bool keeper_read_ending(job_ending *out, const keeper *self);
+void subreaper_start(const subreaper *self);
+void subreaper_pass_signal(const subreaper *self, int number);
+/* Has the command reaped, which stays in /proc until then. False if the subreaper was killed. */
+bool subreaper_read_ending(job_ending *out, const subreaper *self);
 /* What the command left running goes on. */
-void keeper_close(keeper *self);
+void subreaper_close(subreaper *self);
 
 #endif

@@ -100,7 +100,7 @@ static void set_rules(tare_watch *watch, const watch_settings *settings)
         usage_error(&watch_verb, "%s", tare_last_error());
 }
 
-static tare_status start(tare_watch *watch, const watch_settings *settings, const keeper *job)
+static tare_status start(tare_watch *watch, const watch_settings *settings, const subreaper *job)
 {
     tare_monitor_options options = {.size = sizeof options,
                                     .pid = job ? job->pid : (int)settings->pid,
@@ -154,26 +154,27 @@ static tare_status record(tare_run *run, tare_watch *watch, int wait_status)
 }
 
 /* Returns EXIT_DONE if there is something to report. */
-static int follow(job_ending *ending, vigil *guard, const watch_settings *settings, word_list words)
+static int follow(job_ending *ending, watch_loop *guard, const watch_settings *settings,
+                  word_list words)
 {
     tare_watch *watch = guard->watch;
 
-    if (!begin_vigil(guard))
+    if (!watch_loop_begin(guard))
         return print_error(arena_printf("cannot receive signals: %s", strerror(errno)));
     if (start(watch, settings, guard->job) != TARE_OK)
         return print_error(tare_last_error());
     if (guard->job) {
-        keeper_start(guard->job);
+        subreaper_start(guard->job);
         tare_monitor_sample(tare_watch_monitor(watch));
     }
     print_early_warnings(watch);
-    keep_vigil(guard);
+    watch_loop_run(guard);
     if (!guard->job)
         return EXIT_DONE;
 
     /* Only the ended command's own counters show children that lived between two samples. */
     tare_monitor_sample(tare_watch_monitor(watch));
-    if (!keeper_read_ending(ending, guard->job))
+    if (!subreaper_read_ending(ending, guard->job))
         return print_error("the process that waited for the command was killed");
     if (ending->start_error) {
         print_error(
@@ -203,9 +204,9 @@ static int watch_main(int argc, char **argv)
     save_settings saving = {0};
     word_list words = read_usage(&settings, &output, &saving, argc, argv);
     tare_watch_options options = {sizeof options, name_of(&settings, words), .inbox = true};
-    vigil guard = {.max_time_s = settings.max_time_s, .quiet = settings.quiet};
+    watch_loop guard = {.max_time_s = settings.max_time_s, .quiet = settings.quiet};
     job_ending ending = {0};
-    keeper job = {0};
+    subreaper job = {0};
     tare_run *run = NULL;
 
     if (tare_watch_open(&guard.watch, &options) != TARE_OK)
@@ -218,7 +219,7 @@ static int watch_main(int argc, char **argv)
         result = print_error(tare_last_error());
     if (result == EXIT_DONE && words.count > 0) {
         guard.job = &job;
-        if (!keeper_open(&job, command_of(words), output.json))
+        if (!subreaper_open(&job, command_of(words), output.json))
             result = print_error(arena_printf("cannot start a process: %s", strerror(errno)));
     }
     if (result == EXIT_DONE)
@@ -231,7 +232,7 @@ static int watch_main(int argc, char **argv)
         result = ending.wait_status ? exit_status_of(ending.wait_status) : result;
     }
     tare_watch_close(guard.watch);
-    keeper_close(&job);
+    subreaper_close(&job);
     tare_run_free(run);
     return result;
 }

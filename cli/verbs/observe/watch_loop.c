@@ -14,7 +14,7 @@ enum {
     MOST_FEED_READS = 32 /* in one turn, so that a flood cannot hold up a signal */
 };
 
-bool begin_vigil(vigil *self)
+bool watch_loop_begin(watch_loop *self)
 {
     static const int numbers[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
                                   SIGUSR2, SIGALRM, SIGTSTP, SIGPIPE};
@@ -34,7 +34,7 @@ bool begin_vigil(vigil *self)
 }
 
 /* Returns whether to go on. */
-static bool take_signal(const vigil *self, dashboard *view)
+static bool take_signal(const watch_loop *self, dashboard *view)
 {
     struct signalfd_siginfo signal;
     if (read(self->signals, &signal, sizeof signal) != sizeof signal)
@@ -46,18 +46,18 @@ static bool take_signal(const vigil *self, dashboard *view)
     if (number == SIGPIPE) /* whoever read our lines has gone, which must not end the job */
         return true;
     if (self->job && !has_it)
-        keeper_pass_signal(self->job, number);
+        subreaper_pass_signal(self->job, number);
     if (number != SIGTSTP)
         return self->job != NULL;
 
     dashboard_erase(view);
     raise(SIGSTOP);
     if (self->job && !has_it)
-        keeper_pass_signal(self->job, SIGCONT);
+        subreaper_pass_signal(self->job, SIGCONT);
     return true;
 }
 
-static void take_metrics(const vigil *self)
+static void take_metrics(const watch_loop *self)
 {
     char bytes[1 << 16];
     ssize_t length;
@@ -67,7 +67,7 @@ static void take_metrics(const vigil *self)
         tare_watch_feed_text(self->watch, bytes, (size_t)length);
 }
 
-static bool is_over(const vigil *self, double elapsed_s)
+static bool is_over(const watch_loop *self, double elapsed_s)
 {
     tare_monitor_summary summary = TARE_MONITOR_SUMMARY_INIT;
 
@@ -75,7 +75,7 @@ static bool is_over(const vigil *self, double elapsed_s)
     return summary.ended || (self->max_time_s > 0 && elapsed_s >= self->max_time_s);
 }
 
-void keep_vigil(const vigil *self)
+void watch_loop_run(const watch_loop *self)
 {
     struct pollfd sources[] = {{self->signals, POLLIN, 0},
                                {self->job ? self->job->feed : -1, POLLIN, 0},

@@ -55,7 +55,7 @@ def detect_change_points(
     """The changes in a trend, or in plain values, by ascending index.
 
     `method` proposes cuts at least `min_size` points apart. By default each is then tested against
-    spikes, cycles, trends and wander, whatever the unit. With a `penalty`, in squared units of the
+    spikes, cycles, trends and random walks, in any unit. With a `penalty`, in squared units of the
     values, every cut that saves more squared error than that is reported, untested.
     """
     if method not in _METHODS:

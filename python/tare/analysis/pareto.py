@@ -24,8 +24,8 @@ def pareto_front(
     Each metric needs a direction, from `directions` or else from `metric_defs`.
     """
     metrics = (x_metric, y_metric, *more_metrics)
-    entrants = [p for p in points if p.status == "ok" and all(m in p.metrics for m in metrics)]
-    if not entrants:
+    candidates = [p for p in points if p.status == "ok" and all(m in p.metrics for m in metrics)]
+    if not candidates:
         return []
     given = {name: each.direction for name, each in (metric_defs or {}).items()} | dict(
         directions or {}
@@ -36,9 +36,9 @@ def pareto_front(
             f"nothing says whether lower or higher is better for {metrics[codes.index(0)]!r}; "
             "give metric_defs or directions"
         )
-    values = pack(_value_of(point, metric) for point in entrants for metric in metrics)
+    values = pack(_value_of(point, metric) for point in candidates for metric in metrics)
     flags = _native.pareto_front(values, array("i", codes).tobytes())
-    return [point for point, on_front in zip(entrants, flags, strict=True) if on_front]
+    return [point for point, on_front in zip(candidates, flags, strict=True) if on_front]
 
 
 def _value_of(point: Point, metric: str) -> float:

@@ -91,10 +91,12 @@ def aggregate_score(
     score = standings["score"]
     if score is None and standings["means"]:
         raise ValueError("a geometric mean needs a metric whose values are above zero")
-    doubts = standings["warnings"]
+    messages = standings["warnings"]
     if score:
-        doubts += [f"{each['label']} has no score: {each['reason']}" for each in score["unranked"]]
-    for doubt in doubts:
-        warnings.warn(doubt, stacklevel=2)
+        messages += [
+            f"{each['label']} has no score: {each['reason']}" for each in score["unranked"]
+        ]
+    for message in messages:
+        warnings.warn(message, stacklevel=2)
     entries = sorted(score["entries"] if score else [], key=lambda entry: entry["contender"])
     return {entry["label"]: entry["value"] for entry in entries}

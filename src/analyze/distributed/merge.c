@@ -26,7 +26,7 @@ typedef struct job_benchmark {
     size_t count, capacity;
     tare_point *merged;
     struct job_benchmark *first;    /* of this benchmark */
-    struct job_benchmark *smallest; /* that has a rate; kept only on the first */
+    struct job_benchmark *smallest; /* the smallest job with a throughput; set only on the first */
 } job_benchmark;
 
 typedef struct job_merger {
@@ -34,7 +34,7 @@ typedef struct job_merger {
     const tare_run **runs; /* by job, size and rank */
     size_t count;
     tare_table job_benchmarks; /* by job and benchmark */
-    tare_table benchmarks;     /* each one's first team */
+    tare_table benchmarks;     /* the first job of each benchmark */
     tare_table identities;     /* of the merged Points */
 } job_merger;
 
@@ -149,7 +149,7 @@ static tare_status name_point(job_merger *self, const job_benchmark *own)
     return status;
 }
 
-/* Teams come by rising size, so the first that has a rate is the base. */
+/* Jobs are sorted by size, so the first with a throughput is the base for efficiency. */
 static tare_status record_efficiency(tare_run *run, job_benchmark *own)
 {
     static const char name[] = "scaling_efficiency", why_not[] = "no items were counted";
@@ -184,7 +184,7 @@ static tare_status merge_job_benchmark(job_merger *self, job_benchmark *own)
     return record_efficiency(self->run, own);
 }
 
-/* It is stored under one id however often it is merged. */
+/* The id comes from the inputs, so merging them again stores no second Run. */
 static tare_status begin_result(job_merger *self)
 {
     const tare_run *first = self->runs[0];
@@ -216,13 +216,14 @@ static tare_status merge(job_merger *self, const tare_run *const *runs, size_t c
             self->runs[self->count++] = runs[i];
     }
     if (self->count == 0)
-        return tare_fail(TARE_ERR_ARGUMENT,
-                         "no run is of a distributed job: measure under torchrun, mpirun or srun");
+        return tare_fail(
+            TARE_ERR_ARGUMENT,
+            "no run belongs to a distributed job: measure under torchrun, mpirun or srun");
     qsort(self->runs, self->count, sizeof(tare_run *), by_place);
     TARE_TRY(begin_result(self));
     if (self->count < count)
         TARE_TRY(
-            tare_run_add_warning(self->run, "Runs that are of no distributed job were left out."));
+            tare_run_add_warning(self->run, "Runs outside any distributed job were left out."));
     for (size_t i = 0; i < self->count; i++) {
         for (size_t k = 0; (point = tare_run_point_at(self->runs[i], k)); k++)
             TARE_TRY(add_point(self, self->runs[i], point));

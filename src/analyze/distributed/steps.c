@@ -142,9 +142,9 @@ static tare_status name_straggler(tare_run *run, tare_point *point, const aligne
                : TARE_OK;
 }
 
-/* Ranks that wait for each other all take the same time, so a straggler only shows in their own
- * work: the step less its wait, or failing that the loading, if that differs more than the whole
- * does. It begins with the arrays and `lost_s` as a scan of the whole left them. */
+/* Ranks that synchronise all take the same time, so a straggler shows only in each rank's own work:
+ * the step minus its wait, or else the loading time if that varies more than the step. On entry,
+ * the arrays and `lost_s` hold a scan of whole steps. */
 static tare_status describe_imbalance(tare_run *run, tare_point *point, const aligned_steps *self,
                                       double lost_s, double step_s)
 {

@@ -8,7 +8,7 @@
 #include "core/stats/sample.h"
 
 static const double spike_deviations = 5;
-/* More than this share are no spikes but a second mode, which a Run may well fall into. */
+/* Above this share, outliers are a second mode that a Run may fall into, not spikes. */
 static const double most_spikes = 0.15;
 
 typedef struct index_range {
@@ -56,7 +56,7 @@ static tare_baseline_level describe(const double *values, index_range part, doub
         level.value += step / (double)++level.runs;
         level.spread.variance += step * (values[i] - level.value);
     }
-    level.spread.freedom = fmax(0, (double)level.runs - 1);
+    level.spread.dof = fmax(0, (double)level.runs - 1);
     return level;
 }
 
@@ -64,7 +64,7 @@ static tare_baseline_level summarize(double *values, size_t count, size_t known,
                                      const tare_changes *changes, double harmless, double *scratch)
 {
     index_range latest = {0, 0};
-    double median = NAN, squares = 0, freedom = 0;
+    double median = NAN, squares = 0, dof = 0;
 
     for (size_t i = 0; i <= changes->count; i++) {
         index_range part = stretch_at(changes, i, count);
@@ -80,15 +80,15 @@ static tare_baseline_level summarize(double *values, size_t count, size_t known,
     for (size_t i = 0; i <= changes->count; i++) {
         index_range part = stretch_at(changes, i, count);
         tare_baseline_level own = describe(values, part, limit);
-        /* A value draws its own mean toward itself. */
-        double widening = own.runs > 1 ? sqrt((double)own.runs / own.spread.freedom) : 1;
+        /* Each value is part of its own mean, which shrinks its residual. */
+        double widening = own.runs > 1 ? sqrt((double)own.runs / own.spread.dof) : 1;
         for (size_t k = part.first; k < part.end; k++)
             values[k] = (values[k] - own.value) * widening;
         squares += own.spread.variance;
-        freedom += own.spread.freedom;
+        dof += own.spread.dof;
     }
     return (tare_baseline_level){
-        median + level.value, level.runs, {freedom > 0 ? squares / freedom : 0, freedom}};
+        median + level.value, level.runs, {dof > 0 ? squares / dof : 0, dof}};
 }
 
 tare_status tare_find_level(tare_baseline_level *out, double *values, size_t count, size_t known,

@@ -1,4 +1,4 @@
-/* What one benchmark's history says: where it stands, and how it varies between Runs. */
+/* One benchmark's current level in its history, and its variance between Runs. */
 #ifndef TARE_ANALYZE_GATE_BASELINE_LEVEL_H
 #define TARE_ANALYZE_GATE_BASELINE_LEVEL_H
 

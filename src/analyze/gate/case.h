@@ -8,9 +8,9 @@
 #include "analyze/gate/estimate.h"
 #include "core/base/array.h"
 
-/* Rare leaps that several benchmarks have shown, and so any may. */
+/* Rare outliers seen in several benchmarks, and so expected in any. */
 typedef struct tare_spikes {
-    double rate, reach; /* per value; in deviations */
+    double rate, height; /* per value; in deviations */
 } tare_spikes;
 
 typedef struct tare_case {
@@ -40,7 +40,7 @@ typedef struct tare_check_state {
     tare_run *result;
 } tare_check_state;
 
-/* Opens a case for everything in either Run, and settles those that cannot be compared. */
+/* Makes a case for each metric in either Run, and resolves those that cannot be compared. */
 tare_status tare_pair_points(tare_check_state *check);
 
 /* Takes each suspect's `after` from another Run, and lists those that it has. */

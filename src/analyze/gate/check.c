@@ -129,7 +129,7 @@ static tare_status list_suspects(tare_list *suspects, tare_list *names, const ta
     return TARE_OK;
 }
 
-/* The new values had no part in choosing the suspects, so they are tested as a small family. */
+/* The rerun played no part in selecting the suspects, so correct only for their number. */
 static tare_status settle_suspects(const tare_check_state *check)
 {
     const tare_check_options *options = &check->options;

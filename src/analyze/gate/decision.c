@@ -25,15 +25,15 @@ double tare_case_loss(const tare_case *each)
     return loss_at(each, each->result.value);
 }
 
-/* A lone value is taken to be as uncertain as one sample of the other side. */
+/* A single value is assumed to have the variance of one sample of the other side. */
 static tare_spread error_within_run(const tare_case *each, const tare_estimate *own,
                                     const tare_estimate *other)
 {
-    const tare_estimate *source = own->error.freedom > 0 ? own : other;
+    const tare_estimate *source = own->error.dof > 0 ? own : other;
     tare_spread error = source->error;
 
     error.variance *= source == own ? 1 : other->samples;
-    if (each->relative && error.freedom > 0)
+    if (each->relative && error.dof > 0)
         error.variance /= source->value * source->value;
     return error;
 }
@@ -47,29 +47,29 @@ static tare_spread error_of_difference(const tare_case *each)
     double runs = (double)each->result.runs;
 
     if (each->result.basis == TARE_BASIS_SAMPLES) {
-        within.variance = fmax(within.variance, within.freedom > 0 ? 2 * between.variance : 0);
+        within.variance = fmax(within.variance, within.dof > 0 ? 2 * between.variance : 0);
         return within;
     }
     between.variance *= 1 + 1 / runs;
     if (each->result.basis == TARE_BASIS_SUITE)
         return within.variance > between.variance ? within : between;
-    if (each->after.error.freedom > 0 && after.variance > 2 * each->between_runs.variance)
+    if (each->after.error.dof > 0 && after.variance > 2 * each->between_runs.variance)
         return tare_spread_sum(after,
-                               (tare_spread){each->between_runs.variance / runs, between.freedom});
+                               (tare_spread){each->between_runs.variance / runs, between.dof});
     return between;
 }
 
-static double chance_of(const tare_case *each, double t, double freedom)
+static double chance_of(const tare_case *each, double t, double dof)
 {
     if (isinf(t))
         return 0;
 
-    double chance = 2 * tare_student_tail(t, freedom);
+    double chance = 2 * tare_student_tail(t, dof);
     if (each->result.basis != TARE_BASIS_HISTORY)
         return chance;
-    chance = fmax(chance, 2 * tare_student_tail(t / each->tails.scale, each->tails.freedom));
-    /* Spikes come in spells, so one in a rerun as well is not much rarer than the first. */
-    return t < each->spikes.reach ? fmax(chance, each->spikes.rate) : chance;
+    chance = fmax(chance, 2 * tare_student_tail(t / each->tails.scale, each->tails.dof));
+    /* Spikes cluster in time, so a second one in the rerun is hardly rarer than the first. */
+    return t < each->spikes.height ? fmax(chance, each->spikes.rate) : chance;
 }
 
 static double difference_at(const tare_case *each, double value)
@@ -79,8 +79,8 @@ static double difference_at(const tare_case *each, double value)
     return each->relative ? log(value) - log(baseline) : value - baseline;
 }
 
-/* A lucky baseline makes a suspect, and would convict it too. So a rerun counts only for what the
- * first value does not predict of it, unless that value was proof by itself. */
+/* Both tests share the baseline's error, so discount the rerun by their correlation, unless the
+ * first value was significant by itself. */
 static double evidence_of(const tare_case *each)
 {
     const tare_comparison *result = &each->result;
@@ -103,17 +103,17 @@ static double test(tare_case *each, double confidence)
 
     result->ratio = baseline > 0 && value >= 0 ? value / baseline : value == baseline ? 1 : NAN;
     result->p_value = result->lower = result->upper = NAN;
-    if (error.freedom == 0) {
+    if (error.dof == 0) {
         result->basis = TARE_BASIS_THRESHOLD;
         return tare_case_loss(each);
     }
 
     double deviation = sqrt(error.variance), t = evidence == 0 ? 0 : evidence / deviation;
-    double reach = deviation * tare_student_critical((1 - confidence) / 2, error.freedom);
-    double low = each->relative ? value * exp(-reach) : value - reach;
-    double high = each->relative ? value * exp(reach) : value + reach;
+    double half_width = deviation * tare_student_critical((1 - confidence) / 2, error.dof);
+    double low = each->relative ? value * exp(-half_width) : value - half_width;
+    double high = each->relative ? value * exp(half_width) : value + half_width;
     result->confidence = confidence;
-    result->p_value = chance_of(each, t, error.freedom);
+    result->p_value = chance_of(each, t, error.dof);
     if (baseline > 0 && !isnan(result->ratio)) {
         result->lower = fmax(0, low / baseline);
         result->upper = high / baseline;
@@ -143,11 +143,11 @@ static void give_verdict(tare_case *each, bool is_certain, double worst_loss)
         result->verdict = !is_certain ? TARE_VERDICT_INCONCLUSIVE
                           : loss > 0  ? TARE_VERDICT_WORSE
                                       : TARE_VERDICT_BETTER;
-        /* An uncertain gain is of no concern once it is surely no loss. */
+        /* A gain that is not significant passes once the interval excludes a loss. */
         if (!is_certain && loss < 0 && worst_loss <= result->margin)
             result->verdict = TARE_VERDICT_SAME;
         if (!is_certain && loss > 0 && result->p_value < 1 - result->confidence)
-            result->reason = "could be chance among so many; a rerun would tell";
+            result->reason = "not significant after Holm correction; use --rerun";
     } else {
         result->verdict =
             worst_loss <= result->margin + rounding ? TARE_VERDICT_SAME : TARE_VERDICT_INCONCLUSIVE;

@@ -7,7 +7,7 @@
 
 typedef struct tare_estimate {
     double value;
-    tare_spread error; /* of the value; its freedom is 0 if the metric does not say */
+    tare_spread error; /* of the value; its `dof` is 0 if the metric does not say */
     double samples;    /* how many the value is the mean of */
 } tare_estimate;
 
@@ -15,7 +15,7 @@ typedef struct tare_estimate {
 static inline tare_estimate tare_estimate_of(const tare_metric *metric, double factor)
 {
     tare_uncertainty noise = tare_uncertainty_times(tare_uncertainty_of(metric), factor);
-    tare_spread error = {noise.error * noise.error, noise.freedom};
+    tare_spread error = {noise.error * noise.error, noise.dof};
 
     return (tare_estimate){metric->value * factor,
                            noise.partial || isinf(error.variance) ? (tare_spread){0, 0} : error,

@@ -108,7 +108,7 @@ static void settle(tare_case *each, tare_verdict verdict, tare_gate gate, const 
     each->result.reason = reason;
 }
 
-/* What is absent as a whole is listed once. */
+/* A benchmark that is missing altogether is listed once, not for each metric. */
 static const char *headline_of(const tare_point *point)
 {
     const tare_metric *first = point ? tare_point_metric_at(point, 0) : NULL;

@@ -10,10 +10,10 @@
 #include "core/base/unit.h"
 #include "core/stats/sample.h"
 
-static const double least_freedom = 3;
-/* A suite that scatters by more than this between two Runs has changed, rather than wobbled. */
+static const double least_dof = 3;
+/* More scatter than this between two Runs is a real change to the suite, not noise. */
 static const double widest_suite_scatter = 0.1;
-/* A baseline this many deviations from its level was chosen for being different. */
+/* A baseline this many deviations from its historical level is taken to be deliberate. */
 static const double stray_deviations = 2.5;
 static const double spike_deviations = 6;
 
@@ -21,7 +21,7 @@ enum {
     FEWEST_FOR_SUITE = 20
 };
 
-/* The cases of one metric that can lend each other their spreads. */
+/* The cases of one metric, whose variances are pooled. */
 typedef struct metric_group {
     tare_case **cases;
     size_t count;
@@ -89,24 +89,23 @@ static tare_status shrink(metric_group *group)
     return TARE_OK;
 }
 
-/* In deviations that the value had no part in, as a new Run's will have none. */
+/* The leave-one-out standardised residual: a new Run has no part in the deviation either. */
 static double surprise_of(double distance, tare_spread spread)
 {
-    double squares = spread.variance * spread.freedom, own = distance * distance;
+    double squares = spread.variance * spread.dof, own = distance * distance;
 
-    return sqrt(own * (spread.freedom - 1) / fmax(squares - own, squares / 2));
+    return sqrt(own * (spread.dof - 1) / fmax(squares - own, squares / 2));
 }
 
-/* Turns the distances into surprises. A Run in which many benchmarks were far off tells of a bad
- * day, not of their tails, so its `balance` ends above 0. */
+/* Standardises the residuals. A Run in which many benchmarks were far off shows a disturbed
+ * machine, not heavy tails, so its `balance` ends above 0. */
 static void weigh_runs(double *balance, metric_group *group)
 {
     double *size = group->distances.values;
 
     for (size_t i = 0; i < group->count; i++) {
         const tare_case *each = group->cases[i];
-        bool is_known =
-            each->between_runs.variance > 0 && each->between_runs.freedom >= least_freedom;
+        bool is_known = each->between_runs.variance > 0 && each->between_runs.dof >= least_dof;
         for (size_t k = 0; each->trend && k < each->trend->count; k++, size++) {
             *size = is_known ? surprise_of(*size, each->between_runs) : NAN;
             balance[each->trend->runs[k]] += *size > 3 ? 3 : -is_known;
@@ -114,7 +113,7 @@ static void weigh_runs(double *balance, metric_group *group)
     }
 }
 
-/* Spikes of one or two benchmarks are their own affair. */
+/* Spikes in only one or two benchmarks are not applied to the others. */
 static tare_spikes describe_spikes(double *peaks, size_t count, size_t values)
 {
     if (count < 3)
@@ -123,7 +122,7 @@ static tare_spikes describe_spikes(double *peaks, size_t count, size_t values)
     return (tare_spikes){(double)(count - 2) / (double)values, 1.5 * peaks[count - 3]};
 }
 
-static tare_status study_extremes(metric_group *group, size_t run_count)
+static tare_status fit_extremes(metric_group *group, size_t run_count)
 {
     if (!group->distances.values)
         return TARE_OK;
@@ -142,7 +141,7 @@ static tare_status study_extremes(metric_group *group, size_t run_count)
             if (balance[trend->runs[k]] < 0 && !isnan(sizes[next]))
                 peak = fmax(peak, sizes[kept++] = sizes[next]);
         }
-        if (peak > spike_deviations && group->cases[i]->between_runs.freedom >= 10)
+        if (peak > spike_deviations && group->cases[i]->between_runs.dof >= 10)
             peaks[spiky++] = peak;
     }
 
@@ -159,7 +158,7 @@ static tare_status study_extremes(metric_group *group, size_t run_count)
 static void adopt_level(tare_case *each, const tare_baseline_level *level, bool follow_history)
 {
     double stray = fabs(scaled(each, each->before.value) - level->value);
-    bool agrees = level->spread.freedom >= least_freedom &&
+    bool agrees = level->spread.dof >= least_dof &&
                   stray <= stray_deviations * sqrt(each->between_runs.variance);
     bool is_baseline = stray <= 1e-12 * fmax(1, fabs(level->value));
 
@@ -189,14 +188,15 @@ static tare_status learn_from_suite(metric_group *group)
         tare_case *each = group->cases[i];
         if (each->result.basis == TARE_BASIS_HISTORY)
             continue;
-        /* The median distance is 37% as efficient as the variance. */
+        /* The median absolute deviation is 37% as efficient as the variance. */
         each->between_runs = (tare_spread){scatter * scatter / 2, 0.37 * (double)group->count};
         each->result.basis = TARE_BASIS_SUITE;
     }
     return TARE_OK;
 }
 
-static tare_status study(metric_group *group, const tare_check_state *check, size_t known_runs)
+static tare_status estimate_noise(metric_group *group, const tare_check_state *check,
+                                  size_t known_runs)
 {
     size_t run_count = 0;
 
@@ -205,13 +205,13 @@ static tare_status study(metric_group *group, const tare_check_state *check, siz
     for (size_t i = 0; i < group->count; i++)
         TARE_TRY(read_level(group, i, known_runs));
     TARE_TRY(shrink(group));
-    TARE_TRY(study_extremes(group, run_count));
+    TARE_TRY(fit_extremes(group, run_count));
 
     for (size_t i = 0; i < group->count; i++) {
         tare_case *each = group->cases[i];
         adopt_level(each, &group->levels[i], check->options.follow_history);
         each->result.basis =
-            each->between_runs.freedom >= least_freedom ? TARE_BASIS_HISTORY : TARE_BASIS_SAMPLES;
+            each->between_runs.dof >= least_dof ? TARE_BASIS_HISTORY : TARE_BASIS_SAMPLES;
     }
     bool is_suite = group->count >= FEWEST_FOR_SUITE && group->cases[0]->relative;
     return is_suite ? learn_from_suite(group) : TARE_OK;
@@ -230,10 +230,10 @@ static void share_spikes(tare_case **cases, size_t count)
     tare_spikes widest = {0, 0};
 
     for (size_t i = 0; i < count; i++) {
-        if (cases[i]->spikes.reach > widest.reach && follows_the_clock(cases[i]))
+        if (cases[i]->spikes.height > widest.height && follows_the_clock(cases[i]))
             widest = cases[i]->spikes;
     }
-    for (size_t i = 0; widest.reach > 0 && i < count; i++) {
+    for (size_t i = 0; widest.height > 0 && i < count; i++) {
         if (follows_the_clock(cases[i]))
             cases[i]->spikes = widest;
     }
@@ -268,7 +268,7 @@ tare_status tare_find_references(const tare_check_state *check)
             end++;
         metric_group group = {
             .cases = cases + first, .count = end - first, .levels = levels + first};
-        status = study(&group, check, known_runs);
+        status = estimate_noise(&group, check, known_runs);
         free(group.distances.values);
     }
     share_spikes(cases, count);

@@ -64,7 +64,7 @@ static size_t best_ramp(const tare_stretch *s)
     return best;
 }
 
-/* Where the series moves furthest for the time taken, which is where a step on wander would be. */
+/* The largest move for its duration: the likeliest step in a random walk. */
 static tare_stretch steepest(tare_stretch s, size_t min_size)
 {
     double sums[TARE_LONGEST_STRETCH + 1] = {0}, most = -1;
@@ -97,7 +97,7 @@ static size_t add_new(tare_stretch *places, size_t count, tare_stretch place)
     return count + 1;
 }
 
-size_t tare_find_places(tare_stretch *out, const tare_stretch *stretch, size_t min_size)
+size_t tare_find_locations(tare_stretch *out, const tare_stretch *stretch, size_t min_size)
 {
     best_cuts best = fit_two_parts(stretch->values, stretch->count, min_size);
     tare_stretch levels = *stretch, lines = *stretch;

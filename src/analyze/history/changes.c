@@ -1,5 +1,4 @@
-/* Cycles and spikes are taken out, cuts are proposed generously, and each must then prove itself.
- */
+/* Change-point detection: remove cycles and spikes, over-segment, then test each cut. */
 #include <tare/changes.h>
 
 #include <stdlib.h>
@@ -37,8 +36,7 @@ static tare_status choose_options(tare_change_options *chosen, const tare_change
 {
     TARE_TRY(tare_options_copy(chosen, sizeof *chosen, given));
     if ((unsigned)chosen->method > TARE_CHANGES_WINDOW)
-        return tare_fail(TARE_ERR_ARGUMENT, "%d is no method of finding changes",
-                         (int)chosen->method);
+        return tare_fail(TARE_ERR_ARGUMENT, "%d is not a change-point method", (int)chosen->method);
     if (chosen->min_size > LARGEST_MIN_SIZE)
         return tare_fail(TARE_ERR_ARGUMENT, "min_size is %zu: the limit is %d", chosen->min_size,
                          LARGEST_MIN_SIZE);
@@ -96,11 +94,11 @@ static tare_status cut_carefully(analysis *a, const tare_change_options *options
     size_t min_size =
         tare_remove_spikes(a->clean, a->scaled, a->count, options->min_size, a->scratch);
     double deviation = tare_noise_deviation(a->clean, a->count, a->scratch);
-    tare_sifted_series series = {a->clean, a->scaled, a->count, min_size, deviation * deviation};
+    tare_cleaned_series series = {a->clean, a->scaled, a->count, min_size, deviation * deviation};
     double penalty = fmax(2 * series.noise * (log((double)a->count) + 1), least_penalty);
 
     TARE_TRY(propose(a, &(tare_cut_search){options->method, min_size, penalty, false}));
-    a->cut_count = tare_sift_cuts(a->cuts, a->cut_count, &series);
+    a->cut_count = tare_filter_cuts(a->cuts, a->cut_count, &series);
     return TARE_OK;
 }
 

@@ -1,5 +1,5 @@
-/* Each cut is judged between its neighbours, so that other changes do not count as noise. The
- * weakest go first, and their neighbours are judged again on the wider view. */
+/* Each cut is tested between its neighbours, so that other changes do not count as noise. The
+ * weakest are dropped first, and their neighbours are retested on the wider range. */
 #include "analyze/history/cut_filter.h"
 
 #include "analyze/history/change_locations.h"
@@ -9,7 +9,7 @@
 #include "core/stats/sample.h"
 
 enum {
-    REACH = TARE_LONGEST_STRETCH / 2, /* values on each side that a cut is judged by */
+    RADIUS = TARE_LONGEST_STRETCH / 2, /* values on each side that a cut is judged by */
     LONGEST_PASSAGE = 8
 };
 
@@ -18,16 +18,16 @@ enum {
 static const double least_evidence = 5;
 static const double ramp_extra = 4, drift_extra = 3, bend_extra = 1, sides_extra = 3;
 
-/* In a smooth series the slightest kink is certain, so a change must also stand out. */
+/* In a smooth series any kink is significant, so a change also needs a minimum effect size. */
 static const double least_drifting_step = 1.5; /* deviations of the values about their lines */
 static const double least_bend_ratio = 3;      /* of the errors of one line and of two */
 static const double least_bend_share = 0.02;   /* of the whole series' squared error */
 
-typedef struct sieve {
-    const tare_sifted_series *series;
+typedef struct cut_filter {
+    const tare_cleaned_series *series;
     double needed;       /* evidence */
     double visible_bend; /* squared error that a bend must save */
-} sieve;
+} cut_filter;
 
 typedef struct sides {
     tare_line_fit before, after;
@@ -55,8 +55,8 @@ static double side_evidence(const double *values, size_t count, size_t cut, doub
     return evidence;
 }
 
-static double step_margin(const sieve *sv, const tare_stretch *s, const sides *lines,
-                          const tare_shape_evidence *evidence)
+static double step_margin(const cut_filter *sv, const tare_stretch *s, const sides *lines,
+                          const tare_model_evidence *evidence)
 {
     double margin = evidence->step - sv->needed - (s->ramp ? ramp_extra : 0);
 
@@ -67,13 +67,13 @@ static double step_margin(const sieve *sv, const tare_stretch *s, const sides *l
     }
     const double *raw = sv->series->raw + (s->values - sv->series->values);
     double middle = (lines->before.mean + lines->after.mean) / 2;
-    /* With normal noise, counting keeps about 2/pi of the evidence. */
+    /* With normal noise, a sign test keeps about 2/pi of the evidence. */
     double expected = fmin(sv->needed + sides_extra, 0.6 * evidence->step);
     return margin >= 0 && side_evidence(raw, s->count, s->cut, middle) < expected ? -1 : margin;
 }
 
-static double bend_margin(const sieve *sv, const tare_stretch *s, const sides *lines,
-                          const tare_shape_evidence *evidence)
+static double bend_margin(const cut_filter *sv, const tare_stretch *s, const sides *lines,
+                          const tare_model_evidence *evidence)
 {
     double margin = evidence->bend - sv->needed - bend_extra;
     if (margin < 0)
@@ -84,9 +84,9 @@ static double bend_margin(const sieve *sv, const tare_stretch *s, const sides *l
     return tare_line_fit_error(&whole) < least ? -1 : margin;
 }
 
-static tare_cut judge(const sieve *sv, const tare_stretch *s)
+static tare_cut judge(const cut_filter *sv, const tare_stretch *s)
 {
-    tare_shape_evidence evidence = tare_weigh_shapes(s);
+    tare_model_evidence evidence = tare_fit_models(s);
     sides lines = {.before = tare_line_fit_through(s->values, s->cut),
                    .after = tare_line_fit_through(s->values + s->cut, s->count - s->cut)};
     lines.error = fmax(tare_line_fit_error(&lines.before) + tare_line_fit_error(&lines.after), 0);
@@ -102,18 +102,18 @@ static tare_cut judge(const sieve *sv, const tare_stretch *s)
 }
 
 /* Moves the cut to its best place between `from` and `to`, and judges it there. */
-static tare_cut weigh(const sieve *sv, size_t from, size_t index, size_t to)
+static tare_cut weigh(const cut_filter *sv, size_t from, size_t index, size_t to)
 {
-    from = index - from > REACH ? index - REACH : from;
-    to = to - index > REACH ? index + REACH : to;
+    from = index - from > RADIUS ? index - RADIUS : from;
+    to = to - index > RADIUS ? index + RADIUS : to;
 
-    const tare_sifted_series *series = sv->series;
+    const tare_cleaned_series *series = sv->series;
     tare_stretch stretch = {series->values + from, to - from, index - from, 0, series->noise};
-    if (series->min_size >= REACH)
+    if (series->min_size >= RADIUS)
         return judge(sv, &stretch);
 
-    tare_stretch places[TARE_MOST_PLACES];
-    size_t count = tare_find_places(places, &stretch, series->min_size);
+    tare_stretch places[TARE_MOST_LOCATIONS];
+    size_t count = tare_find_locations(places, &stretch, series->min_size);
     tare_cut best = judge(sv, &places[0]);
     for (size_t i = 1; i < count; i++) {
         tare_cut other = judge(sv, &places[i]);
@@ -145,21 +145,21 @@ static size_t drop_weakest(tare_cut *cuts, size_t count)
     return kept;
 }
 
-/* Whether a few values between two cuts are only on their way from one level to the next. */
-static bool is_passage(const tare_cut *cut, const tare_sifted_series *series)
+/* Whether a few values between two cuts are a ramp between levels, not a level. */
+static bool is_passage(const tare_cut *cut, const tare_cleaned_series *series)
 {
-    size_t from = cut[0].index, to = cut[1].index, reach = series->min_size;
+    size_t from = cut[0].index, to = cut[1].index, radius = series->min_size;
     if (to - from > LONGEST_PASSAGE)
         return false;
 
     tare_line_fit between = tare_line_fit_through(series->values + from, to - from);
-    double before = tare_mean(series->values + from - reach, reach);
-    double after = tare_mean(series->values + to, reach);
+    double before = tare_mean(series->values + from - radius, radius);
+    double after = tare_mean(series->values + to, radius);
     return (between.mean - before) * (after - between.mean) > 0 &&
            tare_line_fit_rise(&between) / (after - before) > 0.25;
 }
 
-static size_t join_passages(tare_cut *cuts, size_t count, const tare_sifted_series *series)
+static size_t join_passages(tare_cut *cuts, size_t count, const tare_cleaned_series *series)
 {
     size_t kept = 0;
 
@@ -173,12 +173,12 @@ static size_t join_passages(tare_cut *cuts, size_t count, const tare_sifted_seri
 }
 
 /* The neighbours are not judged again, since the pattern would then count as noise. */
-static size_t drop_patterns(tare_cut *cuts, size_t count, const tare_sifted_series *series)
+static size_t drop_patterns(tare_cut *cuts, size_t count, const tare_cleaned_series *series)
 {
     size_t kept = 0;
 
-    tare_fail_scheduled(cuts, count, series);
-    tare_fail_resets(cuts, count, series);
+    tare_reject_periodic(cuts, count, series);
+    tare_reject_resets(cuts, count, series);
     for (size_t i = 0; i < count; i++) {
         if (cuts[i].margin >= 0)
             cuts[kept++] = cuts[i];
@@ -186,15 +186,16 @@ static size_t drop_patterns(tare_cut *cuts, size_t count, const tare_sifted_seri
     return kept;
 }
 
-size_t tare_sift_cuts(tare_cut *cuts, size_t count, const tare_sifted_series *series)
+size_t tare_filter_cuts(tare_cut *cuts, size_t count, const tare_cleaned_series *series)
 {
     if (count == 0)
         return 0;
 
-    sieve sv = {.series = series,
-                .needed = 2 * log((double)series->count) + least_evidence,
-                .visible_bend = least_bend_share *
-                                tare_line_fit_through(series->values, series->count).flat_error};
+    cut_filter sv = {.series = series,
+                     .needed = 2 * log((double)series->count) + least_evidence,
+                     .visible_bend =
+                         least_bend_share *
+                         tare_line_fit_through(series->values, series->count).flat_error};
     for (size_t before = 0; before != count;) {
         for (size_t i = 0; i < count; i++) {
             if (!cuts[i].weighed)

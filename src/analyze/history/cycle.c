@@ -9,7 +9,7 @@ enum {
     MOST_FOR_PERIOD = 5000 /* values that the search for a period looks at */
 };
 
-/* How unlike values `lag` apart are. The root tames the tails (Cressie and Hawkins). */
+/* The variogram at `lag`. The square root makes it robust (Cressie and Hawkins). */
 static double unlikeness(const double *values, size_t count, size_t lag)
 {
     double sum = 0;

@@ -12,7 +12,7 @@ enum {
     MOST_LABELS = 4
 };
 
-const tare_change *tare_latest_change(const tare_surveyed *trend)
+const tare_change *tare_latest_change(const tare_selected_trend *trend)
 {
     return trend->changes->count > 0 ? trend->changes->items[trend->changes->count - 1] : NULL;
 }
@@ -25,15 +25,15 @@ static void add_run_name(tare_buffer *text, const tare_run_info *run)
         tare_buffer_printf(text, "%.12s", run->id);
 }
 
-static void add_place(tare_buffer *text, const tare_survey *survey, const tare_trend *trend,
-                      size_t index)
+static void add_place(tare_buffer *text, const tare_history_selection *selection,
+                      const tare_trend *trend, size_t index)
 {
-    add_run_name(text, tare_survey_run(survey, trend, index - 1));
+    add_run_name(text, tare_selection_run(selection, trend, index - 1));
     tare_buffer_add(text, "..");
-    add_run_name(text, tare_survey_run(survey, trend, index));
+    add_run_name(text, tare_selection_run(selection, trend, index));
 }
 
-static const char *verdict_of(const tare_surveyed *trend, const tare_change *change)
+static const char *verdict_of(const tare_selected_trend *trend, const tare_change *change)
 {
     const char *verdict = change ? tare_change_verdict(&trend->trend, change) : NULL;
 
@@ -46,7 +46,7 @@ static double ratio_of(const tare_change *change)
 }
 
 /* Losses, gains and other changes, each by size; then the steady trends that have a direction. */
-static double claim_of(const tare_surveyed *trend)
+static double claim_of(const tare_selected_trend *trend)
 {
     const tare_change *change = tare_latest_change(trend);
     const char *verdict = verdict_of(trend, change);
@@ -59,7 +59,7 @@ static double claim_of(const tare_surveyed *trend)
 }
 
 typedef struct entry {
-    const tare_surveyed *trend;
+    const tare_selected_trend *trend;
     double claim;
     size_t position;
 } entry;
@@ -73,11 +73,12 @@ static int by_claim(const void *a, const void *b)
                                               : 1;
 }
 
-static void write_row(tare_buffer *out, const tare_survey *survey, const tare_surveyed *surveyed)
+static void write_row(tare_buffer *out, const tare_history_selection *selection,
+                      const tare_selected_trend *selected)
 {
-    const tare_trend *trend = &surveyed->trend;
-    const tare_change *change = tare_latest_change(surveyed);
-    const char *verdict = verdict_of(surveyed, change);
+    const tare_trend *trend = &selected->trend;
+    const tare_change *change = tare_latest_change(selected);
+    const char *verdict = verdict_of(selected, change);
     tare_buffer text = {0};
 
     tare_add_label_of(&text, trend->name, trend->scenario, trend->tags);
@@ -89,33 +90,34 @@ static void write_row(tare_buffer *out, const tare_survey *survey, const tare_su
     tare_buffer_printf(out, "<td class=\"word %s\">%s</td>", verdict,
                        strcmp(verdict, "same") == 0 ? "" : verdict);
     if (change)
-        add_place(&text, survey, trend, change->index);
+        add_place(&text, selection, trend, change->index);
     tare_html_take(out, "td", "number", &text);
     tare_html_printf(out, "td", "number", "%.10s",
-                     change ? tare_survey_run(survey, trend, change->index)->timestamp : "");
-    tare_html_quantity(out, (double)surveyed->changes->count, "");
+                     change ? tare_selection_run(selection, trend, change->index)->timestamp : "");
+    tare_html_quantity(out, (double)selected->changes->count, "");
 }
 
-static void draw_change(tare_plot *plot, const tare_survey *survey, const tare_surveyed *surveyed,
-                        size_t position)
+static void draw_change(tare_plot *plot, const tare_history_selection *selection,
+                        const tare_selected_trend *selected, size_t position)
 {
-    const tare_change *change = surveyed->changes->items[position];
+    const tare_change *change = selected->changes->items[position];
     tare_buffer text = {0};
 
     tare_buffer_printf(&text, "%s at ", tare_say_ratio(ratio_of(change)).text);
-    add_place(&text, survey, &surveyed->trend, change->index);
+    add_place(&text, selection, &selected->trend, change->index);
     tare_buffer_printf(&text, ", run %zu", change->index + 1);
-    tare_plot_mark(plot, (double)change->index + 0.5, verdict_of(surveyed, change), text.text);
-    if (position + MOST_LABELS >= surveyed->changes->count)
-        tare_plot_legend(plot, strcmp(verdict_of(surveyed, change), "worse") == 0 ? "s1" : "s5",
+    tare_plot_mark(plot, (double)change->index + 0.5, verdict_of(selected, change), text.text);
+    if (position + MOST_LABELS >= selected->changes->count)
+        tare_plot_legend(plot, strcmp(verdict_of(selected, change), "worse") == 0 ? "s1" : "s5",
                          false, text.text);
     plot->out->failed |= text.failed;
     tare_buffer_clear(&text);
 }
 
-static void draw_trend(tare_buffer *out, const tare_survey *survey, const tare_surveyed *surveyed)
+static void draw_trend(tare_buffer *out, const tare_history_selection *selection,
+                       const tare_selected_trend *selected)
 {
-    const tare_trend *trend = &surveyed->trend;
+    const tare_trend *trend = &selected->trend;
     tare_line line = {NULL, trend->values, trend->count, 1};
     tare_plot plot = {
         out, {"run, oldest first", "", TARE_SCALE_COUNT}, {trend->metric, trend->unit}};
@@ -126,13 +128,13 @@ static void draw_trend(tare_buffer *out, const tare_survey *survey, const tare_s
     tare_plot_open(&plot, &caption);
     tare_plot_line(&plot, line, "s0");
     tare_plot_dot(&plot, (double)trend->count, trend->values[trend->count - 1], "s0", "the latest");
-    for (size_t i = 0; i < surveyed->changes->count; i++)
-        draw_change(&plot, survey, surveyed, i);
+    for (size_t i = 0; i < selected->changes->count; i++)
+        draw_change(&plot, selection, selected, i);
     tare_plot_close(&plot);
 }
 
-static void write_trends(tare_buffer *out, const tare_survey *survey, const entry *entries,
-                         size_t total)
+static void write_trends(tare_buffer *out, const tare_history_selection *selection,
+                         const entry *entries, size_t total)
 {
     size_t rows = total < TARE_MOST_ROWS ? total : TARE_MOST_ROWS,
            drawn = total < MOST_DRAWN ? total : MOST_DRAWN;
@@ -143,7 +145,7 @@ static void write_trends(tare_buffer *out, const tare_survey *survey, const entr
     TARE_HEADINGS(out, "#Latest", "#Last change", "Verdict", "#Between", "#On", "#Changes");
     for (size_t i = 0; i < rows; i++) {
         tare_html_row(out, i);
-        write_row(out, survey, entries[i].trend);
+        write_row(out, selection, entries[i].trend);
     }
     tare_html_table_close(out, total);
     tare_buffer_add(out, "<div class=\"figures\">");
@@ -151,7 +153,7 @@ static void write_trends(tare_buffer *out, const tare_survey *survey, const entr
         if (i == MOST_SHOWN)
             tare_buffer_add(
                 out, "</div><details><summary>The other trends</summary><div class=\"figures\">");
-        draw_trend(out, survey, entries[i].trend);
+        draw_trend(out, selection, entries[i].trend);
     }
     tare_buffer_add(out, "</div>");
     tare_html_left_out(out, total, MOST_DRAWN);
@@ -160,7 +162,7 @@ static void write_trends(tare_buffer *out, const tare_survey *survey, const entr
 
 void tare_html_history(tare_page *page)
 {
-    size_t total = page->survey ? page->survey->trends.count : 0;
+    size_t total = page->selection ? page->selection->trends.count : 0;
     if (total == 0)
         return;
 
@@ -169,9 +171,9 @@ void tare_html_history(tare_page *page)
     if (!entries)
         return;
     for (size_t i = 0; i < total; i++)
-        entries[i] =
-            (entry){page->survey->trends.items[i], claim_of(page->survey->trends.items[i]), i};
+        entries[i] = (entry){page->selection->trends.items[i],
+                             claim_of(page->selection->trends.items[i]), i};
     qsort(entries, total, sizeof *entries, by_claim);
-    write_trends(tare_page_begin(page), page->survey, entries, total);
+    write_trends(tare_page_begin(page), page->selection, entries, total);
     free(entries);
 }

@@ -191,7 +191,7 @@ static tare_status read_series(bool *is_series, loader *state, tare_sheet *sheet
         return TARE_OK;
     for (size_t i = 0; i < sheet->row_count; i++) {
         TARE_TRY(tare_sheet_next(sheet));
-        TARE_TRY(tare_sheet_blame(sheet, list_row(state, sheet)));
+        TARE_TRY(tare_sheet_locate_error(sheet, list_row(state, sheet)));
     }
     if (sort_moments(state) && with_role[TARE_ROLE_TAG]) {
         state->count = 0;
@@ -205,7 +205,7 @@ static tare_status read_series(bool *is_series, loader *state, tare_sheet *sheet
     for (size_t i = 0; i < state->count; i++) {
         sheet->row.next = state->moments[i].row;
         TARE_TRY(tare_csv_next(&sheet->row));
-        TARE_TRY(tare_sheet_blame(sheet, append_row(state, sheet, i)));
+        TARE_TRY(tare_sheet_locate_error(sheet, append_row(state, sheet, i)));
     }
     return note_sheet_warnings(state, sheet);
 }
@@ -220,7 +220,7 @@ static tare_status read_source(loader *state, tare_source *source)
         if (status == TARE_OK)
             status = read_series(&is_series, state, &sheet);
         tare_sheet_close(&sheet);
-        TARE_TRY(tare_source_blame(source, status));
+        TARE_TRY(tare_source_locate_error(source, status));
     }
     if (is_series)
         return TARE_OK;

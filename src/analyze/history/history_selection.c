@@ -7,13 +7,13 @@
 #include "core/base/options.h"
 #include "core/base/pattern.h"
 
-static void free_surveyed(void *item)
+static void free_selected(void *item)
 {
-    tare_surveyed *surveyed = item;
+    tare_selected_trend *selected = item;
 
-    if (surveyed)
-        tare_changes_free(surveyed->changes);
-    free(surveyed);
+    if (selected)
+        tare_changes_free(selected->changes);
+    free(selected);
 }
 
 static bool is_chosen(const tare_history_view *view, const tare_trend *trend)
@@ -22,10 +22,10 @@ static bool is_chosen(const tare_history_view *view, const tare_trend *trend)
            (!view->metric || strcmp(view->metric, trend->metric) == 0);
 }
 
-static tare_status add_trend(tare_survey *survey, tare_trend trend)
+static tare_status add_trend(tare_history_selection *selection, tare_trend trend)
 {
     size_t old = 0;
-    while (old < trend.count && trend.runs[old] < survey->first_run)
+    while (old < trend.count && trend.runs[old] < selection->first_run)
         old++;
     if (old == trend.count)
         return TARE_OK;
@@ -35,22 +35,22 @@ static tare_status add_trend(tare_survey *survey, tare_trend trend)
     trend.lower += old;
     trend.upper += old;
     trend.runs += old;
-    tare_surveyed *added = calloc(1, sizeof *added);
-    TARE_TRY(tare_list_push(&survey->trends, added, free_surveyed));
+    tare_selected_trend *added = calloc(1, sizeof *added);
+    TARE_TRY(tare_list_push(&selection->trends, added, free_selected));
     added->trend = trend;
-    return tare_find_changes(&added->changes, trend.values, trend.count, survey->view.changes);
+    return tare_find_changes(&added->changes, trend.values, trend.count, selection->view.changes);
 }
 
-static tare_status add_trends(tare_survey *survey)
+static tare_status add_trends(tare_history_selection *selection)
 {
-    const tare_history_view *view = &survey->view;
+    const tare_history_view *view = &selection->view;
     const tare_trend *trend;
 
-    for (size_t i = 0; (trend = tare_history_trend_at(survey->history, i)); i++) {
+    for (size_t i = 0; (trend = tare_history_trend_at(selection->history, i)); i++) {
         if (is_chosen(view, trend))
-            TARE_TRY(add_trend(survey, *trend));
+            TARE_TRY(add_trend(selection, *trend));
     }
-    if (survey->trends.count > 0 || !(view->pattern || view->metric))
+    if (selection->trends.count > 0 || !(view->pattern || view->metric))
         return TARE_OK;
     if (!view->metric)
         return tare_fail(TARE_ERR_NOT_FOUND, "no benchmark matches '%s'", view->pattern);
@@ -58,10 +58,10 @@ static tare_status add_trends(tare_survey *survey)
                      view->pattern ? view->pattern : "*", view->metric);
 }
 
-tare_status tare_survey_make(tare_survey *out, const tare_history *history,
-                             const tare_history_view *view)
+tare_status tare_select_history(tare_history_selection *out, const tare_history *history,
+                                const tare_history_view *view)
 {
-    *out = (tare_survey){.history = history, .view = TARE_HISTORY_VIEW_INIT};
+    *out = (tare_history_selection){.history = history, .view = TARE_HISTORY_VIEW_INIT};
     TARE_TRY(tare_options_copy(&out->view, sizeof out->view, view));
 
     while (tare_history_run_at(history, out->run_count))
@@ -71,25 +71,25 @@ tare_status tare_survey_make(tare_survey *out, const tare_history *history,
 
     tare_status status = add_trends(out);
     if (status != TARE_OK)
-        tare_survey_clear(out);
+        tare_selection_clear(out);
     return status;
 }
 
-void tare_survey_clear(tare_survey *survey)
+void tare_selection_clear(tare_history_selection *selection)
 {
-    tare_list_clear(&survey->trends, free_surveyed);
+    tare_list_clear(&selection->trends, free_selected);
 }
 
-const tare_run_info *tare_survey_run(const tare_survey *survey, const tare_trend *trend,
-                                     size_t index)
+const tare_run_info *tare_selection_run(const tare_history_selection *selection,
+                                        const tare_trend *trend, size_t index)
 {
-    return tare_history_run_at(survey->history, trend->runs[index]);
+    return tare_history_run_at(selection->history, trend->runs[index]);
 }
 
-const char *tare_survey_next_baseline(const tare_survey *survey, const tare_run_info *run,
-                                      size_t *position)
+const char *tare_selection_next_baseline(const tare_history_selection *selection,
+                                         const tare_run_info *run, size_t *position)
 {
-    const tare_map *baselines = survey->view.baselines;
+    const tare_map *baselines = selection->view.baselines;
     const char *name;
 
     while (baselines && (name = tare_map_key_at(baselines, (*position)++))) {

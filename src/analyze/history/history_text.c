@@ -14,42 +14,46 @@ static const char *plural(size_t count)
 }
 
 /* The rows of a table without dates all have the file's time, which says nothing about them. */
-static bool is_dated(const tare_survey *survey)
+static bool is_dated(const tare_history_selection *selection)
 {
-    return survey->run_count < 2 ||
-           strcmp(tare_history_run_at(survey->history, 0)->timestamp,
-                  tare_history_run_at(survey->history, survey->run_count - 1)->timestamp) != 0;
+    return selection->run_count < 2 ||
+           strcmp(tare_history_run_at(selection->history, 0)->timestamp,
+                  tare_history_run_at(selection->history, selection->run_count - 1)->timestamp) !=
+               0;
 }
 
 /* To the minute, in the zone that the Run gave. */
-static void add_time(tare_grid *grid, const tare_survey *survey, const tare_run_info *run)
+static void add_time(tare_grid *grid, const tare_history_selection *selection,
+                     const tare_run_info *run)
 {
-    if (is_dated(survey))
+    if (is_dated(selection))
         tare_grid_printf(grid, TARE_PLAIN, "%.10s %.5s", run->timestamp,
                          run->timestamp + strlen("YYYY-MM-DDT"));
     else
         tare_grid_add(grid, TARE_PLAIN, "");
 }
 
-static void add_run(tare_grid *grid, const tare_survey *survey, const tare_run_info *run)
+static void add_run(tare_grid *grid, const tare_history_selection *selection,
+                    const tare_run_info *run)
 {
     tare_buffer text = {0};
     const char *name;
 
     tare_grid_add(grid, TARE_PLAIN, run->id);
-    add_time(grid, survey, run);
+    add_time(grid, selection, run);
     tare_add_commit(&text, run->commit);
     tare_grid_take(grid, TARE_PLAIN, &text);
     tare_grid_add(grid, TARE_PLAIN, run->branch ? run->branch : "");
-    for (size_t at = 0; (name = tare_survey_next_baseline(survey, run, &at));)
+    for (size_t at = 0; (name = tare_selection_next_baseline(selection, run, &at));)
         tare_buffer_printf(&text, "%s%s", text.length ? ", " : "", name);
     tare_grid_take(grid, TARE_CYAN, &text);
 }
 
-static void write_runs(tare_screen *screen, const tare_survey *survey)
+static void write_runs(tare_screen *screen, const tare_history_selection *selection)
 {
     static const char *const headings[] = {"Run", "Time", "Commit", "Branch", "Baseline"};
-    size_t count = survey->run_count - survey->first_run, listed = survey->view.listed_runs;
+    size_t count = selection->run_count - selection->first_run,
+           listed = selection->view.listed_runs;
     tare_buffer heading = {0};
     tare_grid grid = {0};
 
@@ -60,8 +64,8 @@ static void write_runs(tare_screen *screen, const tare_survey *survey)
     tare_screen_take_heading(screen, &heading);
     for (size_t i = 0; i < TARE_COUNT_OF(headings); i++)
         tare_grid_column(&grid, TARE_ALIGN_LEFT, headings[i]);
-    for (size_t i = survey->run_count - listed; i < survey->run_count; i++)
-        add_run(&grid, survey, tare_history_run_at(survey->history, i));
+    for (size_t i = selection->run_count - listed; i < selection->run_count; i++)
+        add_run(&grid, selection, tare_history_run_at(selection->history, i));
     tare_grid_write(screen, &grid);
 }
 
@@ -98,10 +102,11 @@ static void add_count(tare_buffer *notes, size_t count, const char *noun)
     tare_buffer_printf(notes, "%zu %s%s", count, noun, plural(count));
 }
 
-static void add_notes(tare_grid *grid, const tare_survey *survey, const tare_surveyed *surveyed)
+static void add_notes(tare_grid *grid, const tare_history_selection *selection,
+                      const tare_selected_trend *selected)
 {
-    const tare_changes *changes = surveyed->changes;
-    size_t last = surveyed->trend.count - 1, outliers = changes->outlier_count;
+    const tare_changes *changes = selected->changes;
+    size_t last = selected->trend.count - 1, outliers = changes->outlier_count;
     bool ends_oddly = outliers && changes->outliers[outliers - 1] == last;
     tare_buffer notes = {0};
 
@@ -113,17 +118,17 @@ static void add_notes(tare_grid *grid, const tare_survey *survey, const tare_sur
         add_note(&notes, "");
         tare_buffer_printf(&notes, "repeats every %zu", changes->period);
     }
-    if (surveyed->trend.runs[last] + 1 < survey->run_count)
+    if (selected->trend.runs[last] + 1 < selection->run_count)
         add_note(&notes, "not in the latest run");
     tare_grid_take(grid, ends_oddly ? TARE_YELLOW : TARE_PLAIN, &notes);
 }
 
-static void write_trends(tare_screen *screen, const tare_survey *survey)
+static void write_trends(tare_screen *screen, const tare_history_selection *selection)
 {
     tare_buffer text = {0};
     tare_grid grid = {0};
 
-    tare_buffer_add(&text, survey->trends.count ? "Trends" : "No trends");
+    tare_buffer_add(&text, selection->trends.count ? "Trends" : "No trends");
     tare_screen_take_heading(screen, &text);
     add_identity_columns(&grid);
     tare_grid_column(&grid, TARE_ALIGN_RIGHT, "Values");
@@ -131,16 +136,16 @@ static void write_trends(tare_screen *screen, const tare_survey *survey)
     tare_grid_column(&grid, TARE_ALIGN_LEFT, "Trend");
     tare_grid_column(&grid, TARE_ALIGN_RIGHT, "Latest");
     tare_grid_column(&grid, TARE_ALIGN_LEFT, "Notes");
-    for (size_t i = 0; i < survey->trends.count; i++) {
-        const tare_surveyed *surveyed = survey->trends.items[i];
-        const tare_trend *trend = &surveyed->trend;
+    for (size_t i = 0; i < selection->trends.count; i++) {
+        const tare_selected_trend *selected = selection->trends.items[i];
+        const tare_trend *trend = &selected->trend;
         add_identity(&grid, trend);
         tare_grid_printf(&grid, TARE_PLAIN, "%zu", trend->count);
         add_value(&grid, trend, trend->values[0]);
-        tare_add_sparkline(&text, trend->values, trend->count, surveyed->changes);
+        tare_add_sparkline(&text, trend->values, trend->count, selected->changes);
         tare_grid_take(&grid, TARE_CYAN, &text);
         add_value(&grid, trend, trend->values[trend->count - 1]);
-        add_notes(&grid, survey, surveyed);
+        add_notes(&grid, selection, selected);
     }
     tare_grid_write(screen, &grid);
 }
@@ -165,11 +170,11 @@ static void add_size(tare_grid *grid, const tare_trend *trend, const tare_change
     tare_grid_take(grid, style, &words);
 }
 
-static void add_change(tare_grid *grid, const tare_survey *survey, const tare_trend *trend,
-                       const tare_change *change)
+static void add_change(tare_grid *grid, const tare_history_selection *selection,
+                       const tare_trend *trend, const tare_change *change)
 {
-    const tare_run_info *run = tare_survey_run(survey, trend, change->index);
-    const char *previous = tare_survey_run(survey, trend, change->index - 1)->commit;
+    const tare_run_info *run = tare_selection_run(selection, trend, change->index);
+    const char *previous = tare_selection_run(selection, trend, change->index - 1)->commit;
     tare_buffer range = {0};
     char index[24];
 
@@ -180,7 +185,7 @@ static void add_change(tare_grid *grid, const tare_survey *survey, const tare_tr
     add_value(grid, trend, change->after);
     add_size(grid, trend, change);
     tare_grid_add(grid, TARE_PLAIN, strcmp(run->id, index) == 0 ? "" : run->id);
-    add_time(grid, survey, run);
+    add_time(grid, selection, run);
     if (run->commit && previous && strcmp(run->commit, previous) != 0) {
         tare_add_commit(&range, previous);
         tare_buffer_add(&range, "..");
@@ -189,7 +194,7 @@ static void add_change(tare_grid *grid, const tare_survey *survey, const tare_tr
     tare_grid_take(grid, TARE_PLAIN, &range);
 }
 
-static void write_changes(tare_screen *screen, const tare_survey *survey)
+static void write_changes(tare_screen *screen, const tare_history_selection *selection)
 {
     static const char *const numbers[] = {"Index", "Before", "After", "Change"};
     static const char *const words[] = {"", "Run", "Time", "Commits"};
@@ -203,12 +208,12 @@ static void write_changes(tare_screen *screen, const tare_survey *survey)
         tare_grid_column(&grid, TARE_ALIGN_RIGHT, numbers[i]);
     for (size_t i = 0; i < TARE_COUNT_OF(words); i++)
         tare_grid_column(&grid, TARE_ALIGN_LEFT, words[i]);
-    for (size_t i = 0; i < survey->trends.count; i++) {
-        const tare_surveyed *surveyed = survey->trends.items[i];
-        for (size_t k = 0; k < surveyed->changes->count; k++)
-            add_change(&grid, survey, &surveyed->trend, surveyed->changes->items[k]);
-        searched |= surveyed->changes->searched;
-        total += surveyed->changes->count;
+    for (size_t i = 0; i < selection->trends.count; i++) {
+        const tare_selected_trend *selected = selection->trends.items[i];
+        for (size_t k = 0; k < selected->changes->count; k++)
+            add_change(&grid, selection, &selected->trend, selected->changes->items[k]);
+        searched |= selected->changes->searched;
+        total += selected->changes->count;
     }
     add_count(&heading, total, "change");
     if (total == 0)
@@ -221,20 +226,21 @@ static void write_changes(tare_screen *screen, const tare_survey *survey)
 tare_status tare_history_to_text(char **out, const tare_history *history,
                                  const tare_history_view *view)
 {
-    tare_survey survey;
+    tare_history_selection selection;
 
     TARE_REQUIRE(out);
     *out = NULL;
     TARE_REQUIRE(history);
-    TARE_TRY(tare_survey_make(&survey, history, view));
+    TARE_TRY(tare_select_history(&selection, history, view));
 
-    tare_screen screen = {.color = survey.view.color && !survey.view.markdown,
-                          .markdown = survey.view.markdown};
-    if (survey.view.listed_runs && (is_dated(&survey) || survey.view.listed_runs == SIZE_MAX))
-        write_runs(&screen, &survey);
-    write_trends(&screen, &survey);
-    if (survey.trends.count)
-        write_changes(&screen, &survey);
-    tare_survey_clear(&survey);
+    tare_screen screen = {.color = selection.view.color && !selection.view.markdown,
+                          .markdown = selection.view.markdown};
+    if (selection.view.listed_runs &&
+        (is_dated(&selection) || selection.view.listed_runs == SIZE_MAX))
+        write_runs(&screen, &selection);
+    write_trends(&screen, &selection);
+    if (selection.trends.count)
+        write_changes(&screen, &selection);
+    tare_selection_clear(&selection);
     return tare_buffer_finish(out, &screen.out);
 }

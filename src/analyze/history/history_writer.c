@@ -18,7 +18,8 @@ static void write_indexes(tare_json_writer *writer, const char *key, const size_
     tare_json_close(writer, ']');
 }
 
-static void write_run(tare_json_writer *writer, const tare_survey *survey, const tare_run_info *run)
+static void write_run(tare_json_writer *writer, const tare_history_selection *selection,
+                      const tare_run_info *run)
 {
     const char *name;
 
@@ -28,16 +29,16 @@ static void write_run(tare_json_writer *writer, const tare_survey *survey, const
     write_text(writer, "commit", run->commit);
     write_text(writer, "branch", run->branch);
     tare_json_open_member(writer, "baselines", '[');
-    for (size_t at = 0; (name = tare_survey_next_baseline(survey, run, &at));)
+    for (size_t at = 0; (name = tare_selection_next_baseline(selection, run, &at));)
         tare_json_text(writer, name);
     tare_json_close(writer, ']');
     tare_json_close(writer, '}');
 }
 
-static void write_change(tare_json_writer *writer, const tare_survey *survey,
+static void write_change(tare_json_writer *writer, const tare_history_selection *selection,
                          const tare_trend *trend, const tare_change *change)
 {
-    const tare_run_info *run = tare_survey_run(survey, trend, change->index);
+    const tare_run_info *run = tare_selection_run(selection, trend, change->index);
 
     tare_json_open(writer, '{');
     tare_json_put_count(writer, "index", change->index);
@@ -52,7 +53,7 @@ static void write_change(tare_json_writer *writer, const tare_survey *survey,
     write_text(writer, "timestamp", run->timestamp);
     write_text(writer, "commit", run->commit);
     write_text(writer, "previous_commit",
-               tare_survey_run(survey, trend, change->index - 1)->commit);
+               tare_selection_run(selection, trend, change->index - 1)->commit);
     tare_json_close(writer, '}');
 }
 
@@ -67,17 +68,17 @@ static void write_identity(tare_json_writer *writer, const tare_trend *trend)
     write_text(writer, "direction", tare_direction_name(trend->direction));
 }
 
-static void write_series(tare_json_writer *writer, const tare_survey *survey,
-                         const tare_surveyed *surveyed)
+static void write_series(tare_json_writer *writer, const tare_history_selection *selection,
+                         const tare_selected_trend *selected)
 {
-    const tare_trend *trend = &surveyed->trend;
-    const tare_changes *changes = surveyed->changes;
+    const tare_trend *trend = &selected->trend;
+    const tare_changes *changes = selected->changes;
 
     tare_json_open(writer, '{');
     write_identity(writer, trend);
     tare_json_open_member(writer, "changes", '[');
     for (size_t i = 0; i < changes->count; i++)
-        write_change(writer, survey, trend, changes->items[i]);
+        write_change(writer, selection, trend, changes->items[i]);
     tare_json_close(writer, ']');
     tare_json_key(writer, "searched");
     tare_json_verbatim(writer, changes->searched ? "true" : "false");
@@ -90,7 +91,7 @@ static void write_series(tare_json_writer *writer, const tare_survey *survey,
     for (size_t i = 0; i < trend->count; i++)
         tare_json_number(writer, trend->values[i]);
     tare_json_close(writer, ']');
-    write_indexes(writer, "runs", trend->runs, trend->count, survey->first_run);
+    write_indexes(writer, "runs", trend->runs, trend->count, selection->first_run);
     tare_json_close(writer, '}');
 }
 
@@ -98,24 +99,24 @@ tare_status tare_history_to_json(char **out, const tare_history *history,
                                  const tare_history_view *view)
 {
     tare_json_writer writer = {0};
-    tare_survey survey;
+    tare_history_selection selection;
 
     TARE_REQUIRE(out);
     *out = NULL;
     TARE_REQUIRE(history);
-    TARE_TRY(tare_survey_make(&survey, history, view));
+    TARE_TRY(tare_select_history(&selection, history, view));
 
     tare_json_open(&writer, '{');
     tare_json_open_member(&writer, "series", '[');
-    for (size_t i = 0; i < survey.trends.count; i++)
-        write_series(&writer, &survey, survey.trends.items[i]);
+    for (size_t i = 0; i < selection.trends.count; i++)
+        write_series(&writer, &selection, selection.trends.items[i]);
     tare_json_close(&writer, ']');
     tare_json_open_member(&writer, "runs", '[');
-    for (size_t i = survey.first_run; i < survey.run_count; i++)
-        write_run(&writer, &survey, tare_history_run_at(history, i));
+    for (size_t i = selection.first_run; i < selection.run_count; i++)
+        write_run(&writer, &selection, tare_history_run_at(history, i));
     tare_json_close(&writer, ']');
     tare_json_close(&writer, '}');
     tare_buffer_add(&writer.out, "\n");
-    tare_survey_clear(&survey);
+    tare_selection_clear(&selection);
     return tare_buffer_finish(out, &writer.out);
 }

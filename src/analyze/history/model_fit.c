@@ -1,6 +1,6 @@
-/* Every shape is fitted under every kind of noise by generalised least squares, and pays for its
- * freedom. A change counts only by how far it beats the best account that has none, so a slope, a
- * curve or a random walk is not mistaken for one. */
+/* Fits each model of the mean under each model of the noise by generalised least squares, with a
+ * penalty per parameter. A change counts only by how far it beats the best model without one, so a
+ * slope, a curve or a random walk is not mistaken for a change. */
 #include "analyze/history/model_fit.h"
 
 #include "core/base/error.h"
@@ -19,20 +19,20 @@ typedef enum term {
 
 /* A first-order autoregression, seen through white noise. */
 typedef struct noise_kind {
-    double memory, wander, white; /* the coefficient and the two variances */
+    double phi, walk, white; /* the coefficient and the two variances */
 } noise_kind;
 
-static const noise_kind noise_kinds[] = {
-    {0, 0, 1},                                                         /* white */
-    {0.3, 1, 0},     {0.6, 1, 0},     {0.85, 1, 0},   {0.99, 1, 0},    /* up to a random walk */
-    {0.99, 0.01, 1}, {0.97, 0.06, 1}, {0.95, 0.3, 1}, {0.98, 1.5, 1}}; /* wander under noise */
+/* White noise; autoregressions up to a random walk; and random walks under white noise. */
+static const noise_kind noise_kinds[] = {{0, 0, 1},       {0.3, 1, 0},    {0.6, 1, 0},
+                                         {0.85, 1, 0},    {0.99, 1, 0},   {0.99, 0.01, 1},
+                                         {0.97, 0.06, 1}, {0.95, 0.3, 1}, {0.98, 1.5, 1}};
 
 enum {
     FEWEST_FOR_CURVES = 14
 };
 
-/* Prices are in units of evidence. */
-static const double wander_price = 3;
+/* Penalties, in units of evidence. */
+static const double walk_penalty = 3;
 static const double term_price = 4;
 /* The weight of a wider estimate of the variance, for a stretch and for one side of it. */
 static const double borrowed_values = 2;
@@ -84,27 +84,28 @@ static void fill_terms(double *row, const tare_stretch *s, size_t index)
     row[VALUE] = s->values[index] - s->values[s->cut];
 }
 
-/* Runs one Kalman filter over all terms, whose surprises are then independent. */
+/* Runs one Kalman filter over all terms. Its innovations are independent. */
 static products whiten(fit *f, const noise_kind *kind)
 {
     products sums = {0};
     double expected[TERMS] = {0}, determinant = 1;
-    double doubt = f->scale[0] * kind->wander / (1 - kind->memory * kind->memory);
+    double state_variance = f->scale[0] * kind->walk / (1 - kind->phi * kind->phi);
 
-    f->noise_cost = kind->wander > 0 ? wander_price : 0;
+    f->noise_cost = kind->walk > 0 ? walk_penalty : 0;
     for (size_t i = 0; i < f->stretch->count; i++) {
-        double scale = f->scale[i >= f->stretch->cut], surprise[TERMS];
-        double variance = doubt + scale * kind->white, weight = 1 / variance, gain = doubt * weight;
-        fill_terms(surprise, f->stretch, i);
+        double scale = f->scale[i >= f->stretch->cut], innovation[TERMS];
+        double variance = state_variance + scale * kind->white, weight = 1 / variance,
+               gain = state_variance * weight;
+        fill_terms(innovation, f->stretch, i);
         for (size_t a = 0; a < TERMS; a++) {
-            surprise[a] -= expected[a];
-            expected[a] = kind->memory * (expected[a] + gain * surprise[a]);
+            innovation[a] -= expected[a];
+            expected[a] = kind->phi * (expected[a] + gain * innovation[a]);
         }
         for (size_t a = 0; a < TERMS; a++) {
             for (size_t b = a; b < TERMS; b++)
-                sums.of[a][b] += weight * surprise[a] * surprise[b];
+                sums.of[a][b] += weight * innovation[a] * innovation[b];
         }
-        doubt = kind->memory * kind->memory * doubt * (1 - gain) + scale * kind->wander;
+        state_variance = kind->phi * kind->phi * state_variance * (1 - gain) + scale * kind->walk;
         determinant *= variance;
         if (i % 32 == 31) { /* before it overflows */
             f->noise_cost += log(determinant);
@@ -139,12 +140,12 @@ static double cost(const fit *f, const products *left)
 /* The least costs so far. */
 typedef struct best_costs {
     double none, step, bend;
-    tare_shape_evidence evidence;
+    tare_model_evidence evidence;
 } best_costs;
 
-/* Tries the ground, which has `extra` terms beyond a level, with and without a step in it. */
+/* Fits the base model, which has `extra` terms beyond a level, with and without a step. */
 static void try_ground(best_costs *c, const fit *f, const products *ground, size_t extra,
-                       bool wanders)
+                       bool is_walk)
 {
     products stepped = explain(*ground, STEP);
     double price = term_price * (double)extra, step = cost(f, &stepped) + price;
@@ -153,33 +154,33 @@ static void try_ground(best_costs *c, const fit *f, const products *ground, size
     if (step < c->step) {
         c->step = step;
         c->evidence.step_size = ground->of[STEP][VALUE] / ground->of[STEP][STEP];
-        c->evidence.drifts = extra > 0 || wanders;
+        c->evidence.drifts = extra > 0 || is_walk;
     }
 }
 
 static void try_noise(best_costs *c, fit *f, const noise_kind *kind)
 {
     products flat = explain(whiten(f, kind), LEVEL), line = explain(flat, SLOPE);
-    double move_variance = kind->white + kind->wander / (1 + kind->memory);
-    bool wanders = kind->memory > 0.5;
+    double move_variance = kind->white + kind->walk / (1 + kind->phi);
+    bool is_walk = kind->phi > 0.5;
 
     /* The last two terms keep an exact fit from being ranked by its rounding. */
     f->prior_error =
         borrowed_values * f->stretch->noise / move_variance + 1e-11 * flat.of[VALUE][VALUE] + 1e-24;
     f->noise_cost += borrowed_values * log(move_variance);
-    try_ground(c, f, &flat, 0, wanders);
-    try_ground(c, f, &line, 1, wanders);
+    try_ground(c, f, &flat, 0, is_walk);
+    try_ground(c, f, &line, 1, is_walk);
     if (f->stretch->count < FEWEST_FOR_CURVES)
         return;
 
     products arc = explain(line, SQUARE), wave = explain(arc, CUBE);
     products bent = explain(line, BEND), broken = explain(explain(line, STEP), BEND);
-    try_ground(c, f, &arc, 2, wanders);
-    try_ground(c, f, &wave, 3, wanders);
+    try_ground(c, f, &arc, 2, is_walk);
+    try_ground(c, f, &wave, 3, is_walk);
     c->bend = fmin(c->bend, fmin(cost(f, &bent) + term_price, cost(f, &broken) + 3 * term_price));
 }
 
-tare_shape_evidence tare_weigh_shapes(const tare_stretch *stretch)
+tare_model_evidence tare_fit_models(const tare_stretch *stretch)
 {
     fit f = {.stretch = stretch};
     best_costs c = {.none = INFINITY, .step = INFINITY, .bend = INFINITY};

@@ -20,13 +20,13 @@ static inline double tare_step_at(const tare_stretch *stretch, size_t index)
     return taken < 0 ? 0 : taken > 1 ? 1 : taken;
 }
 
-/* Evidence is twice the log of a likelihood ratio, against the best account without a change. */
-typedef struct tare_shape_evidence {
+/* Evidence is twice the log of a likelihood ratio, against the best model without a change. */
+typedef struct tare_model_evidence {
     double step, bend;
     double step_size;
-    bool drifts; /* the step stands on a slope or on wander */
-} tare_shape_evidence;
+    bool drifts; /* the step stands on a slope or a random walk */
+} tare_model_evidence;
 
-tare_shape_evidence tare_weigh_shapes(const tare_stretch *stretch);
+tare_model_evidence tare_fit_models(const tare_stretch *stretch);
 
 #endif

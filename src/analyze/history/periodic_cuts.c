@@ -12,7 +12,7 @@ static const double bend_leeway = 0.1; /* of the period; a step may be off by on
 
 /* The part before cut `number`, which may be one past the last. */
 static tare_line_fit part(const tare_cut *cuts, size_t count, size_t number,
-                          const tare_sifted_series *series)
+                          const tare_cleaned_series *series)
 {
     size_t from = number ? cuts[number - 1].index : 0;
     size_t to = number < count ? cuts[number].index : series->count;
@@ -38,7 +38,7 @@ static bool is_on_time(const tare_cut *first, size_t value_count)
     return bends || tare_recurs_enough(period, value_count);
 }
 
-void tare_fail_scheduled(tare_cut *cuts, size_t count, const tare_sifted_series *series)
+void tare_reject_periodic(tare_cut *cuts, size_t count, const tare_cleaned_series *series)
 {
     for (size_t first = 0; first + SPAN < count; first++) {
         if (!is_on_time(cuts + first, series->count))

@@ -34,7 +34,8 @@ double tare_reset_between(const tare_line_fit *before, const tare_line_fit *afte
 
 /* Drops are counted in the values, since among small teeth few of them stand as cuts. One alone is
  * a change, such as a leak that was fixed. */
-static bool find_saw(saw *out, const tare_cut *cuts, size_t count, const tare_sifted_series *series)
+static bool find_saw(saw *out, const tare_cut *cuts, size_t count,
+                     const tare_cleaned_series *series)
 {
     double total = 0, resets = 0;
     size_t drops = 0, rises = 0;
@@ -75,7 +76,7 @@ static double floor_of(const saw *s, const double *values, size_t count)
 
 /* How far the mean over whole teeth moves at `index`. Longer teeth raise the mean too, so it counts
  * only if their floor moves. */
-static double teeth_shift(const saw *s, size_t index, const tare_sifted_series *series)
+static double teeth_shift(const saw *s, size_t index, const tare_cleaned_series *series)
 {
     const double *at = series->values + index;
     size_t before = index < s->view ? index : s->view;
@@ -94,7 +95,7 @@ static bool is_tooth(const saw *s, const tare_cut *cut)
 
 /* Whether the teeth move here, and no cut in view accounts for that better. */
 static bool hides_step(const saw *s, const tare_cut *cuts, size_t count, size_t at,
-                       const tare_sifted_series *series)
+                       const tare_cleaned_series *series)
 {
     double shift = teeth_shift(s, cuts[at].index, series);
     if (shift < least_shift * s->height)
@@ -110,7 +111,7 @@ static bool hides_step(const saw *s, const tare_cut *cuts, size_t count, size_t 
     return true;
 }
 
-void tare_fail_resets(tare_cut *cuts, size_t count, const tare_sifted_series *series)
+void tare_reject_resets(tare_cut *cuts, size_t count, const tare_cleaned_series *series)
 {
     saw s;
     if (!find_saw(&s, cuts, count, series))

@@ -1,5 +1,5 @@
-/* Slow climbs that are taken back at once, as when a cache fills and is emptied. With an even
- * period they are a cycle; this is for teeth of uneven length. */
+/* Saw-teeth: slow climbs that drop back at once, as when a cache fills and is emptied. Those with a
+ * fixed period are removed as a cycle; this handles teeth of uneven length. */
 #ifndef TARE_ANALYZE_HISTORY_SAW_TOOTH_H
 #define TARE_ANALYZE_HISTORY_SAW_TOOTH_H
 
@@ -11,6 +11,6 @@ double tare_reset_between(const tare_line_fit *before, const tare_line_fit *afte
 
 /* If resets recur, gives a negative margin to those that leave the level of whole teeth as it was,
  * and to the bends within teeth. */
-void tare_fail_resets(tare_cut *cuts, size_t count, const tare_sifted_series *series);
+void tare_reject_resets(tare_cut *cuts, size_t count, const tare_cleaned_series *series);
 
 #endif

@@ -20,7 +20,7 @@ typedef struct start {
 } start;
 
 /* In a series without changes PELT prunes nothing and takes quadratic time. So when there are too
- * many starts the least promising goes, though not one that is too young to judge. */
+ * many starts the least promising goes, though not one that is too recent to judge. */
 static void evict(start *starts, size_t count, size_t young)
 {
     size_t worst = 0;
@@ -153,16 +153,16 @@ static void mark_binseg(size_t *marks, const long double *sums, size_t count,
 static void mark_window(size_t *marks, const long double *sums, size_t count,
                         const tare_cut_search *search)
 {
-    size_t reach = search->min_size, peak = 0;
+    size_t radius = search->min_size, peak = 0;
     double height = search->penalty;
 
-    for (size_t cut = reach; cut + reach <= count; cut++) {
-        if (peak && cut >= peak + reach) {
+    for (size_t cut = radius; cut + radius <= count; cut++) {
+        if (peak && cut >= peak + radius) {
             marks[peak] = true;
             peak = 0;
             height = search->penalty;
         }
-        double saved = gain(sums, cut - reach, cut, cut + reach);
+        double saved = gain(sums, cut - radius, cut, cut + radius);
         if (saved > height) {
             height = saved;
             peak = cut;

@@ -47,28 +47,29 @@ static void slide(double *sorted, size_t width, double leaving, double entering)
     sorted[at] = entering;
 }
 
-/* Keeps every run of more than `reach` values, also at the ends. */
-static void running_median(double *out, const double *values, size_t count, size_t reach,
+/* Keeps every run of more than `radius` values, also at the ends. */
+static void running_median(double *out, const double *values, size_t count, size_t radius,
                            double *window)
 {
-    size_t width = 2 * reach + 1;
+    size_t width = 2 * radius + 1;
 
     memcpy(window, values, width * sizeof *window);
     tare_sort(window, width);
     for (size_t i = 0; i < count; i++) {
-        if (i > reach && i + reach < count)
-            slide(window, width, values[i - reach - 1], values[i + reach]);
-        out[i] = window[reach];
+        if (i > radius && i + radius < count)
+            slide(window, width, values[i - radius - 1], values[i + radius]);
+        out[i] = window[radius];
     }
 }
 
 /* Returns the share of values that were spikes on the commoner side. */
-static double filter(double *out, const double *values, size_t count, size_t reach, double *scratch)
+static double filter(double *out, const double *values, size_t count, size_t radius,
+                     double *scratch)
 {
     double overall = tare_noise_deviation(values, count, scratch);
     size_t stretches = count < STRETCH ? 1 : count / STRETCH, spikes[2] = {0, 0};
 
-    running_median(out, values, count, reach, scratch);
+    running_median(out, values, count, radius, scratch);
     for (size_t stretch = 0; stretch < stretches; stretch++) {
         size_t from = stretch * count / stretches, to = (stretch + 1) * count / stretches;
         double local = stretches > 1 ? local_deviation(values + from, to - from, scratch) : 0;
@@ -81,7 +82,7 @@ static double filter(double *out, const double *values, size_t count, size_t rea
         }
     }
     /* One burst says nothing of how often spikes come. */
-    return fmax(0, fmax((double)spikes[0], (double)spikes[1]) - (double)reach) / (double)count;
+    return fmax(0, fmax((double)spikes[0], (double)spikes[1]) - (double)radius) / (double)count;
 }
 
 size_t tare_remove_spikes(double *out, const double *values, size_t count, size_t min_size,

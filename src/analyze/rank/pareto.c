@@ -55,14 +55,14 @@ static size_t count_up_to(const double *sorted, size_t count, double limit)
 
 static bool admit_by_tree(sweep *self, const double *costs)
 {
-    size_t place = count_up_to(self->seconds, self->count, costs[1]);
+    size_t row = count_up_to(self->seconds, self->count, costs[1]);
     double last = costs[self->width - 1];
 
-    for (size_t node = place; node > 0; node &= node - 1) {
+    for (size_t node = row; node > 0; node &= node - 1) {
         if (self->least_last[node - 1] <= last)
             return false;
     }
-    for (size_t node = place; node <= self->count; node += node & -node)
+    for (size_t node = row; node <= self->count; node += node & -node)
         self->least_last[node - 1] = fmin(self->least_last[node - 1], last);
     return true;
 }

@@ -3,36 +3,36 @@
 
 #include "analyze/rank/standings.h"
 
-tare_ladder *tare_ladder_new(tare_ranking ranking)
+tare_ranking_table *tare_ranking_new(tare_ranking ranking)
 {
-    tare_ladder *ladder = calloc(1, sizeof *ladder);
+    tare_ranking_table *table = calloc(1, sizeof *table);
 
-    if (ladder)
-        ladder->ranking = ranking;
-    return ladder;
+    if (table)
+        table->ranking = ranking;
+    return table;
 }
 
-void tare_ladder_free(void *ladder)
+void tare_ranking_free(void *table)
 {
-    tare_ladder *self = ladder;
+    tare_ranking_table *self = table;
 
     if (!self)
         return;
     for (size_t i = 0; i < self->count; i++)
-        free((char *)self->places[i].entry.reason);
-    free(self->places);
+        free((char *)self->rows[i].entry.reason);
+    free(self->rows);
     free(self);
 }
 
 const tare_rank_entry *tare_ranking_entry_at(const tare_ranking *ranking, size_t index)
 {
-    const tare_ladder *ladder = (const tare_ladder *)ranking;
+    const tare_ranking_table *table = (const tare_ranking_table *)ranking;
 
-    return ladder && index < ladder->count ? &ladder->places[index].entry : NULL;
+    return table && index < table->count ? &table->rows[index].entry : NULL;
 }
 
-static tare_status add_place(tare_ladder *ladder, const tare_contender *contender, double value,
-                             tare_uncertainty noise)
+static tare_status add_place(tare_ranking_table *table, const tare_contender *contender,
+                             double value, tare_uncertainty noise)
 {
     tare_rank_entry entry = {.label = contender->label,
                              .contender = contender->index,
@@ -42,33 +42,32 @@ static tare_status add_place(tare_ladder *ladder, const tare_contender *contende
                              .behind = NAN,
                              .p_value = NAN};
 
-    TARE_TRY(tare_reserve(&ladder->places, &ladder->capacity, ladder->count + 1,
-                          sizeof *ladder->places));
-    ladder->places[ladder->count] = (tare_ranking_row){entry, noise, ladder->count};
-    ladder->count++;
+    TARE_TRY(tare_reserve(&table->rows, &table->capacity, table->count + 1, sizeof *table->rows));
+    table->rows[table->count] = (tare_ranking_row){entry, noise, table->count};
+    table->count++;
     return TARE_OK;
 }
 
-tare_status tare_ladder_add_absent(tare_ladder *ladder, const tare_contender *contender,
-                                   const char *reason, const char *detail)
+tare_status tare_ranking_add_absent(tare_ranking_table *table, const tare_contender *contender,
+                                    const char *reason, const char *detail)
 {
     tare_buffer text = {0};
     char *copy;
 
-    TARE_TRY(add_place(ladder, contender, NAN, (tare_uncertainty){.partial = true}));
+    TARE_TRY(add_place(table, contender, NAN, (tare_uncertainty){.partial = true}));
     tare_buffer_printf(&text, "%s%s%s", reason, detail ? ": " : "", detail ? detail : "");
     TARE_TRY(tare_buffer_finish(&copy, &text));
-    ladder->places[ladder->count - 1].entry.reason = copy;
+    table->rows[table->count - 1].entry.reason = copy;
     return TARE_OK;
 }
 
-tare_status tare_ladder_add(tare_ladder *ladder, const tare_contender *contender, double value,
-                            tare_uncertainty noise)
+tare_status tare_ranking_add(tare_ranking_table *table, const tare_contender *contender,
+                             double value, tare_uncertainty noise)
 {
     if (!isfinite(value))
-        return tare_ladder_add_absent(ladder, contender, "unavailable", "the value overflows");
-    TARE_TRY(add_place(ladder, contender, value, noise));
-    ladder->ranked++;
+        return tare_ranking_add_absent(table, contender, "unavailable", "the value overflows");
+    TARE_TRY(add_place(table, contender, value, noise));
+    table->ranked++;
     return TARE_OK;
 }
 
@@ -98,13 +97,13 @@ static double distance(const tare_ranking_row *a, const tare_ranking_row *b)
     return gap <= 0x1p-51 * fabs(a->entry.value) ? 0 : gap;
 }
 
-/* The data chose which pairs are neighbours, so Bonferroni's bound has to cover every pair. A gap
- * that the known noise explains is a tie, however large the unknown noise is. */
-static tare_gap judge_gap(double *p_value, const tare_ladder *ladder, const tare_ranking_row *a,
-                          const tare_ranking_row *b, double confidence)
+/* Neighbours are chosen by the data, so the Bonferroni correction covers every pair. A gap that the
+ * known noise explains is a tie, however large the unknown noise is. */
+static tare_gap judge_gap(double *p_value, const tare_ranking_table *table,
+                          const tare_ranking_row *a, const tare_ranking_row *b, double confidence)
 {
     tare_uncertainty noise = tare_uncertainty_apart(a->noise, b->noise);
-    double pairs = fmax(1, (double)ladder->ranked * ((double)ladder->ranked - 1) / 2);
+    double pairs = fmax(1, (double)table->ranked * ((double)table->ranked - 1) / 2);
     double chance = fmin(1, pairs * tare_chance_of_difference(distance(a, b), noise));
 
     *p_value = noise.partial ? NAN : chance;
@@ -121,28 +120,28 @@ static void measure_from_best(tare_rank_entry *entry, double best)
     entry->ratio = entry->rank == 1 ? 1 : low < 0 ? NAN : high / fabs(low);
 }
 
-void tare_ladder_settle(tare_ladder *ladder, double confidence)
+void tare_ranking_sort(tare_ranking_table *table, double confidence)
 {
-    tare_ranking_row *best = ladder->places;
-    tare_gap *lead = &ladder->ranking.lead;
+    tare_ranking_row *best = table->rows;
+    tare_gap *lead = &table->ranking.lead;
     double unused;
 
-    if (ladder->ranked == 0)
+    if (table->ranked == 0)
         return;
-    qsort(ladder->places, ladder->count, sizeof *ladder->places,
-          ladder->ranking.direction == TARE_DIRECTION_HIGHER ? highest_first : lowest_first);
+    qsort(table->rows, table->count, sizeof *table->rows,
+          table->ranking.direction == TARE_DIRECTION_HIGHER ? highest_first : lowest_first);
     best->entry.rank = 1;
     best->entry.to_best = TARE_GAP_TIE;
     measure_from_best(&best->entry, best->entry.value);
-    *lead = ladder->ranked > 1 ? TARE_GAP_CLEAR : TARE_GAP_UNKNOWN;
-    for (size_t i = 1; i < ladder->ranked; i++) {
-        tare_ranking_row *place = &ladder->places[i], *above = place - 1;
-        tare_rank_entry *entry = &place->entry;
+    *lead = table->ranked > 1 ? TARE_GAP_CLEAR : TARE_GAP_UNKNOWN;
+    for (size_t i = 1; i < table->ranked; i++) {
+        tare_ranking_row *row = &table->rows[i], *above = row - 1;
+        tare_rank_entry *entry = &row->entry;
 
-        entry->rank = distance(above, place) == 0 ? above->entry.rank : i + 1;
+        entry->rank = distance(above, row) == 0 ? above->entry.rank : i + 1;
         measure_from_best(entry, best->entry.value);
-        entry->to_best = judge_gap(&entry->p_value, ladder, best, place, confidence);
-        entry->to_previous = judge_gap(&unused, ladder, above, place, confidence);
+        entry->to_best = judge_gap(&entry->p_value, table, best, row, confidence);
+        entry->to_previous = judge_gap(&unused, table, above, row, confidence);
         if (*lead != TARE_GAP_TIE && entry->to_best != TARE_GAP_CLEAR)
             *lead = entry->to_best;
     }

@@ -157,7 +157,7 @@ void tare_html_scaling(tare_page *page)
     size_t count = 0;
 
     for (size_t i = 0; (curve = tare_standings_curve_at(own ? own : page->standings, i)); i++) {
-        /* A number in a name may only count the benchmarks, so unasked it takes a good fit too. */
+        /* A number in a name may be just an index, so without a size tag require a good fit. */
         bool is_sweep = curve->greatest_size >= TARE_LEAST_SWEEP_SPAN * curve->least_size &&
                         (curve->size_tag || curve->law.r_squared > 0.9);
         if ((own && !is_sweep) || count++ >= MOST_DRAWN)

@@ -214,7 +214,7 @@ static tare_status fit_run(tare_table *families, const tare_rank_job *job, size_
     double factor = tare_column_factor(column, job->runs[run]);
     const tare_contender *owner;
     const tare_point *point;
-    TARE_TRY(tare_standings_enrol(&owner, job->standings, tare_rank_run_label(job, run)));
+    TARE_TRY(tare_add_contender(&owner, job->standings, tare_rank_run_label(job, run)));
 
     for (size_t i = 0; (point = tare_run_point_at(job->runs[run], i)); i++) {
         const tare_metric *metric = tare_column_read(column, point);

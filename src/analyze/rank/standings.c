@@ -23,8 +23,8 @@ tare_status tare_standings_warn(tare_standings *standings, const char *format, .
     return tare_table_put(&standings->warnings, text, strdup(text), free);
 }
 
-tare_status tare_standings_enrol(const tare_contender **out, tare_standings *standings,
-                                 const char *label)
+tare_status tare_add_contender(const tare_contender **out, tare_standings *standings,
+                               const char *label)
 {
     if ((*out = tare_table_get(&standings->contenders, label)))
         return TARE_OK;
@@ -75,8 +75,8 @@ static tare_status fill(const tare_rank_job *job)
     TARE_TRY(tare_choose_columns(job));
     if (job->options.scaling)
         return tare_fit_curves(job);
-    TARE_TRY(tare_line_up(job));
-    TARE_TRY(tare_rank_heats(job));
+    TARE_TRY(tare_group_points(job));
+    TARE_TRY(tare_rank_groups(job));
     return job->options.pareto ? tare_find_fronts(job) : tare_score_contenders(job);
 }
 
@@ -107,10 +107,10 @@ void tare_standings_free(tare_standings *standings)
         return;
     tare_table_clear(&standings->columns, free);
     tare_table_clear(&standings->contenders, free);
-    tare_table_clear(&standings->heats, tare_heat_free);
-    tare_list_clear(&standings->ladders, tare_ladder_free);
-    tare_list_clear(&standings->means, tare_ladder_free);
-    tare_ladder_free(standings->score);
+    tare_table_clear(&standings->groups, tare_group_free);
+    tare_list_clear(&standings->tables, tare_ranking_free);
+    tare_list_clear(&standings->means, tare_ranking_free);
+    tare_ranking_free(standings->score);
     tare_list_clear(&standings->fronts, tare_front_free);
     tare_list_clear(&standings->curves, tare_curve_free);
     tare_table_clear(&standings->warnings, free);
@@ -119,7 +119,7 @@ void tare_standings_free(tare_standings *standings)
 
 const tare_ranking *tare_standings_ranking_at(const tare_standings *standings, size_t index)
 {
-    return standings ? tare_list_at(&standings->ladders, index) : NULL;
+    return standings ? tare_list_at(&standings->tables, index) : NULL;
 }
 
 const tare_ranking *tare_standings_mean_at(const tare_standings *standings, size_t index)

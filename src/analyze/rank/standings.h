@@ -22,19 +22,19 @@ typedef struct tare_contender {
     size_t index;
 } tare_contender;
 
-/* A contender at one benchmark. */
-typedef struct tare_entrant {
+/* One contender's results at one benchmark. */
+typedef struct tare_participant {
     const tare_contender *contender;
     const tare_run *run;
     tare_list points; /* borrowed; more than one only if the Run repeats an identity */
-} tare_entrant;
+} tare_participant;
 
-/* A benchmark, and those who took part in it. */
-typedef struct tare_heat {
+/* A benchmark and the contenders that ran it. */
+typedef struct tare_benchmark_group {
     tare_benchmark benchmark;
     tare_map tags;
-    tare_table entrants; /* by label */
-} tare_heat;
+    tare_table participants; /* by label */
+} tare_benchmark_group;
 
 typedef struct tare_ranking_row {
     tare_rank_entry entry;
@@ -42,22 +42,22 @@ typedef struct tare_ranking_row {
     size_t arrival; /* keeps ties in their order */
 } tare_ranking_row;
 
-typedef struct tare_ladder {
-    tare_ranking ranking; /* first, so that a ranking leads to its places */
-    const tare_heat *heat;
+typedef struct tare_ranking_table {
+    tare_ranking ranking; /* first, so that a ranking leads to its rows */
+    const tare_benchmark_group *group;
     tare_rank_column *column;
-    tare_ranking_row *places;
+    tare_ranking_row *rows;
     size_t count, capacity;
-    size_t ranked; /* how many places have a value */
-} tare_ladder;
+    size_t ranked; /* how many rows have a value */
+} tare_ranking_table;
 
 struct tare_standings {
     tare_table columns;    /* by metric */
     tare_table contenders; /* by label */
-    tare_table heats;
-    tare_list ladders; /* heat by heat */
+    tare_table groups;
+    tare_list tables; /* benchmark by benchmark */
     tare_list means;
-    tare_ladder *score;
+    tare_ranking_table *score;
     tare_list fronts, curves;
     tare_table warnings; /* by their text */
 };
@@ -71,21 +71,21 @@ typedef struct tare_rank_job {
 } tare_rank_job;
 
 tare_status tare_choose_columns(const tare_rank_job *job);
-tare_status tare_line_up(const tare_rank_job *job);
-tare_status tare_rank_heats(const tare_rank_job *job);
+tare_status tare_group_points(const tare_rank_job *job);
+tare_status tare_rank_groups(const tare_rank_job *job);
 tare_status tare_score_contenders(const tare_rank_job *job);
 tare_status tare_find_fronts(const tare_rank_job *job);
 tare_status tare_fit_curves(const tare_rank_job *job);
 
-void tare_heat_free(void *heat);
+void tare_group_free(void *group);
 void tare_front_free(void *front);
 void tare_curve_free(void *curve);
 
-/* Says each thing once. */
+/* Adds a warning, unless it is there already. */
 tare_status tare_standings_warn(tare_standings *standings, const char *format, ...) TARE_PRINTF(2);
 /* Finds the contender with this label, or adds one. */
-tare_status tare_standings_enrol(const tare_contender **out, tare_standings *standings,
-                                 const char *label);
+tare_status tare_add_contender(const tare_contender **out, tare_standings *standings,
+                               const char *label);
 const char *tare_rank_run_label(const tare_rank_job *job, size_t run);
 
 /* What turns a Run's values into the column's unit. */
@@ -93,17 +93,18 @@ double tare_column_factor(const tare_rank_column *column, const tare_run *run);
 /* NULL if the Point failed or was skipped. */
 const tare_metric *tare_column_read(const tare_rank_column *column, const tare_point *point);
 /* From the first of its Points that has one. */
-const tare_metric *tare_entrant_metric(const tare_entrant *entrant, const tare_rank_column *column);
+const tare_metric *tare_participant_metric(const tare_participant *participant,
+                                           const tare_rank_column *column);
 
 /* NULL without memory. */
-tare_ladder *tare_ladder_new(tare_ranking ranking);
-void tare_ladder_free(void *ladder);
-tare_status tare_ladder_add(tare_ladder *ladder, const tare_contender *contender, double value,
-                            tare_uncertainty noise);
+tare_ranking_table *tare_ranking_new(tare_ranking ranking);
+void tare_ranking_free(void *table);
+tare_status tare_ranking_add(tare_ranking_table *table, const tare_contender *contender,
+                             double value, tare_uncertainty noise);
 /* The reason is copied, and followed by `detail` unless that is NULL. */
-tare_status tare_ladder_add_absent(tare_ladder *ladder, const tare_contender *contender,
-                                   const char *reason, const char *detail);
-/* Orders the places, and fills in their ranks and gaps. */
-void tare_ladder_settle(tare_ladder *ladder, double confidence);
+tare_status tare_ranking_add_absent(tare_ranking_table *table, const tare_contender *contender,
+                                    const char *reason, const char *detail);
+/* Orders the rows, and fills in their ranks and gaps. */
+void tare_ranking_sort(tare_ranking_table *table, double confidence);
 
 #endif

@@ -10,14 +10,14 @@ static _Thread_local char message[TARE_ERROR_SIZE];
 
 void tare_set_error(const char *format, ...)
 {
-    char draft[sizeof message];
+    char builder[sizeof message];
     va_list arguments;
 
     va_start(arguments, format);
-    tare_vformat(draft, sizeof draft, format, arguments);
+    tare_vformat(builder, sizeof builder, format, arguments);
     va_end(arguments);
-    tare_hide_passwords(draft);
-    memcpy(message, draft, strlen(draft) + 1);
+    tare_hide_passwords(builder);
+    memcpy(message, builder, strlen(builder) + 1);
 }
 
 const char *tare_last_error(void)

@@ -18,7 +18,7 @@ static void add_path(tare_buffer *path, const tare_place *place)
         tare_buffer_printf(path, "[%zu]", place->index);
 }
 
-tare_status tare_place_blame(const tare_place *place, tare_status status)
+tare_status tare_place_error(const tare_place *place, tare_status status)
 {
     if (status == TARE_OK || status == TARE_ERR_MEMORY)
         return status;
@@ -30,7 +30,7 @@ tare_status tare_place_blame(const tare_place *place, tare_status status)
     return TARE_ERR_FORMAT;
 }
 
-#define fail_at(place, ...) tare_place_blame(place, tare_fail(TARE_ERR_FORMAT, __VA_ARGS__))
+#define fail_at(place, ...) tare_place_error(place, tare_fail(TARE_ERR_FORMAT, __VA_ARGS__))
 
 tare_status tare_place_expect(const tare_place *place, tare_json_kind kind)
 {

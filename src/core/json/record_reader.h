@@ -14,7 +14,7 @@ typedef struct tare_place {
 } tare_place;
 
 /* Turns the failure of the step just taken into one about the file, at this place. */
-tare_status tare_place_blame(const tare_place *place, tare_status status);
+tare_status tare_place_error(const tare_place *place, tare_status status);
 tare_status tare_place_expect(const tare_place *place, tare_json_kind kind);
 
 /* A member that is absent, null, or of this kind. */

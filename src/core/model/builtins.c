@@ -69,7 +69,7 @@ static const tare_metric_def builtins[] = {
     DEF("leak_bytes_per_second", "B/s", INFO, SECONDARY, "The steady growth of memory at the end"),
     DEF("memory_left_time", "s", INFO, SECONDARY, "An estimate of when that would use it up"),
 
-    /* Memory analysis. What hovers about zero has no direction: a gate would fire on noise. */
+    /* Memory analysis. Values near zero have no direction: a gate would fire on noise. */
     DEF("peak_usage_bytes", "B", LOWER, PRIMARY, "The most memory added to what was in use before"),
     DEF("retained_bytes", "B", INFO, PRIMARY, "What the first call left allocated"),
     DEF("later_peak_usage_bytes", "B", LOWER, SECONDARY, "The highest peak after the first call"),

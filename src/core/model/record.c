@@ -19,7 +19,7 @@ static tare_status check_field(const tare_schema *schema, const tare_field *fiel
         while (field->choices[count])
             count++;
         if (choice >= count)
-            return tare_fail(TARE_ERR_ARGUMENT, "the %s's %s is %u, which means nothing",
+            return tare_fail(TARE_ERR_ARGUMENT, "the %s's %s is %u, which is not a known value",
                              schema->noun, field->key, choice);
     }
     if (field->type == TARE_FIELD_NUMBER && !isfinite(TARE_MEMBER(double, record, field->offset)))

@@ -4,7 +4,7 @@
 #include "core/stats/sample.h"
 
 enum {
-    AMPLE_FREEDOM = 10000, /* Student's t is as good as normal here */
+    AMPLE_DOF = 10000, /* beyond this, Student's t is practically normal */
     STRETCHES = 10,
     LEAST_STRETCH = 4
 };
@@ -28,8 +28,7 @@ static size_t stretch_of(const tare_metric *metric, size_t sample, bool by_block
     return by_block ? metric->blocks[sample] : sample * STRETCHES / metric->sample_count;
 }
 
-/* Samples from one process, or from one moment, are alike. The means of stretches vary as
- * independent samples would. */
+/* Samples from one process or one moment are correlated, so use batch means. */
 static tare_uncertainty of_stretches(const tare_metric *metric, bool by_block)
 {
     double mean = 0, squares = 0;
@@ -67,12 +66,12 @@ static tare_uncertainty of_bounds(const tare_metric *metric)
 {
     double confidence =
         metric->confidence > 0 && metric->confidence < 1 ? metric->confidence : 0.95;
-    double freedom = metric->n > 1 ? fmin((double)metric->n - 1, AMPLE_FREEDOM) : AMPLE_FREEDOM;
-    double reach = fmax(metric->upper - metric->value, metric->value - metric->lower);
+    double dof = metric->n > 1 ? fmin((double)metric->n - 1, AMPLE_DOF) : AMPLE_DOF;
+    double half_width = fmax(metric->upper - metric->value, metric->value - metric->lower);
 
-    if (!(metric->lower <= metric->upper) || !isfinite(reach))
+    if (!(metric->lower <= metric->upper) || !isfinite(half_width))
         return unknown;
-    return (tare_uncertainty){reach / tare_student_critical((1 - confidence) / 2, freedom), freedom,
+    return (tare_uncertainty){half_width / tare_student_critical((1 - confidence) / 2, dof), dof,
                               false};
 }
 
@@ -80,7 +79,7 @@ tare_uncertainty tare_uncertainty_of(const tare_metric *metric)
 {
     tare_uncertainty noise = of_samples(metric);
 
-    /* Whoever states an interval may have known of noise that a deviation does not show. */
+    /* A stated interval may cover noise that the standard deviation does not show. */
     if (noise.partial || (metric->sample_count < 2 && !isnan(metric->confidence)))
         noise = wider(noise, of_bounds(metric));
     return noise;
@@ -92,32 +91,30 @@ tare_uncertainty tare_uncertainty_times(tare_uncertainty noise, double factor)
     return isfinite(noise.error) ? noise : unknown;
 }
 
-static double share_of_freedom(tare_uncertainty part, double whole)
+static double share_of_dof(tare_uncertainty part, double whole)
 {
-    return part.error > 0 ? pow(part.error / whole, 4) / part.freedom : 0;
+    return part.error > 0 ? pow(part.error / whole, 4) / part.dof : 0;
 }
 
 /* Welch and Satterthwaite's degrees of freedom. */
 tare_uncertainty tare_uncertainty_apart(tare_uncertainty a, tare_uncertainty b)
 {
     double error = hypot(a.error, b.error);
-    double shares = share_of_freedom(a, error) + share_of_freedom(b, error);
+    double shares = share_of_dof(a, error) + share_of_dof(b, error);
 
-    return (tare_uncertainty){error, 1 / fmax(shares, 1.0 / AMPLE_FREEDOM), a.partial || b.partial};
+    return (tare_uncertainty){error, 1 / fmax(shares, 1.0 / AMPLE_DOF), a.partial || b.partial};
 }
 
 tare_uncertainty tare_uncertainty_together(tare_uncertainty a, tare_uncertainty b)
 {
-    double freedom =
-        fmin(a.error > 0 ? a.freedom : AMPLE_FREEDOM, b.error > 0 ? b.freedom : AMPLE_FREEDOM);
+    double dof = fmin(a.error > 0 ? a.dof : AMPLE_DOF, b.error > 0 ? b.dof : AMPLE_DOF);
 
-    return (tare_uncertainty){a.error + b.error, freedom, a.partial || b.partial};
+    return (tare_uncertainty){a.error + b.error, dof, a.partial || b.partial};
 }
 
 double tare_chance_of_difference(double difference, tare_uncertainty noise)
 {
     if (difference == 0 || isinf(noise.error))
         return 1;
-    return noise.error > 0 ? 2 * tare_student_tail(fabs(difference) / noise.error, noise.freedom)
-                           : 0;
+    return noise.error > 0 ? 2 * tare_student_tail(fabs(difference) / noise.error, noise.dof) : 0;
 }

@@ -6,9 +6,9 @@
 
 /* A zeroed one belongs to an exact value. */
 typedef struct tare_uncertainty {
-    double error;   /* the standard error, as far as it is known */
-    double freedom; /* its degrees of freedom, if it is not 0 */
-    bool partial;   /* some of the noise, or all of it, is unknown */
+    double error; /* the standard error, as far as it is known */
+    double dof;   /* its degrees of freedom, if it is not 0 */
+    bool partial; /* some of the noise, or all of it, is unknown */
 } tare_uncertainty;
 
 tare_uncertainty tare_uncertainty_of(const tare_metric *metric);
@@ -19,7 +19,7 @@ tare_uncertainty tare_uncertainty_apart(tare_uncertainty a, tare_uncertainty b);
 /* The same at its largest, for values that may move together. */
 tare_uncertainty tare_uncertainty_together(tare_uncertainty a, tare_uncertainty b);
 
-/* The two-sided chance that the known noise alone makes so large a difference. */
+/* The two-sided p-value of a difference, given the known noise. */
 double tare_chance_of_difference(double difference, tare_uncertainty noise);
 
 #endif

@@ -1,29 +1,29 @@
-/* An interval for the centre of a symmetric distribution that holds however often it is looked
- * at. A gambler bets that each value lies above some shift. If the shift is the true centre, the
- * game is fair, and by Ville's inequality the wealth ever reaches 1/a with probability at most a.
- * The interval is the shifts against which neither direction has made that much. */
+/* An anytime-valid confidence sequence for the centre of a symmetric distribution. For each
+ * candidate centre, a test martingale bets that the next value lies above it, and another below. At
+ * the true centre, Ville's inequality bounds the chance of ever reaching 1/a by a. The interval is
+ * the candidates at which neither martingale has reached that. */
 #ifndef TARE_CORE_STATS_CONFIDENCE_SEQUENCE_H
 #define TARE_CORE_STATS_CONFIDENCE_SEQUENCE_H
 
 #include <tare/stats.h>
 
-typedef struct tare_bet {
+typedef struct tare_observation {
     double value;
     double inverse_clip; /* a value one clip or more from the shift wins or loses the whole stake */
-} tare_bet;
+} tare_observation;
 
 /* A zeroed one is empty. */
-typedef struct tare_betting {
-    tare_bet *bets;
+typedef struct tare_confidence_sequence {
+    tare_observation *observations;
     size_t count, capacity;
-} tare_betting;
+} tare_confidence_sequence;
 
-tare_status tare_betting_add(tare_betting *betting, double value);
+tare_status tare_sequence_add(tare_confidence_sequence *sequence, double value);
 
-/* Needs one value. The bounds are NaN until enough values exist to win against any shift. */
-tare_interval tare_betting_interval(const tare_betting *betting, double alpha);
+/* Needs one value. The bounds are NaN until there are enough values to reject any shift. */
+tare_interval tare_sequence_interval(const tare_confidence_sequence *sequence, double alpha);
 
 /* Two-sided, for the centre being `shift`. */
-double tare_betting_p_value(const tare_betting *betting, double shift);
+double tare_sequence_p_value(const tare_confidence_sequence *sequence, double shift);
 
 #endif

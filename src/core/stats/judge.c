@@ -14,7 +14,7 @@ static const double repeated_look_allowance = 50;
 
 struct tare_judge {
     double alpha;
-    tare_betting log_ratios;
+    tare_confidence_sequence log_ratios;
     long double a_sum, b_sum, aa_sum, ab_sum, bb_sum; /* a is the baseline, b the candidate */
     tare_comparison finding;
 };
@@ -45,7 +45,7 @@ tare_status tare_judge_new(tare_judge **out, const tare_judge_options *options)
 void tare_judge_free(tare_judge *judge)
 {
     if (judge)
-        free(judge->log_ratios.bets);
+        free(judge->log_ratios.observations);
     free(judge);
 }
 
@@ -61,7 +61,7 @@ tare_status tare_judge_add(tare_judge *judge, double baseline, double candidate)
 tare_status tare_judge_add_block(tare_judge *judge, double baseline, double candidate,
                                  double log_ratio)
 {
-    TARE_TRY(tare_betting_add(&judge->log_ratios, log_ratio));
+    TARE_TRY(tare_sequence_add(&judge->log_ratios, log_ratio));
 
     long double a = baseline, b = candidate;
     judge->a_sum += a;
@@ -74,9 +74,9 @@ tare_status tare_judge_add_block(tare_judge *judge, double baseline, double cand
 
 double tare_judge_scatter(const tare_judge *judge)
 {
-    const tare_betting *ratios = &judge->log_ratios;
+    const tare_confidence_sequence *ratios = &judge->log_ratios;
 
-    return ratios->count > 0 ? 1 / ratios->bets[ratios->count - 1].inverse_clip : 0;
+    return ratios->count > 0 ? 1 / ratios->observations[ratios->count - 1].inverse_clip : 0;
 }
 
 /* The ratio of the totals, with the delta method's interval on its logarithm. */
@@ -110,8 +110,8 @@ static bool within(double ratio, double margin)
     return ratio < 1 + margin && ratio > 1 / (1 + margin);
 }
 
-/* Users pay the mean, so it overrules the typical pair when it is shown to differ, and it vetoes
- * good news when it merely points the other way. */
+/* The mean is what users pay. So it overrides the typical pair when it differs significantly, and
+ * blocks `better` and `same` when it merely points the other way. */
 static void decide(tare_comparison *finding)
 {
     double least = 1 + tare_comparison_floor(finding);
@@ -146,12 +146,12 @@ const tare_comparison *tare_judge_finding(tare_judge *judge)
     if (finding->pairs == judge->log_ratios.count)
         return finding;
 
-    tare_interval typical = tare_betting_interval(&judge->log_ratios, judge->alpha);
+    tare_interval typical = tare_sequence_interval(&judge->log_ratios, judge->alpha);
     finding->pairs = judge->log_ratios.count;
     finding->ratio = exp(typical.estimate);
     finding->lower = exp(typical.lower);
     finding->upper = exp(typical.upper);
-    finding->p_value = tare_betting_p_value(&judge->log_ratios, 0);
+    finding->p_value = tare_sequence_p_value(&judge->log_ratios, 0);
     estimate_mean_ratio(judge);
     decide(finding);
     return finding;

@@ -83,14 +83,14 @@ tare_status tare_fit_scaling(tare_scaling_law *out, const double *sizes, const d
                          "%zu of %zu pairs that are not positive and finite",
                          sums.distinct_count, count - sums.count, count);
 
-    double slope = sums.xy / sums.xx, freedom = (double)sums.count - 2;
+    double slope = sums.xy / sums.xx, dof = (double)sums.count - 2;
     double unexplained = fmax(0, sums.yy - slope * sums.xy);
-    double scatter = sqrt(unexplained / freedom);
-    double reach = tare_student_critical(0.025, freedom) * scatter / sqrt(sums.xx);
+    double scatter = sqrt(unexplained / dof);
+    double half_width = tare_student_critical(0.025, dof) * scatter / sqrt(sums.xx);
     *out = (tare_scaling_law){.coefficient = exp(sums.mean_y - slope * sums.mean_x),
                               .exponent = slope,
-                              .lower = slope - reach,
-                              .upper = slope + reach,
+                              .lower = slope - half_width,
+                              .upper = slope + half_width,
                               .r_squared = sums.yy > 0 ? 1 - unexplained / sums.yy : 1,
                               .used = sums.count,
                               .dropped = count - sums.count};

@@ -1,4 +1,4 @@
-/* What many small samples say together about each one's spread. */
+/* Empirical Bayes estimates of variance, from many small samples. */
 #ifndef TARE_CORE_STATS_SPREAD_H
 #define TARE_CORE_STATS_SPREAD_H
 
@@ -6,7 +6,7 @@
 
 /* A variance and its degrees of freedom, which are 0 if nothing is known. */
 typedef struct tare_spread {
-    double variance, freedom;
+    double variance, dof;
 } tare_spread;
 
 /* The spread of the sum of two independent quantities (Satterthwaite). */
@@ -18,7 +18,7 @@ void tare_shrink_spreads(tare_spread *spreads, size_t count);
 
 /* A scaled Student's t. */
 typedef struct tare_tails {
-    double scale, freedom;
+    double scale, dof;
 } tare_tails;
 
 /* Fits the sizes of standardised residuals, which it reorders. Too few give the standard normal. */

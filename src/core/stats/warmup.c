@@ -1,5 +1,5 @@
 /* White's marginal standard error rule (MSER): cut where the mean of the rest is best determined.
- * Two preparations keep a loader's rhythm and its stalls from misleading the rule. */
+ * Smoothing and clipping keep a loader's period and its stalls from misleading the rule. */
 #include "core/stats/warmup.h"
 
 #include <stdlib.h>
@@ -30,7 +30,7 @@ static size_t find_period(const double *values, size_t count)
         for (size_t i = lag; i < count; i++)
             product += (values[i] - mean) * (values[i - lag] - mean);
         double correlation = product / energy * (double)count / (double)(count - lag);
-        /* A trend correlates at every lag; a rhythm dips before it comes back. */
+        /* A trend correlates at every lag; a periodic series dips before it comes back. */
         if (correlation > 0.5 && lowest < 0.1)
             return lag;
         lowest = fmin(lowest, correlation);

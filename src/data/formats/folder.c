@@ -97,7 +97,7 @@ static tare_status read_config(walk *state)
             status = tare_run_new(&state->defaults);
         if (status == TARE_OK)
             status = tare_read_metric_defs(state->defaults, &(tare_place){.value = config});
-        status = tare_source_blame(&source, status);
+        status = tare_source_locate_error(&source, status);
     }
     tare_json_free(config);
     tare_source_close(&source);

@@ -12,7 +12,7 @@ static const tare_json_format *const formats[] = {
 
 typedef struct json_reader {
     tare_source *source;
-    const tare_json_format *format; /* of the draft, or NULL before the first */
+    const tare_json_format *format; /* of the builder, or NULL before the first */
     tare_json_import import;
     bool is_cut, is_go;
 } json_reader;
@@ -42,12 +42,12 @@ tare_status tare_copy_member(tare_map *map, const char *key, const tare_json *ob
     return value && (!text || *text) ? tare_map_put_value(map, key, value) : TARE_OK;
 }
 
-tare_status tare_sample_each(tare_draft *draft, tare_entry *entry, tare_metric_spec spec,
+tare_status tare_sample_each(tare_run_builder *builder, tare_entry *entry, tare_metric_spec spec,
                              const tare_json *array)
 {
     for (size_t i = 0; i < tare_json_length(array); i++)
-        TARE_TRY(
-            tare_draft_sample(draft, entry, spec, tare_json_to_number(tare_json_item(array, i))));
+        TARE_TRY(tare_builder_sample(builder, entry, spec,
+                                     tare_json_to_number(tare_json_item(array, i))));
     return TARE_OK;
 }
 
@@ -67,15 +67,16 @@ static const tare_json_format *choose_format(const char *wanted, const document 
 static tare_status begin_run(json_reader *state, const tare_json_format *format,
                              const tare_json *head)
 {
-    tare_draft *draft = &state->import.draft;
+    tare_run_builder *builder = &state->import.builder;
 
-    if (format == state->format && format->continues && format->continues(draft->run, head))
+    if (format == state->format && format->continues && format->continues(builder->run, head))
         return TARE_OK;
     if (state->format)
-        TARE_TRY(tare_draft_deliver(draft));
+        TARE_TRY(tare_builder_deliver(builder));
     state->format = format;
-    state->import = (tare_json_import){.google.draft = draft};
-    return tare_draft_open(draft, state->source, format == &tare_run_format ? NULL : format->name);
+    state->import = (tare_json_import){.google.builder = builder};
+    return tare_builder_open(builder, state->source,
+                             format == &tare_run_format ? NULL : format->name);
 }
 
 static tare_status read_rows(json_reader *state, document *value, const tare_place *head)
@@ -106,7 +107,7 @@ static tare_status check_remainder(const tare_json_outline *outline)
 }
 
 /* A path such as points[0].name does not say which of a file's values it is in. */
-static tare_status blame_line(tare_status status, const tare_json_part *part)
+static tare_status locate_line(tare_status status, const tare_json_part *part)
 {
     size_t line = 1;
 
@@ -118,7 +119,7 @@ static tare_status blame_line(tare_status status, const tare_json_part *part)
 static tare_status read_document(json_reader *state, document *value)
 {
     const tare_json_part *part = &value->outline.head;
-    tare_draft *draft = &state->import.draft;
+    tare_run_builder *builder = &state->import.builder;
     const char *rest = part->text + value->outline.end;
     bool is_alone = !state->format && !rest[strspn(rest, "] \t\n")];
 
@@ -134,14 +135,14 @@ static tare_status read_document(json_reader *state, document *value)
     if (!format)
         return tare_fail(TARE_ERR_FORMAT, "it is JSON, but " TARE_UNKNOWN_FORMAT);
     TARE_TRY(begin_run(state, format, value->head));
-    tare_digest_add(&draft->digest, part->text + part->begin, value->outline.end - part->begin);
+    tare_digest_add(&builder->digest, part->text + part->begin, value->outline.end - part->begin);
     tare_status status = format->read_head ? format->read_head(&state->import, &head) : TARE_OK;
     if (status == TARE_OK)
         status = read_rows(state, value, &head);
     if (status != TARE_OK)
-        return is_alone ? status : blame_line(status, part);
+        return is_alone ? status : locate_line(status, part);
     /* A part of a Run must not take the id of the whole, which a store would then think it had. */
-    draft->has_id &= !state->is_cut;
+    builder->has_id &= !state->is_cut;
     return check_remainder(&value->outline);
 }
 
@@ -181,8 +182,8 @@ static tare_status read_all(json_reader *state, size_t start)
                          state->is_cut ? "the JSON stops before its first result: is it truncated?"
                                        : "it holds no results");
     if (state->is_cut)
-        TARE_TRY(tare_run_add_warning(state->import.draft.run, TARE_CUT_SHORT));
-    return tare_draft_deliver(&state->import.draft);
+        TARE_TRY(tare_run_add_warning(state->import.builder.run, TARE_CUT_SHORT));
+    return tare_builder_deliver(&state->import.builder);
 }
 
 tare_status tare_read_json(tare_source *source, size_t start)
@@ -190,6 +191,6 @@ tare_status tare_read_json(tare_source *source, size_t start)
     json_reader state = {.source = source};
     tare_status status = read_all(&state, start);
 
-    tare_draft_close(&state.import.draft);
+    tare_builder_close(&state.import.builder);
     return status;
 }

@@ -7,7 +7,7 @@
 #include "data/formats/tools/google.h"
 
 typedef struct tare_json_import {
-    tare_draft draft;
+    tare_run_builder builder;
     const tare_json *next_row; /* after the one being read, or NULL */
     tare_google_reader google;
 
@@ -31,7 +31,7 @@ tare_status tare_place_text(const char **out, const tare_place *row, const char 
 /* Sets `key` to the object's `member`, if it has one. */
 tare_status tare_copy_member(tare_map *map, const char *key, const tare_json *object,
                              const char *member);
-tare_status tare_sample_each(tare_draft *draft, tare_entry *entry, tare_metric_spec spec,
+tare_status tare_sample_each(tare_run_builder *builder, tare_entry *entry, tare_metric_spec spec,
                              const tare_json *array);
 
 /* The object's "metrics" and "metric_defs", as a Run has them. */

@@ -15,7 +15,7 @@ enum {
 
 static tare_status refuse(const tare_place *place, const char *cause)
 {
-    return tare_place_blame(place, tare_fail(TARE_ERR_FORMAT, "%s", cause));
+    return tare_place_error(place, tare_fail(TARE_ERR_FORMAT, "%s", cause));
 }
 
 static tare_place place_of(const tare_place *object, tare_json_member member)
@@ -39,7 +39,7 @@ static tare_status read_share(double *out, const tare_place *place)
         tare_format(number.text, sizeof number.text, "%.15g", tare_json_as_number(place->value));
     else
         TARE_TRY(read_text(&text, place));
-    return tare_place_blame(place, tare_parse_fraction(out, text));
+    return tare_place_error(place, tare_parse_fraction(out, text));
 }
 
 /* A number in the metric's own unit, or text such as "200ms". */
@@ -109,7 +109,7 @@ static tare_status read_limits(tare_rules *rules, const tare_place *limits)
             tare_place place = place_of(&item, each);
             TARE_TRY(read_limit_member(&limit, &place));
         }
-        TARE_TRY(tare_place_blame(&item, tare_rules_add_limit(rules, &limit)));
+        TARE_TRY(tare_place_error(&item, tare_rules_add_limit(rules, &limit)));
     }
     return TARE_OK;
 }
@@ -119,7 +119,7 @@ static tare_status read_alias(tare_rules *rules, const tare_place *place)
     const char *new_name;
 
     TARE_TRY(read_text(&new_name, place));
-    return tare_place_blame(place, tare_rules_add_alias(rules, place->key, new_name));
+    return tare_place_error(place, tare_rules_add_alias(rules, place->key, new_name));
 }
 
 static tare_status read_metric_def(tare_rules *rules, const tare_place *place)
@@ -128,7 +128,7 @@ static tare_status read_metric_def(tare_rules *rules, const tare_place *place)
     tare_status status = tare_record_read(&record, &tare_metric_def_schema, place, place->key);
 
     if (status == TARE_OK)
-        status = tare_place_blame(place, tare_rules_define_metric(rules, &record.metric_def));
+        status = tare_place_error(place, tare_rules_define_metric(rules, &record.metric_def));
     tare_record_release(&record, &tare_metric_def_schema);
     return status;
 }
@@ -159,7 +159,7 @@ static tare_status read_section(tare_rules *rules, const tare_place *place)
         TARE_TRY(tare_place_expect(place, TARE_JSON_ARRAY));
         return read_limits(rules, place);
     }
-    /* calibrax's config.json has keys of its own, but a slip must not switch a limit off. */
+    /* calibrax's config.json has keys of its own, but a typo must not switch a limit off. */
     for (size_t i = 0; i < TARE_COUNT_OF(stems); i++) {
         if (strncasecmp(place->key, stems[i], strlen(stems[i])) == 0)
             return refuse(place, "the keys are threshold, limits, aliases and metric_defs");

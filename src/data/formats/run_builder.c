@@ -10,7 +10,7 @@
 #include "data/formats/date.h"
 #include "data/formats/text.h"
 
-/* A short row becomes a kilobyte of model, so the size of the file is not limit enough. */
+/* A short row takes a kilobyte in memory, so limiting the file's size is not enough. */
 enum {
     MOST_POINTS = 2000000,
     MOST_METRICS = 10000000,
@@ -24,7 +24,7 @@ typedef struct pending_metric {
     tare_metric *summary;
 } pending_metric;
 
-static void free_tally(void *item)
+static void free_pending(void *item)
 {
     pending_metric *own = item;
 
@@ -37,51 +37,52 @@ static void free_entry(void *item)
 {
     tare_entry *entry = item;
 
-    tare_table_clear(&entry->tallies, free_tally);
+    tare_table_clear(&entry->metrics, free_pending);
     tare_map_clear(&entry->notes);
     free(entry);
 }
 
-tare_status tare_draft_open(tare_draft *draft, tare_source *source, const char *format)
+tare_status tare_builder_open(tare_run_builder *builder, tare_source *source, const char *format)
 {
-    *draft = (tare_draft){.source = source};
-    TARE_TRY(tare_run_new(&draft->run));
-    TARE_TRY(tare_draft_describe(draft, source->modified.text, NULL, NULL));
-    return format ? tare_map_set(tare_run_metadata(draft->run), "source_format", format) : TARE_OK;
+    *builder = (tare_run_builder){.source = source};
+    TARE_TRY(tare_run_new(&builder->run));
+    TARE_TRY(tare_builder_describe(builder, source->modified.text, NULL, NULL));
+    return format ? tare_map_set(tare_run_metadata(builder->run), "source_format", format)
+                  : TARE_OK;
 }
 
-void tare_draft_close(tare_draft *draft)
+void tare_builder_close(tare_run_builder *builder)
 {
-    if (draft->source) {
-        draft->source->open_points -= draft->entries.count;
-        draft->source->open_metrics -= draft->tally_count;
+    if (builder->source) {
+        builder->source->open_points -= builder->entries.count;
+        builder->source->open_metrics -= builder->metric_count;
     }
-    tare_run_free(draft->run);
-    tare_map_clear(&draft->tags);
-    tare_table_clear(&draft->entries, free_entry);
-    tare_buffer_clear(&draft->key);
-    *draft = (tare_draft){0};
+    tare_run_free(builder->run);
+    tare_map_clear(&builder->tags);
+    tare_table_clear(&builder->entries, free_entry);
+    tare_buffer_clear(&builder->key);
+    *builder = (tare_run_builder){0};
 }
 
-tare_status tare_draft_describe(tare_draft *draft, const char *date, const char *commit,
-                                const char *branch)
+tare_status tare_builder_describe(tare_run_builder *builder, const char *date, const char *commit,
+                                  const char *branch)
 {
-    tare_run_info info = *tare_run_get_info(draft->run);
+    tare_run_info info = *tare_run_get_info(builder->run);
     tare_timestamp stamp = tare_read_date(date ? date : "", TARE_MONTH_FIRST);
 
     info.timestamp = *stamp.text ? stamp.text : info.timestamp;
     info.commit = commit && *commit ? commit : info.commit;
     info.branch = branch && *branch ? branch : info.branch;
-    return tare_run_set_info(draft->run, &info);
+    return tare_run_set_info(builder->run, &info);
 }
 
-tare_status tare_draft_set_id(tare_draft *draft, const char *id)
+tare_status tare_builder_set_id(tare_run_builder *builder, const char *id)
 {
-    tare_run_info info = *tare_run_get_info(draft->run);
+    tare_run_info info = *tare_run_get_info(builder->run);
 
     info.id = id;
-    draft->has_id = true;
-    return tare_run_set_info(draft->run, &info);
+    builder->has_id = true;
+    return tare_run_set_info(builder->run, &info);
 }
 
 /* A name that is written once, as in a heading, is handled again for every row under it. */
@@ -95,50 +96,51 @@ static tare_status count_name(tare_source *source, size_t length)
                      MOST_NAME_BYTES_PER_BYTE);
 }
 
-tare_entry *tare_draft_find(tare_draft *draft, const char *name, const char *scenario)
+tare_entry *tare_builder_find(tare_run_builder *builder, const char *name, const char *scenario)
 {
-    tare_buffer_rewind(&draft->key);
-    tare_add_identity(&draft->key, name, scenario, &draft->tags);
-    return draft->key.failed ? NULL : tare_table_get(&draft->entries, draft->key.text);
+    tare_buffer_rewind(&builder->key);
+    tare_add_identity(&builder->key, name, scenario, &builder->tags);
+    return builder->key.failed ? NULL : tare_table_get(&builder->entries, builder->key.text);
 }
 
-tare_status tare_draft_entry(tare_entry **out, tare_draft *draft, const char *name,
-                             const char *scenario)
+tare_status tare_builder_entry(tare_entry **out, tare_run_builder *builder, const char *name,
+                               const char *scenario)
 {
-    *out = tare_draft_find(draft, name, scenario);
-    TARE_TRY(count_name(draft->source, draft->key.length));
+    *out = tare_builder_find(builder, name, scenario);
+    TARE_TRY(count_name(builder->source, builder->key.length));
     if (*out) {
-        tare_map_clear(&draft->tags);
+        tare_map_clear(&builder->tags);
         return TARE_OK;
     }
-    if (draft->key.failed)
+    if (builder->key.failed)
         return tare_fail_memory();
-    if (draft->source->open_points == MOST_POINTS)
+    if (builder->source->open_points == MOST_POINTS)
         return tare_fail(TARE_ERR_FORMAT, "past the limit of 2 million benchmarks");
 
-    TARE_TRY(tare_table_put(&draft->entries, draft->key.text, calloc(1, sizeof **out), free_entry));
-    *out = tare_table_at(&draft->entries, draft->entries.count - 1);
-    draft->source->open_points++;
-    TARE_TRY(tare_run_add_point(&(*out)->point, draft->run, name, scenario));
-    *tare_point_tags((*out)->point) = draft->tags;
-    draft->tags = (tare_map){0};
+    TARE_TRY(
+        tare_table_put(&builder->entries, builder->key.text, calloc(1, sizeof **out), free_entry));
+    *out = tare_table_at(&builder->entries, builder->entries.count - 1);
+    builder->source->open_points++;
+    TARE_TRY(tare_run_add_point(&(*out)->point, builder->run, name, scenario));
+    *tare_point_tags((*out)->point) = builder->tags;
+    builder->tags = (tare_map){0};
     return TARE_OK;
 }
 
-tare_status tare_draft_new_entry(tare_entry **out, tare_draft *draft, const char *name,
-                                 const char *scenario)
+tare_status tare_builder_new_entry(tare_entry **out, tare_run_builder *builder, const char *name,
+                                   const char *scenario)
 {
-    tare_entry *first = tare_draft_find(draft, name, scenario);
+    tare_entry *first = tare_builder_find(builder, name, scenario);
     if (!first)
-        return tare_draft_entry(out, draft, name, scenario);
+        return tare_builder_entry(out, builder, name, scenario);
 
     tare_buffer unique = {0};
     do {
         tare_buffer_rewind(&unique);
         tare_buffer_printf(&unique, "%s #%zu", name, ++first->copies + 1);
-    } while (!unique.failed && tare_draft_find(draft, unique.text, scenario));
-    tare_status status =
-        unique.failed ? tare_fail_memory() : tare_draft_entry(out, draft, unique.text, scenario);
+    } while (!unique.failed && tare_builder_find(builder, unique.text, scenario));
+    tare_status status = unique.failed ? tare_fail_memory()
+                                       : tare_builder_entry(out, builder, unique.text, scenario);
     tare_buffer_clear(&unique);
     return status;
 }
@@ -170,18 +172,18 @@ static tare_status define(double *factor, tare_run *run, tare_metric_spec spec)
     return known ? TARE_OK : tare_run_define_metric(run, &def);
 }
 
-static tare_status open_tally(pending_metric **out, tare_draft *draft, tare_entry *entry,
-                              const char *name)
+static tare_status open_pending(pending_metric **out, tare_run_builder *builder, tare_entry *entry,
+                                const char *name)
 {
-    TARE_TRY(count_name(draft->source, strlen(name)));
-    *out = tare_table_get(&entry->tallies, name);
+    TARE_TRY(count_name(builder->source, strlen(name)));
+    *out = tare_table_get(&entry->metrics, name);
     if (*out)
         return TARE_OK;
-    draft->tally_count++;
-    if (++draft->source->open_metrics > MOST_METRICS)
+    builder->metric_count++;
+    if (++builder->source->open_metrics > MOST_METRICS)
         return tare_fail(TARE_ERR_FORMAT, "past the limit of 10 million metrics");
-    TARE_TRY(tare_table_put(&entry->tallies, name, calloc(1, sizeof **out), free_tally));
-    *out = tare_table_at(&entry->tallies, entry->tallies.count - 1);
+    TARE_TRY(tare_table_put(&entry->metrics, name, calloc(1, sizeof **out), free_pending));
+    *out = tare_table_at(&entry->metrics, entry->metrics.count - 1);
     return TARE_OK;
 }
 
@@ -191,25 +193,25 @@ static tare_status add_sample(pending_metric *own, double value)
     return isfinite(value) ? tare_doubles_push(&own->samples, value) : TARE_OK;
 }
 
-tare_status tare_draft_sample(tare_draft *draft, tare_entry *entry, tare_metric_spec spec,
-                              double value)
+tare_status tare_builder_sample(tare_run_builder *builder, tare_entry *entry, tare_metric_spec spec,
+                                double value)
 {
     double factor;
     pending_metric *own;
 
-    TARE_TRY(define(&factor, draft->run, spec));
-    TARE_TRY(open_tally(&own, draft, entry, spec.name));
+    TARE_TRY(define(&factor, builder->run, spec));
+    TARE_TRY(open_pending(&own, builder, entry, spec.name));
     entry->has_samples = true;
     return add_sample(own, value * factor);
 }
 
-tare_status tare_draft_summary(tare_draft *draft, tare_entry *entry, tare_metric_spec spec,
-                               const tare_metric *summary)
+tare_status tare_builder_summary(tare_run_builder *builder, tare_entry *entry,
+                                 tare_metric_spec spec, const tare_metric *summary)
 {
     double factor;
     pending_metric *own;
-    TARE_TRY(define(&factor, draft->run, spec));
-    TARE_TRY(open_tally(&own, draft, entry, spec.name));
+    TARE_TRY(define(&factor, builder->run, spec));
+    TARE_TRY(open_pending(&own, builder, entry, spec.name));
 
     if (!own->summary) {
         own->summary = malloc(sizeof *own->summary);
@@ -233,13 +235,13 @@ tare_status tare_draft_summary(tare_draft *draft, tare_entry *entry, tare_metric
     return TARE_OK;
 }
 
-tare_status tare_draft_value(tare_draft *draft, tare_entry *entry, tare_metric_spec spec,
-                             double value)
+tare_status tare_builder_value(tare_run_builder *builder, tare_entry *entry, tare_metric_spec spec,
+                               double value)
 {
     tare_metric summary = TARE_METRIC_INIT;
 
     summary.value = value;
-    return tare_draft_summary(draft, entry, spec, &summary);
+    return tare_builder_summary(builder, entry, spec, &summary);
 }
 
 tare_status tare_entry_end(tare_entry *entry, tare_outcome outcome, const char *reason)
@@ -256,7 +258,7 @@ size_t tare_count_of(double number)
     return number >= 1 && number <= 0x1p53 ? (size_t)number : 0;
 }
 
-static tare_status store_tally(tare_point *point, const char *name, const pending_metric *own)
+static tare_status store_pending(tare_point *point, const char *name, const pending_metric *own)
 {
     if (own->samples.count > 0) {
         if (own->unusable > 0)
@@ -278,35 +280,35 @@ static tare_status store_tally(tare_point *point, const char *name, const pendin
 
 static tare_status finish_entry(tare_entry *entry)
 {
-    const tare_table *tallies = &entry->tallies;
+    const tare_table *metrics = &entry->metrics;
 
     if (tare_point_get_info(entry->point)->status != TARE_OUTCOME_OK)
         return TARE_OK;
-    for (size_t i = 0; i < tallies->count; i++)
-        TARE_TRY(store_tally(entry->point, tallies->entries[i].key, tallies->entries[i].item));
-    tare_table_clear(&entry->tallies, free_tally);
+    for (size_t i = 0; i < metrics->count; i++)
+        TARE_TRY(store_pending(entry->point, metrics->entries[i].key, metrics->entries[i].item));
+    tare_table_clear(&entry->metrics, free_pending);
     return TARE_OK;
 }
 
-tare_status tare_draft_finish(tare_draft *draft)
+tare_status tare_builder_finish(tare_run_builder *builder)
 {
-    for (size_t i = 0; i < draft->entries.count; i++)
-        TARE_TRY(finish_entry(tare_table_at(&draft->entries, i)));
+    for (size_t i = 0; i < builder->entries.count; i++)
+        TARE_TRY(finish_entry(tare_table_at(&builder->entries, i)));
     return TARE_OK;
 }
 
-tare_status tare_draft_deliver(tare_draft *draft)
+tare_status tare_builder_deliver(tare_run_builder *builder)
 {
-    tare_source *source = draft->source;
+    tare_source *source = builder->source;
 
-    TARE_TRY(tare_draft_finish(draft));
-    if (!draft->has_id) {
-        tare_id id = tare_digest_id(draft->digest);
-        TARE_TRY(tare_draft_set_id(draft, id.text));
+    TARE_TRY(tare_builder_finish(builder));
+    if (!builder->has_id) {
+        tare_id id = tare_digest_id(builder->digest);
+        TARE_TRY(tare_builder_set_id(builder, id.text));
     }
 
-    tare_status status = source->sink(source->context, &draft->run);
+    tare_status status = source->sink(source->context, &builder->run);
     source->sink_failed = status != TARE_OK;
-    tare_draft_close(draft);
+    tare_builder_close(builder);
     return status;
 }

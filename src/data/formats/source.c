@@ -51,7 +51,7 @@ static tare_status accept_options(tare_read_options *chosen, const tare_read_opt
     return is_known ? TARE_OK : TARE_ERR_ARGUMENT;
 }
 
-tare_status tare_source_blame(const tare_source *source, tare_status status)
+tare_status tare_source_locate_error(const tare_source *source, tare_status status)
 {
     if (status == TARE_OK || source->sink_failed)
         return status;
@@ -71,7 +71,7 @@ tare_status tare_source_open(tare_source *source, const char *path,
     if (stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_mtime >= 0)
         source->modified = tare_date_of_seconds((double)facts.st_mtim.tv_sec +
                                                 (double)facts.st_mtim.tv_nsec / 1e9);
-    return tare_source_blame(source, tare_text_decode(&source->text));
+    return tare_source_locate_error(source, tare_text_decode(&source->text));
 }
 
 static tare_status open_bytes(tare_source *source, const char *bytes, size_t length,
@@ -85,7 +85,7 @@ static tare_status open_bytes(tare_source *source, const char *bytes, size_t len
     tare_buffer_add_bytes(&source->text, bytes, length);
     if (source->text.failed)
         return tare_fail_memory();
-    return tare_source_blame(source, tare_text_decode(&source->text));
+    return tare_source_locate_error(source, tare_text_decode(&source->text));
 }
 
 void tare_source_close(tare_source *source)
@@ -139,10 +139,10 @@ tare_status tare_source_read(tare_source *source, tare_run_sink *sink, void *con
     source->sink = sink;
     source->context = context;
     if (json)
-        return tare_source_blame(source,
-                                 tare_read_json(source, (size_t)(json - source->text.text)));
-    return tare_source_blame(source,
-                             is_go(source) ? tare_read_go(source) : tare_read_table(source));
+        return tare_source_locate_error(source,
+                                        tare_read_json(source, (size_t)(json - source->text.text)));
+    return tare_source_locate_error(source,
+                                    is_go(source) ? tare_read_go(source) : tare_read_table(source));
 }
 
 typedef struct only_run {

@@ -15,7 +15,7 @@ typedef struct tare_source {
     bool is_file;                     /* so that `name` is its path */
     tare_buffer text;                 /* decoded */
     size_t side_bytes;                /* read from the files that it names */
-    size_t open_points, open_metrics; /* in its drafts, all together */
+    size_t open_points, open_metrics; /* in its builders, all together */
     size_t name_bytes;                /* of the identities and metric names of all its rows */
     tare_timestamp modified;
     tare_read_options options;
@@ -34,7 +34,7 @@ tare_status tare_source_read(tare_source *source, tare_run_sink *sink, void *con
 /* Whether it is neither JSON nor Go's output. */
 bool tare_source_is_table(const tare_source *source);
 /* Puts the source's name before the message of a failure. */
-tare_status tare_source_blame(const tare_source *source, tare_status status);
+tare_status tare_source_locate_error(const tare_source *source, tare_status status);
 
 /* The readers that tare_source_read chooses among. `start` is where the JSON begins. */
 tare_status tare_read_json(tare_source *source, size_t start);

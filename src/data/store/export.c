@@ -8,16 +8,17 @@
 typedef struct exporter {
     tare_store *store;
     tare_list lines;
-    bool has_aliases; /* they travel with the first Run */
+    bool has_aliases; /* they are exported with the first Run */
 } exporter;
 
-static tare_status add_line(exporter *self, const char *document, const tare_luggage *luggage)
+static tare_status add_line(exporter *self, const char *document,
+                            const tare_export_metadata *exported)
 {
     tare_run *run;
     char *line = NULL;
     TARE_TRY(tare_document_read(&run, self->store, document));
 
-    tare_status status = tare_luggage_pack(run, luggage);
+    tare_status status = tare_metadata_pack(run, exported);
     if (status == TARE_OK)
         status = tare_document_write(&line, run);
     if (status == TARE_OK)
@@ -30,10 +31,11 @@ static tare_status add_replaced_baseline(exporter *self, const char *name, const
 {
     void *names[] = {(void *)name};
 
-    return add_line(self, document, &(tare_luggage){.baselines = {names, 1, 1}, .replaced = true});
+    return add_line(self, document,
+                    &(tare_export_metadata){.baselines = {names, 1, 1}, .replaced = true});
 }
 
-static tare_status add_lines(exporter *self, tare_luggage *luggage, const char *id)
+static tare_status add_lines(exporter *self, tare_export_metadata *exported, const char *id)
 {
     const char *document;
     tare_status status = tare_store_find_document(&document, self->store, id);
@@ -46,27 +48,27 @@ static tare_status add_lines(exporter *self, tare_luggage *luggage, const char *
     while (tare_rows_next(&baselines)) {
         const char *name = tare_rows_text(&baselines, 0), *copy = tare_rows_text(&baselines, 1);
         TARE_TRY(strcmp(copy, document) == 0
-                     ? tare_list_push(&luggage->baselines, strdup(name), free)
+                     ? tare_list_push(&exported->baselines, strdup(name), free)
                      : add_replaced_baseline(self, name, copy));
     }
     TARE_TRY(baselines.status);
     if (!self->has_aliases)
-        TARE_TRY(tare_store_read_aliases(&luggage->aliases, self->store));
+        TARE_TRY(tare_store_read_aliases(&exported->aliases, self->store));
     self->has_aliases = true;
-    return add_line(self, document, luggage);
+    return add_line(self, document, exported);
 }
 
 static tare_status export_run(exporter *self, const char *id, tare_line_writer *write,
                               void *context)
 {
-    tare_luggage luggage = {0};
+    tare_export_metadata exported = {0};
     TARE_TRY(tare_store_begin(self->store, TARE_READING));
 
-    tare_status status = tare_db_end(self->store->db, add_lines(self, &luggage, id));
+    tare_status status = tare_db_end(self->store->db, add_lines(self, &exported, id));
     for (size_t i = 0; status == TARE_OK && i < self->lines.count; i++)
         status = write(context, tare_list_at(&self->lines, i));
     tare_list_clear(&self->lines, free);
-    tare_luggage_clear(&luggage);
+    tare_metadata_clear(&exported);
     return status;
 }
 

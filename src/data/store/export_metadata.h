@@ -10,21 +10,21 @@
 #include "core/base/array.h"
 #include "data/store/store.h"
 
-#define TARE_LUGGAGE_KEY "tare_store"
+#define TARE_EXPORT_KEY "tare_store"
 
 /* A zeroed one is empty. */
-typedef struct tare_luggage {
+typedef struct tare_export_metadata {
     tare_list baselines; /* names */
     tare_map aliases;
     bool replaced;
-} tare_luggage;
+} tare_export_metadata;
 
-tare_status tare_luggage_pack(tare_run *run, const tare_luggage *luggage);
-/* Takes it out of the Run. */
-tare_status tare_luggage_unpack(tare_luggage *luggage, tare_run *run);
+tare_status tare_metadata_pack(tare_run *run, const tare_export_metadata *exported);
+/* Moves it out of the Run's metadata. */
+tare_status tare_metadata_unpack(tare_export_metadata *exported, tare_run *run);
 /* Sets the baselines and aliases whose names are free. */
-tare_status tare_luggage_restore(tare_store *store, const tare_luggage *luggage, const char *id,
-                                 const char *document);
-void tare_luggage_clear(tare_luggage *luggage);
+tare_status tare_metadata_restore(tare_store *store, const tare_export_metadata *exported,
+                                  const char *id, const char *document);
+void tare_metadata_clear(tare_export_metadata *exported);
 
 #endif

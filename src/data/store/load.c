@@ -52,8 +52,9 @@ static tare_status find_prefix(tare_run **out, tare_store *store, const char *pr
                                   TARE_WITH(TARE_TEXT(prefix)));
     while (tare_rows_next(&ids) && strncmp(tare_rows_text(&ids, 0), prefix, length) == 0) {
         if (*out)
-            return tare_fail(TARE_ERR_ARGUMENT, "'%.100s' begins several ids: %.100s and %.100s",
-                             prefix, tare_run_get_info(*out)->id, tare_rows_text(&ids, 0));
+            return tare_fail(TARE_ERR_ARGUMENT,
+                             "'%.100s' is the prefix of several ids: %.100s and %.100s", prefix,
+                             tare_run_get_info(*out)->id, tare_rows_text(&ids, 0));
         TARE_TRY(find_id(out, store, tare_rows_text(&ids, 0)));
     }
     return ids.status;

@@ -10,21 +10,21 @@ enum {
     MOST_ATTEMPTS = 5
 };
 
-/* A Run as it will read back. Going through JSON first proves that it does read back, and gives
- * the tables the same text as the document, where malformed UTF-8 has been replaced. */
+/* A Run as it will read back. The round trip through JSON verifies that it loads, and gives the
+ * tables the same text as the document, with malformed UTF-8 replaced. */
 typedef struct arrival {
     tare_run *run;
     char *document;
-    tare_luggage luggage;
+    tare_export_metadata exported;
 } arrival;
 
 static tare_status receive(arrival *new, const tare_run *run)
 {
     TARE_TRY(tare_document_write(&new->document, run));
     TARE_TRY(tare_run_from_own_json(&new->run, new->document, "the run to save"));
-    if (!tare_map_get(tare_run_metadata(new->run), TARE_LUGGAGE_KEY))
+    if (!tare_map_get(tare_run_metadata(new->run), TARE_EXPORT_KEY))
         return TARE_OK;
-    TARE_TRY(tare_luggage_unpack(&new->luggage, new->run));
+    TARE_TRY(tare_metadata_unpack(&new->exported, new->run));
     free(new->document);
     return tare_document_write(&new->document, new->run);
 }
@@ -100,16 +100,16 @@ static tare_status put_arrival(tare_saved *outcome, tare_store *store, const arr
     const char *id = tare_run_get_info(new->run)->id;
 
     *outcome = TARE_SAVED_BEFORE;
-    if (!new->luggage.replaced)
+    if (!new->exported.replaced)
         TARE_TRY(put_rows(outcome, store, new, options->replace));
-    TARE_TRY(tare_luggage_restore(store, &new->luggage, id, new->document));
+    TARE_TRY(tare_metadata_restore(store, &new->exported, id, new->document));
     if (!options->baseline)
         return TARE_OK;
     return options->keep_baseline ? tare_store_offer_baseline(store, options->baseline, id, NULL)
                                   : tare_store_put_baseline(store, options->baseline, id, NULL);
 }
 
-/* A Run is known by its id, so one whose commit was cut off can be sent again. */
+/* Saving is idempotent by id, so a Run whose commit was interrupted can be sent again. */
 static tare_status commit_arrival(tare_saved *outcome, tare_store *store, const arrival *new,
                                   const tare_save_options *options)
 {
@@ -137,7 +137,7 @@ tare_status tare_store_save(tare_saved *outcome, tare_store *store, const tare_r
         status = commit_arrival(outcome ? outcome : &ignored, store, &new, &chosen);
     tare_run_free(new.run);
     free(new.document);
-    tare_luggage_clear(&new.luggage);
+    tare_metadata_clear(&new.exported);
     return status;
 }
 

@@ -1,6 +1,6 @@
-/* The search. Every commit is held against the good end, and is bad if it has over half of the
- * loss. That tells a single culprit's two sides apart best, and in a gradual loss finds the middle.
- */
+/* The search. Each commit is compared with the good end, and is bad if it has over half of the
+ * loss. That best separates the two sides of a single culprit, and finds the middle of a gradual
+ * loss. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -91,11 +91,13 @@ static tare_status judge(search *self, tare_commit *commit, const tare_checkout 
         commit->state = TARE_COMMIT_GOOD;
         return TARE_OK;
     }
-    TARE_TRY(tare_trial_run(&commit->run, &self->options, self->origin, checkout, info->total));
+    TARE_TRY(
+        tare_compare_checkouts(&commit->run, &self->options, self->origin, checkout, info->total));
     if (info->total) {
-        TARE_TRY(tare_trial_find(&commit->finding, commit->run, info->total));
+        TARE_TRY(tare_find_same_metric(&commit->finding, commit->run, info->total));
     } else {
-        commit->finding = info->total = tare_trial_worst(&self->result->other_losses, commit->run);
+        commit->finding = info->total =
+            tare_greatest_loss(&self->result->other_losses, commit->run);
         self->result->other_losses -= info->total != NULL;
     }
     commit->state = info->total && tare_bisection_share(self->result, commit->finding) > 0.5
@@ -153,7 +155,7 @@ static size_t choose_next(const tare_bisection *result)
     return best;
 }
 
-/* Measured afresh, since the steps that led here were chosen by their own results. */
+/* Measured afresh, since the search's own results have selection bias. */
 static tare_status measure_effect(search *self)
 {
     tare_bisection *result = self->result;
@@ -163,9 +165,9 @@ static tare_status measure_effect(search *self)
         info->effect = info->total;
         return TARE_OK;
     }
-    TARE_TRY(tare_trial_run(&result->effect_run, &self->options,
-                            self->low ? self->low : self->origin, self->high, info->total));
-    TARE_TRY(tare_trial_find(&info->effect, result->effect_run, info->total));
+    TARE_TRY(tare_compare_checkouts(&result->effect_run, &self->options,
+                                    self->low ? self->low : self->origin, self->high, info->total));
+    TARE_TRY(tare_find_same_metric(&info->effect, result->effect_run, info->total));
     if (tare_bisection_share(result, info->effect) < 0.5)
         info->outcome = TARE_BISECT_GRADUAL;
     return TARE_OK;

@@ -9,7 +9,7 @@
 
 struct tare_checkout {
     tare_checkout_info info;
-    tare_scratch scratch;
+    tare_temp_folder scratch;
     tare_commit_id commit;
     tare_path folder;
 };
@@ -17,13 +17,13 @@ struct tare_checkout {
 static tare_status build(const tare_checkout *self, tare_repository *repository)
 {
     char name[100];
-    tare_errand errand = tare_repository_errand(repository, name, self->folder.text);
+    tare_subprocess subprocess = tare_repository_subprocess(repository, name, self->folder.text);
 
     tare_format(name, sizeof name, "the build of %.60s", repository->progress.name);
-    errand.show_output = repository->options.show_output;
+    subprocess.show_output = repository->options.show_output;
     repository->progress.task = "building";
-    return tare_errand_run(
-        NULL, &errand,
+    return tare_subprocess_run(
+        NULL, &subprocess,
         (const char *const[]){TARE_DEFAULT_SHELL, "-c", repository->options.build, NULL});
 }
 
@@ -36,12 +36,12 @@ static tare_status fill(tare_checkout *self, const char *revision,
     repository.progress.name = revision ? revision : "the working copy";
     TARE_TRY(tare_repository_resolve(&self->commit, &repository, repository.top.text,
                                      revision ? revision : "HEAD"));
-    TARE_TRY(tare_scratch_open(&self->scratch));
+    TARE_TRY(tare_temp_folder_open(&self->scratch));
 
     /* Some builds take the project's name from its folder. */
     tare_path top = tare_join(self->scratch.path, basename(repository.top.text));
-    TARE_TRY(revision ? tare_tree_of_commit(&repository, top.text, self->commit.text)
-                      : tare_tree_of_working_copy(&repository, top.text));
+    TARE_TRY(revision ? tare_worktree_of_commit(&repository, top.text, self->commit.text)
+                      : tare_worktree_of_working_copy(&repository, top.text));
     self->folder = tare_join(top.text, repository.prefix.text);
     TARE_TRY(tare_make_parents(self->folder.text));
     self->info = (tare_checkout_info){self->commit.text, self->folder.text};
@@ -67,7 +67,7 @@ tare_status tare_checkout_open(tare_checkout **out, const char *revision,
 void tare_checkout_close(tare_checkout *checkout)
 {
     if (checkout)
-        tare_scratch_close(&checkout->scratch);
+        tare_temp_folder_close(&checkout->scratch);
     free(checkout);
 }
 

@@ -51,9 +51,9 @@ static tare_status compare_suites(tare_run *run, const tare_bisect_options *give
     return status;
 }
 
-tare_status tare_trial_run(tare_run **out, const tare_bisect_options *options,
-                           const tare_checkout *baseline, const tare_checkout *candidate,
-                           const tare_comparison *loss)
+tare_status tare_compare_checkouts(tare_run **out, const tare_bisect_options *options,
+                                   const tare_checkout *baseline, const tare_checkout *candidate,
+                                   const tare_comparison *loss)
 {
     const char *folders[] = {tare_checkout_get_info(baseline)->folder,
                              tare_checkout_get_info(candidate)->folder};
@@ -70,7 +70,7 @@ tare_status tare_trial_run(tare_run **out, const tare_bisect_options *options,
                           : compare_commands(*out, options->command, folders, &sampling);
 }
 
-const tare_comparison *tare_trial_worst(size_t *count, const tare_run *run)
+const tare_comparison *tare_greatest_loss(size_t *count, const tare_run *run)
 {
     const tare_comparison *finding, *worst = NULL;
 
@@ -86,8 +86,8 @@ const tare_comparison *tare_trial_worst(size_t *count, const tare_run *run)
     return worst;
 }
 
-tare_status tare_trial_find(const tare_comparison **out, const tare_run *run,
-                            const tare_comparison *loss)
+tare_status tare_find_same_metric(const tare_comparison **out, const tare_run *run,
+                                  const tare_comparison *loss)
 {
     const tare_comparison *finding;
     const char *reason = "it was not measured";

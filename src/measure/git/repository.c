@@ -15,17 +15,18 @@ static bool keep_waiting(void *context)
            self->options.progress(self->options.progress_context, &self->progress);
 }
 
-tare_errand tare_repository_errand(tare_repository *self, const char *name, const char *directory)
+tare_subprocess tare_repository_subprocess(tare_repository *self, const char *name,
+                                           const char *directory)
 {
-    return (tare_errand){
+    return (tare_subprocess){
         .name = name, .directory = directory, .keep_waiting = keep_waiting, .context = self};
 }
 
 tare_status tare_git(tare_buffer *output, tare_repository *self, const char *folder,
                      const char *const *words)
 {
-    tare_errand errand = tare_repository_errand(self, "git", folder);
-    tare_status status = tare_errand_run(output, &errand, words);
+    tare_subprocess subprocess = tare_repository_subprocess(self, "git", folder);
+    tare_status status = tare_subprocess_run(output, &subprocess, words);
 
     return status == TARE_ERR_WORKLOAD ? TARE_ERR_SYSTEM : status;
 }

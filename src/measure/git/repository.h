@@ -20,10 +20,11 @@ typedef struct tare_repository {
 
 tare_status tare_repository_open(tare_repository *self, const tare_checkout_options *options);
 
-/* One that reports progress, and stops when that says to. */
-tare_errand tare_repository_errand(tare_repository *self, const char *name, const char *directory);
+/* A subprocess that reports progress, and stops when the callback says to. */
+tare_subprocess tare_repository_subprocess(tare_repository *self, const char *name,
+                                           const char *directory);
 
-/* Runs git in `folder`. `output` is as for an errand. */
+/* Runs git in `folder`. `output` is as for a subprocess. */
 #define TARE_GIT(output, self, folder, ...) \
     tare_git(output, self, folder, (const char *const[]){"git", __VA_ARGS__, NULL})
 tare_status tare_git(tare_buffer *output, tare_repository *self, const char *folder,

@@ -15,11 +15,11 @@ enum {
 };
 static const double most_bytes = 0x1p33;
 
-typedef struct planting {
+typedef struct worktree {
     tare_repository *repository;
     double copied_bytes;
     int depth;
-} planting;
+} worktree;
 
 static tare_status write_text(const char *folder, const char *name, const char *text)
 {
@@ -29,7 +29,7 @@ static tare_status write_text(const char *folder, const char *name, const char *
     return tare_file_replace(path.text, text, strlen(text));
 }
 
-static tare_status borrow_objects(const planting *self, const char *source, const char *git)
+static tare_status borrow_objects(const worktree *self, const char *source, const char *git)
 {
     tare_buffer paths = {0};
     TARE_TRY(TARE_GIT(&paths, self->repository, source, "rev-parse", "--git-path", "objects",
@@ -46,7 +46,7 @@ static tare_status borrow_objects(const planting *self, const char *source, cons
 }
 
 /* The tags are for `git describe`. */
-static tare_status write_git_folder(const planting *self, const char *source, const char *git,
+static tare_status write_git_folder(const worktree *self, const char *source, const char *git,
                                     const char *commit)
 {
     tare_buffer tags = {0};
@@ -68,7 +68,7 @@ static tare_status write_git_folder(const planting *self, const char *source, co
 
 /* It runs in the source, so that its filters and partial clones work, but with the target's index.
  */
-static tare_status read_tree(const planting *self, const char *source, const char *target,
+static tare_status read_tree(const worktree *self, const char *source, const char *target,
                              const char *commit, bool writes_files)
 {
     char index[PATH_MAX + 32];
@@ -84,13 +84,13 @@ static tare_status read_tree(const planting *self, const char *source, const cha
 }
 
 /* A submodule that was never fetched stays empty, as it is for the user. */
-static bool can_enter(const planting *self, const char *folder)
+static bool can_enter(const worktree *self, const char *folder)
 {
     return self->depth < DEEPEST_SUBMODULE && access(tare_join(folder, ".git").text, F_OK) == 0;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): submodules nest */
-static tare_status plant_commit(planting *self, const char *source, const char *target,
+static tare_status plant_commit(worktree *self, const char *source, const char *target,
                                 const char *commit)
 {
     static const char submodule[] = "160000 commit ";
@@ -113,7 +113,7 @@ static tare_status plant_commit(planting *self, const char *source, const char *
     return status;
 }
 
-static tare_status copy_counted(planting *self, const char *from, const char *to, off_t size)
+static tare_status copy_counted(worktree *self, const char *from, const char *to, off_t size)
 {
     self->copied_bytes += (double)size;
     if (self->copied_bytes > most_bytes)
@@ -127,7 +127,7 @@ static tare_status copy_counted(planting *self, const char *from, const char *to
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): submodules nest */
-static tare_status plant_working_copy(planting *self, const char *source, const char *target)
+static tare_status plant_working_copy(worktree *self, const char *source, const char *target)
 {
     tare_buffer names = {0};
     tare_commit_id head;
@@ -155,13 +155,14 @@ static tare_status plant_working_copy(planting *self, const char *source, const 
     return status;
 }
 
-tare_status tare_tree_of_commit(tare_repository *repository, const char *target, const char *commit)
+tare_status tare_worktree_of_commit(tare_repository *repository, const char *target,
+                                    const char *commit)
 {
-    return plant_commit(&(planting){.repository = repository}, repository->top.text, target,
+    return plant_commit(&(worktree){.repository = repository}, repository->top.text, target,
                         commit);
 }
 
-tare_status tare_tree_of_working_copy(tare_repository *repository, const char *target)
+tare_status tare_worktree_of_working_copy(tare_repository *repository, const char *target)
 {
-    return plant_working_copy(&(planting){.repository = repository}, repository->top.text, target);
+    return plant_working_copy(&(worktree){.repository = repository}, repository->top.text, target);
 }

@@ -6,8 +6,8 @@
 
 #include "measure/git/repository.h"
 
-tare_status tare_tree_of_commit(tare_repository *repository, const char *target,
-                                const char *commit);
-tare_status tare_tree_of_working_copy(tare_repository *repository, const char *target);
+tare_status tare_worktree_of_commit(tare_repository *repository, const char *target,
+                                    const char *commit);
+tare_status tare_worktree_of_working_copy(tare_repository *repository, const char *target);
 
 #endif

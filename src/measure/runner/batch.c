@@ -32,8 +32,8 @@ static void mark_schedule(schedule_mark *mark)
     mark->cpu_s = read_clock_s(CLOCK_THREAD_CPUTIME_ID);
 }
 
-/* If the thread was switched out and never blocked, all its time off the CPU was someone else's
- * doing. If it blocked too, the two cannot be told apart, and nothing is claimed. */
+/* If the thread was switched out and never blocked, all its time off the CPU was preemption. If it
+ * also blocked, the two cannot be separated, so none is reported. */
 static double preempted_since(const schedule_mark *mark, double elapsed_s)
 {
     struct rusage usage;

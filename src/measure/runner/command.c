@@ -37,7 +37,7 @@ static tare_status read_command(tare_command *out, const tare_command *given, si
 }
 
 static tare_status open_all(tare_command_subject *commands, tare_session *session,
-                            tare_stage *stage, const tare_command *given, size_t count)
+                            tare_command_context *shared, const tare_command *given, size_t count)
 {
     tare_command command;
 
@@ -45,13 +45,13 @@ static tare_status open_all(tare_command_subject *commands, tare_session *sessio
     for (size_t i = 0; i < count; i++) {
         TARE_TRY(read_command(&command, given, i));
         if (!command.shell && tare_needs_shell(command.command))
-            stage->default_shell = TARE_DEFAULT_SHELL;
+            shared->default_shell = TARE_DEFAULT_SHELL;
     }
     for (size_t i = 0; i < count; i++) {
         TARE_TRY(read_command(&command, given, i));
-        TARE_TRY(tare_command_subject_open(&commands[i], session, stage, &command));
+        TARE_TRY(tare_command_subject_open(&commands[i], session, shared, &command));
     }
-    return tare_launcher_open(&stage->launcher);
+    return tare_launcher_open(&shared->launcher);
 }
 
 static bool same_line(const char *a, const char *b)
@@ -71,15 +71,15 @@ static tare_status set_up(tare_command_subject *commands, size_t count)
         each->needs_cleanup =
             !follows || !same_line(each->command.cleanup, each[-1].command.cleanup);
         if (!same_line(line, previous))
-            TARE_TRY(tare_subject_blame(&each->subject,
-                                        tare_command_run_hook(each, line, "the setup command")));
+            TARE_TRY(tare_subject_note_failure(
+                &each->subject, tare_command_run_hook(each, line, "the setup command")));
         if (line && previous && !same_line(line, previous) &&
             same_line(each->command.command, each[-1].command.command))
             TARE_TRY(tare_point_add_warning(
                 each->subject.point,
                 "All set-ups run before the first pair, so these identical command lines both see "
                 "the last one's result. Give each its own files, or use a prepare command."));
-        TARE_TRY(tare_subject_blame(&each->subject, tare_command_time_shell(each)));
+        TARE_TRY(tare_subject_note_failure(&each->subject, tare_command_time_shell(each)));
     }
     return TARE_OK;
 }
@@ -115,8 +115,8 @@ static tare_status warm_up(tare_command_subject *commands, size_t count)
             tare_launch_result result;
             session->progress.name = tare_subject_name(&commands[i].subject);
             TARE_TRY(tare_session_report(session));
-            TARE_TRY(tare_subject_blame(&commands[i].subject,
-                                        tare_command_run_once(&result, &commands[i])));
+            TARE_TRY(tare_subject_note_failure(&commands[i].subject,
+                                               tare_command_run_once(&result, &commands[i])));
             commands[i].warmed_up = true;
         }
         if (asked == 0 && tare_session_elapsed_s(session) > quick_warmup_s)
@@ -183,7 +183,7 @@ static tare_status warm_and_sample(tare_command_subject *commands, size_t count)
     if (count == 1)
         return tare_repeat(&commands[0].subject, measure_time_s);
 
-    commands[0].stage->pins_rounds = !session->options.pin && all_use_one_cpu(commands, count);
+    commands[0].shared->pins_rounds = !session->options.pin && all_use_one_cpu(commands, count);
     for (size_t i = 0; i < count; i++)
         subjects[i] = &commands[i].subject;
     TARE_TRY(tare_play_rounds(subjects, count, compare_time_s));
@@ -193,7 +193,8 @@ static tare_status warm_and_sample(tare_command_subject *commands, size_t count)
 static tare_status time_commands(tare_run *run, const tare_command *given, size_t count,
                                  const tare_measure_options *options)
 {
-    tare_stage stage = {.default_shell = TARE_NO_SHELL, .is_comparison = count > 1, .cpu = -1};
+    tare_command_context shared = {
+        .default_shell = TARE_NO_SHELL, .is_comparison = count > 1, .cpu = -1};
     tare_session session;
     TARE_TRY(tare_session_open(&session, run, options));
 
@@ -202,14 +203,14 @@ static tare_status time_commands(tare_run *run, const tare_command *given, size_
     if (session.options.clock)
         status = tare_fail(TARE_ERR_ARGUMENT, "commands are timed on the host's clock only");
     if (status == TARE_OK)
-        status = open_all(commands, &session, &stage, given, count);
+        status = open_all(commands, &session, &shared, given, count);
     if (status == TARE_OK) {
         status = set_up(commands, count);
         if (status == TARE_OK)
             status = warm_and_sample(commands, count);
         status = clean_up(commands, count, status);
     }
-    tare_launcher_close(stage.launcher, status != TARE_OK);
+    tare_launcher_close(shared.launcher, status != TARE_OK);
     for (size_t i = 0; commands && i < count; i++)
         status = tare_command_subject_close(&commands[i], status);
     free(commands);

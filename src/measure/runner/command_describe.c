@@ -24,7 +24,7 @@ static tare_status warn_of_spread(const tare_command_subject *self)
                                "caches. Add a warm-up, or a prepare command that clears them.",
                                tare_format_quantity(times->values[0], "s").text,
                                tare_format_quantity(rest.median, "s").text);
-    if (self->stage->is_comparison || !(rest.cv > unsteady_cv))
+    if (self->shared->is_comparison || !(rest.cv > unsteady_cv))
         return TARE_OK;
     return tare_point_warn(self->subject.point,
                            "Runs vary by %.0f%% of their mean, so the command or the machine is "
@@ -79,7 +79,7 @@ tare_status tare_command_describe(tare_subject *subject)
                               "this kernel does not report it"));
     if (self->shell_s > 0)
         TARE_TRY(tare_point_set_value(point, "shell_time", self->shell_s));
-    if (self->stage->pins_rounds)
+    if (self->shared->pins_rounds)
         TARE_TRY(tare_map_set(tare_point_conditions(point), "pinning", "one CPU per round"));
     return add_warnings(self);
 }

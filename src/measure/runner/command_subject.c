@@ -37,7 +37,7 @@ static tare_launch plan_launch(const tare_command_subject *self, const tare_prog
 static tare_status explain_failure(const tare_command_subject *self, const char *role,
                                    const char *line, const tare_launch_result *result)
 {
-    const char *tail = tare_launcher_tail(self->stage->launcher);
+    const char *tail = tare_launcher_tail(self->shared->launcher);
 
     return tare_fail(TARE_ERR_WORKLOAD, "%s '%.300s' %s%s%s", role, line,
                      tare_say_ending(result, self->command.timeout_s).text,
@@ -58,7 +58,7 @@ tare_status tare_command_run_hook(tare_command_subject *self, const char *line, 
         tare_program_parse(&program, line, own_shell ? self->shell : TARE_DEFAULT_SHELL);
 
     if (status == TARE_OK)
-        status = tare_launcher_run(&result, self->stage->launcher, &launch);
+        status = tare_launcher_run(&result, self->shared->launcher, &launch);
     if (status == TARE_OK && (result.start_error || result.wait_status != 0))
         status = explain_failure(self, role, line, &result);
     tare_program_clear(&program);
@@ -77,7 +77,7 @@ tare_status tare_command_time_shell(tare_command_subject *self)
 
     launch.streams[STDOUT_FILENO] = launch.streams[STDERR_FILENO] = TARE_STREAM_NULL;
     for (int attempt = 0; status == TARE_OK && attempt < 5; attempt++) {
-        status = tare_launcher_run(&result, self->stage->launcher, &launch);
+        status = tare_launcher_run(&result, self->shared->launcher, &launch);
         if (status != TARE_OK || result.wait_status != 0)
             break; /* an interpreter that has no "true" */
         double took_s = (double)result.wall_ns / 1e9;
@@ -106,14 +106,14 @@ static tare_status run_timed(tare_launch_result *out, tare_command_subject *self
 
     tare_launch launch = plan_launch(self, &self->program);
     launch.timeout_s = command->timeout_s;
-    launch.cpu = self->stage->cpu;
+    launch.cpu = self->shared->cpu;
     if (command->input) {
         launch.streams[STDIN_FILENO] = open(command->input, O_RDONLY | O_CLOEXEC);
         if (launch.streams[STDIN_FILENO] < 0)
             return tare_fail(TARE_ERR_SYSTEM, "%s: cannot open the input: %s", command->input,
                              strerror(errno));
     }
-    tare_status status = tare_launcher_run(out, self->stage->launcher, &launch);
+    tare_status status = tare_launcher_run(out, self->shared->launcher, &launch);
     if (command->input)
         close(launch.streams[STDIN_FILENO]);
     if (status == TARE_OK && is_failure(self, out))
@@ -145,7 +145,7 @@ static tare_status sample(tare_timing *out, tare_subject *subject)
                          (double)(result.user_ns + result.system_ns) / 1e9};
     self->user_total_s += (double)result.user_ns / 1e9;
     self->system_total_s += (double)result.system_ns / 1e9;
-    self->stage->crowded |= out->time_s > 1.25 * out->cpu_s;
+    self->shared->crowded |= out->time_s > 1.25 * out->cpu_s;
     self->subject.failed_samples += result.wait_status != 0;
     TARE_TRY(tare_doubles_push(&self->cpu_s, out->cpu_s));
     return tare_doubles_push(&self->peak_rss_bytes, (double)result.peak_rss_bytes);
@@ -155,11 +155,11 @@ static tare_status sample(tare_timing *out, tare_subject *subject)
  * scheduler has just found room for this thread. */
 static void begin_round(tare_subject *baseline)
 {
-    tare_stage *stage = ((tare_command_subject *)baseline)->stage;
+    tare_command_context *shared = ((tare_command_subject *)baseline)->shared;
 
-    if (stage->pins_rounds && (stage->cpu < 0 || stage->crowded))
-        stage->cpu = sched_getcpu();
-    stage->crowded = false;
+    if (shared->pins_rounds && (shared->cpu < 0 || shared->crowded))
+        shared->cpu = sched_getcpu();
+    shared->crowded = false;
 }
 
 /* Each keeps one core busy when left alone, and neither blocks more often than the other. */
@@ -173,13 +173,14 @@ static bool cpu_decides(const tare_subject *baseline, const tare_subject *candid
 }
 
 tare_status tare_command_subject_open(tare_command_subject *self, tare_session *session,
-                                      tare_stage *stage, const tare_command *command)
+                                      tare_command_context *shared, const tare_command *command)
 {
     static const tare_subject_ops ops = {sample, tare_command_describe, begin_round, cpu_decides};
 
-    *self = (tare_command_subject){.command = *command,
-                                   .stage = stage,
-                                   .shell = command->shell ? command->shell : stage->default_shell};
+    *self =
+        (tare_command_subject){.command = *command,
+                               .shared = shared,
+                               .shell = command->shell ? command->shell : shared->default_shell};
     TARE_TRY(tare_subject_open(&self->subject, &ops, session,
                                command->name ? command->name : command->command, "command",
                                command->tags));

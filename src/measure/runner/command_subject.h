@@ -8,19 +8,19 @@
 #include "platform/system/launcher.h"
 
 /* What the commands of one session share. */
-typedef struct tare_stage {
+typedef struct tare_command_context {
     tare_launcher *launcher;
     const char *default_shell;
     bool is_comparison;
     bool pins_rounds; /* both sides of each round run on one CPU */
     int cpu;          /* that CPU, or -1 */
     bool crowded;     /* a run of this round had to share it */
-} tare_stage;
+} tare_command_context;
 
 typedef struct tare_command_subject {
     tare_subject subject;
     tare_command command;
-    tare_stage *stage;
+    tare_command_context *shared;
     const char *shell;
     tare_program program; /* found at the first run, since the set-up may be what builds it */
     double shell_s;       /* what the shell takes to start; 0 without one */
@@ -38,7 +38,7 @@ typedef struct tare_command_subject {
 
 /* `command` has been through tare_options_copy. Close the subject even after a failure. */
 tare_status tare_command_subject_open(tare_command_subject *self, tare_session *session,
-                                      tare_stage *stage, const tare_command *command);
+                                      tare_command_context *shared, const tare_command *command);
 tare_status tare_command_subject_close(tare_command_subject *self, tare_status status);
 
 /* Runs an untimed line, if it is not NULL. `role` names it in an error. */
@@ -50,7 +50,7 @@ tare_status tare_command_time_shell(tare_command_subject *self);
 /* One run with its prepare and conclude lines. It is not kept as a sample. */
 tare_status tare_command_run_once(tare_launch_result *out, tare_command_subject *self);
 
-/* Adds the metrics beyond `time`, and any doubts about them. */
+/* Adds the metrics beyond `time`, and any warnings about them. */
 tare_status tare_command_describe(tare_subject *subject);
 
 #endif

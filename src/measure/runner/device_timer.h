@@ -1,4 +1,4 @@
-/* The timed path on a device: some calls between two stamps in a stream. One rig serves all the
+/* The timed path on a device: some calls between two stamps in a stream. One timer serves all the
  * functions of a session, so that they are treated alike. */
 #ifndef TARE_MEASURE_RUNNER_DEVICE_TIMER_H
 #define TARE_MEASURE_RUNNER_DEVICE_TIMER_H
@@ -11,7 +11,7 @@ enum {
     TARE_REASON_SIZE = 512
 };
 
-typedef struct tare_rig {
+typedef struct tare_device_timer {
     tare_clock *clock;
     void *stream;
     tare_stamp begin, end;
@@ -22,12 +22,12 @@ typedef struct tare_rig {
     double idle_drain_s; /* what it takes to wait for a device that has nothing to do */
     /* Empty, unless something that was wanted turned out to be impossible: */
     char why_ungated[TARE_REASON_SIZE], why_unwatched[TARE_REASON_SIZE];
-} tare_rig;
+} tare_device_timer;
 
-/* `options` has a device's clock. The rig begins ungated. Close it even after a failure. */
-tare_status tare_rig_open(tare_rig *rig, const tare_measure_options *options);
-/* Accepts a zeroed rig. */
-void tare_rig_close(tare_rig *rig);
+/* `options` has a device's clock. The timer begins ungated. Close it even after a failure. */
+tare_status tare_device_timer_open(tare_device_timer *timer, const tare_measure_options *options);
+/* Accepts a zeroed one. */
+void tare_device_timer_close(tare_device_timer *timer);
 
 typedef struct tare_device_batch {
     double device_s; /* between the stamps */
@@ -37,10 +37,10 @@ typedef struct tare_device_batch {
 } tare_device_batch;
 
 /* Leaves the device idle. TARE_ERR_UNAVAILABLE if it is to be gated and cannot be. */
-tare_status tare_rig_time(tare_device_batch *out, tare_rig *rig, const tare_function *function,
-                          size_t calls);
+tare_status tare_device_time_batch(tare_device_batch *out, tare_device_timer *timer,
+                                   const tare_function *function, size_t calls);
 
 /* What is slowing the device, or NULL. If that cannot be known, it sets `why_unwatched`. */
-const char *tare_rig_throttling(tare_rig *rig);
+const char *tare_device_throttling(tare_device_timer *timer);
 
 #endif

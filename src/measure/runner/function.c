@@ -14,7 +14,7 @@ static const double warmup_share = 0.2;
 /* Identical machine code at two addresses has been seen to differ by up to this much. */
 static const double placement_effect = 0.06;
 
-/* Both sides of a pair must be treated alike, or the treatment becomes the finding. */
+/* Apply the same corrections to both sides, or they would show up as a difference. */
 static void treat_alike(tare_function_subject *functions, size_t count)
 {
     bool removes_harness_cost = true, removes_preemption = true;
@@ -62,22 +62,23 @@ static tare_status warm_and_sample(tare_function_subject *functions, size_t coun
     if (options->launch_gate)
         TARE_TRY(tare_kernel_try_gate(functions, count));
     if (driver)
-        return tare_subject_blame(subjects[0], driver(functions, context));
+        return tare_subject_note_failure(subjects[0], driver(functions, context));
     if (count == 1)
         return tare_repeat(subjects[0], measure_time_s);
     TARE_TRY(tare_play_rounds(subjects, count, compare_time_s));
-    return functions[0].calibration->rig ? TARE_OK : warn_of_placement(functions, count);
+    return functions[0].calibration->timer ? TARE_OK : warn_of_placement(functions, count);
 }
 
-static tare_status calibrate(tare_calibration *out, tare_rig *rig, const tare_session *session)
+static tare_status calibrate(tare_calibration *out, tare_device_timer *timer,
+                             const tare_session *session)
 {
     *out = (tare_calibration){.resolution_s = tare_clock_resolution_s(session->clock)};
     if (!session->clock->ops->device) {
         out->cost = tare_measure_harness_cost(session->clock);
         return TARE_OK;
     }
-    out->rig = rig;
-    return tare_rig_open(rig, &session->options);
+    out->timer = timer;
+    return tare_device_timer_open(timer, &session->options);
 }
 
 static tare_status time_functions(tare_run *run, const tare_function *given, size_t count,
@@ -88,9 +89,9 @@ static tare_status time_functions(tare_run *run, const tare_function *given, siz
     TARE_TRY(tare_session_open(&session, run, options));
 
     tare_calibration calibration;
-    tare_rig rig = {0};
+    tare_device_timer timer = {0};
     tare_function_subject *functions = calloc(count, sizeof *functions);
-    tare_status status = functions ? calibrate(&calibration, &rig, &session) : tare_fail_memory();
+    tare_status status = functions ? calibrate(&calibration, &timer, &session) : tare_fail_memory();
 
     tare_session_restart(&session);
     for (size_t i = 0; status == TARE_OK && i < count; i++)
@@ -101,7 +102,7 @@ static tare_status time_functions(tare_run *run, const tare_function *given, siz
     for (size_t i = 0; functions && i < count; i++)
         status = tare_subject_close(&functions[i].subject, status);
     free(functions);
-    tare_rig_close(&rig);
+    tare_device_timer_close(&timer);
     tare_session_close(&session);
     return status;
 }

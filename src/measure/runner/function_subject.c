@@ -30,7 +30,7 @@ static tare_status sample(tare_timing *out, tare_subject *subject)
     if (self->removes_harness_cost)
         call_s -= harness_s(self);
     self->preempted_samples += batch.preempted_s > 0;
-    /* A batch that the clock did not see took, for all we know, half a step. It was not free. */
+    /* A batch that reads as zero is counted as half a clock step. */
     *out = (tare_timing){fmax(call_s, self->calibration->resolution_s / 2 / calls), NAN};
     return TARE_OK;
 }
@@ -40,7 +40,7 @@ static tare_status add_warnings(const tare_function_subject *self)
     tare_point *point = self->subject.point;
     double time_s = tare_point_metric(point, "time")->value;
     double resolution_s = self->calibration->resolution_s;
-    const tare_rig *rig = self->calibration->rig;
+    const tare_device_timer *timer = self->calibration->timer;
 
     tare_summary samples;
     TARE_TRY(tare_summarize(&samples, self->subject.times_s.values, self->subject.times_s.count));
@@ -58,7 +58,7 @@ static tare_status add_warnings(const tare_function_subject *self)
                                "call, or let tare choose the warm-up and the number of calls in a "
                                "sample, which takes no set-up or teardown%s.",
                                tare_format_quantity(resolution_s, "s").text,
-                               rig && rig->cold ? " and a warm cache" : "");
+                               timer && timer->cold ? " and a warm cache" : "");
     return TARE_OK;
 }
 
@@ -78,7 +78,7 @@ static tare_status describe(tare_subject *subject)
         TARE_TRY(tare_point_set_value(point, "harness_time", harness_s(self)));
     if (self->removes_preemption)
         TARE_TRY(tare_point_set_value(point, "preempted_samples", (double)self->preempted_samples));
-    if (self->calibration->rig)
+    if (self->calibration->timer)
         TARE_TRY(tare_kernel_describe(self));
     return add_warnings(self);
 }
@@ -102,13 +102,13 @@ tare_status tare_function_subject_open(tare_function_subject *self, tare_session
         return tare_fail(TARE_ERR_ARGUMENT, "the items and bytes of '%.200s' must not be negative",
                          own->name);
     if (own->calls_per_sample > 1 &&
-        (own->setup || own->teardown || (calibration->rig && calibration->rig->cold)))
+        (own->setup || own->teardown || (calibration->timer && calibration->timer->cold)))
         return tare_fail(TARE_ERR_ARGUMENT,
                          "'%.200s' cannot be batched with a set-up, a teardown or a cold cache",
                          own->name);
     if (own->calls_per_sample)
         self->calls = own->calls_per_sample;
-    return tare_subject_open(&self->subject, calibration->rig ? &on_device : &on_host, session,
+    return tare_subject_open(&self->subject, calibration->timer ? &on_device : &on_host, session,
                              own->name, own->scenario ? own->scenario : "function", NULL);
 }
 

@@ -9,8 +9,8 @@
 /* What is known of the clock, measured once for all the functions of a session. */
 typedef struct tare_calibration {
     double resolution_s;
-    tare_harness_cost cost; /* zero on a device */
-    tare_rig *rig;          /* NULL on the host */
+    tare_harness_cost cost;   /* zero on a device */
+    tare_device_timer *timer; /* NULL on the host */
 } tare_calibration;
 
 /* What a function's samples on a device showed besides their time: sums, and counts of samples. */

@@ -10,7 +10,7 @@ enum {
     MOST_GATED_CALLS = 16 /* a held stream takes only so many launches before they block */
 };
 
-/* Short, so that both sides of a pair meet the same noise; long enough to dwarf the clock. */
+/* Short, so that both sides of a pair see the same noise, but far above the clock's step. */
 static const double shortest_batch_s = 100e-6;
 static const double longest_batch_s = 0.1;
 static const double clock_steps_per_batch = 1000;
@@ -22,12 +22,12 @@ static size_t calls_for(const tare_function_subject *self, double call_s)
     double batch_s =
         fmin(fmax(shortest_batch_s, clock_steps_per_batch * self->calibration->resolution_s),
              longest_batch_s);
-    const tare_rig *rig = self->calibration->rig;
+    const tare_device_timer *timer = self->calibration->timer;
     double most_calls = self->subject.session->options.launch_gate ? MOST_GATED_CALLS : MOST_CALLS;
 
     if (self->function.calls_per_sample)
         return self->function.calls_per_sample;
-    if (self->function.setup || self->function.teardown || (rig && rig->cold))
+    if (self->function.setup || self->function.teardown || (timer && timer->cold))
         return 1;
     /* A first reading may be below the clock's step, so trust it for no more than tenfold. */
     double calls = fmin(batch_s / call_s, fmin(10 * (double)self->calls, most_calls));
@@ -39,7 +39,7 @@ static tare_status time_on_device(double *call_s, tare_function_subject *self, s
 {
     tare_device_batch batch;
 
-    TARE_TRY(tare_rig_time(&batch, self->calibration->rig, &self->function, calls));
+    TARE_TRY(tare_device_time_batch(&batch, self->calibration->timer, &self->function, calls));
     *call_s = (batch.device_s + batch.drain_s) / (double)calls;
     return TARE_OK;
 }
@@ -60,7 +60,7 @@ static tare_status time_on_host(double *call_s, tare_function_subject *self, siz
 
 static tare_status time_calls(double *call_s, tare_function_subject *self, size_t calls)
 {
-    TARE_TRY((self->calibration->rig ? time_on_device : time_on_host)(call_s, self, calls));
+    TARE_TRY((self->calibration->timer ? time_on_device : time_on_host)(call_s, self, calls));
     return tare_session_report(self->subject.session);
 }
 
@@ -114,7 +114,7 @@ tare_status tare_function_warm_up(tare_function_subject *self, double budget_s)
 
     tare_cpu_use before = tare_read_cpu_use();
     session->progress.name = tare_subject_name(&self->subject);
-    TARE_TRY(tare_subject_blame(&self->subject, warm(self, budget_s)));
+    TARE_TRY(tare_subject_note_failure(&self->subject, warm(self, budget_s)));
     tare_cpu_use after = tare_read_cpu_use();
 
     /* Other threads and devices work on while this one waits for a CPU, so that wait counts. */

@@ -19,13 +19,13 @@ static const double stray_share = 0.1, shortest_stray_s = 10e-6;
 /* A second try, with one call, in case the first filled the queue or loaded a module. */
 static tare_status try_gate_on(tare_function_subject *self)
 {
-    tare_rig *rig = self->calibration->rig;
+    tare_device_timer *timer = self->calibration->timer;
     tare_device_batch batch;
 
-    TARE_TRY(tare_rig_time(&batch, rig, &self->function, self->calls));
+    TARE_TRY(tare_device_time_batch(&batch, timer, &self->function, self->calls));
     if (!batch.timed_out)
         return TARE_OK;
-    TARE_TRY(tare_rig_time(&batch, rig, &self->function, 1));
+    TARE_TRY(tare_device_time_batch(&batch, timer, &self->function, 1));
     if (!batch.timed_out) {
         self->calls = 1;
         return TARE_OK;
@@ -33,34 +33,35 @@ static tare_status try_gate_on(tare_function_subject *self)
     return tare_fail(TARE_ERR_UNAVAILABLE,
                      "'%.200s' did not return within %s while the stream was held. Remove what "
                      "waits for the device, such as a copy to the host, or raise watchdog_s",
-                     self->function.name, tare_format_quantity(rig->watchdog_s, "s").text);
+                     self->function.name, tare_format_quantity(timer->watchdog_s, "s").text);
 }
 
 tare_status tare_kernel_try_gate(tare_function_subject *functions, size_t count)
 {
-    tare_rig *rig = functions[0].calibration->rig;
+    tare_device_timer *timer = functions[0].calibration->timer;
     tare_status status = TARE_OK;
 
-    rig->gated = true;
+    timer->gated = true;
     for (size_t i = 0; status == TARE_OK && i < count; i++)
-        status = tare_subject_blame(&functions[i].subject, try_gate_on(&functions[i]));
+        status = tare_subject_note_failure(&functions[i].subject, try_gate_on(&functions[i]));
     if (status != TARE_ERR_UNAVAILABLE)
         return status;
-    rig->gated = false;
-    tare_format(rig->why_ungated, sizeof rig->why_ungated, "%s", tare_last_error());
+    timer->gated = false;
+    tare_format(timer->why_ungated, sizeof timer->why_ungated, "%s", tare_last_error());
     return TARE_OK;
 }
 
 static void take_notes(tare_function_subject *self, const tare_device_batch *batch)
 {
-    tare_rig *rig = self->calibration->rig;
+    tare_device_timer *timer = self->calibration->timer;
     tare_kernel_notes *notes = &self->kernel;
     double launch_share = self->calls == 1 ? launch_share_alone : launch_share_in_batch;
-    const char *cause = tare_rig_throttling(rig);
+    const char *cause = tare_device_throttling(timer);
 
     notes->launch_s += batch->launch_s / (double)self->calls;
-    notes->launch_bound += !rig->gated && batch->launch_s > launch_share * batch->device_s;
-    if (batch->drain_s > 2 * rig->idle_drain_s + shortest_stray_s + stray_share * batch->device_s) {
+    notes->launch_bound += !timer->gated && batch->launch_s > launch_share * batch->device_s;
+    if (batch->drain_s >
+        2 * timer->idle_drain_s + shortest_stray_s + stray_share * batch->device_s) {
         notes->strayed++;
         notes->stray_s += batch->drain_s / (double)self->calls;
     }
@@ -76,7 +77,8 @@ tare_status tare_kernel_sample(tare_timing *out, tare_subject *subject)
     tare_device_batch batch;
 
     for (int attempt = 0; attempt < MOST_TIMEOUTS_IN_A_ROW; attempt++) {
-        TARE_TRY(tare_rig_time(&batch, self->calibration->rig, &self->function, self->calls));
+        TARE_TRY(
+            tare_device_time_batch(&batch, self->calibration->timer, &self->function, self->calls));
         if (!batch.timed_out) {
             take_notes(self, &batch);
             double device_s = fmax(batch.device_s, self->calibration->resolution_s / 2);
@@ -121,12 +123,13 @@ static tare_status warn_of_what_was_timed(const tare_function_subject *self)
 
 static tare_status describe_gate(const tare_function_subject *self)
 {
-    const tare_rig *rig = self->calibration->rig;
+    const tare_device_timer *timer = self->calibration->timer;
     tare_point *point = self->subject.point;
 
-    TARE_TRY(tare_map_set(tare_point_conditions(point), "launch_gate", rig->gated ? "on" : "off"));
-    if (rig->why_ungated[0])
-        return tare_point_warn(point, "Measured without the launch gate: %s.", rig->why_ungated);
+    TARE_TRY(
+        tare_map_set(tare_point_conditions(point), "launch_gate", timer->gated ? "on" : "off"));
+    if (timer->why_ungated[0])
+        return tare_point_warn(point, "Measured without the launch gate: %s.", timer->why_ungated);
     if (self->kernel.voided == 0)
         return TARE_OK;
     return tare_point_warn(point,
@@ -137,13 +140,13 @@ static tare_status describe_gate(const tare_function_subject *self)
 
 static tare_status describe_throttling(const tare_function_subject *self)
 {
-    const tare_rig *rig = self->calibration->rig;
+    const tare_device_timer *timer = self->calibration->timer;
     const tare_kernel_notes *notes = &self->kernel;
     tare_point *point = self->subject.point;
 
     TARE_TRY(
-        rig->why_unwatched[0]
-            ? tare_map_set(tare_point_unavailable(point), "throttled_samples", rig->why_unwatched)
+        timer->why_unwatched[0]
+            ? tare_map_set(tare_point_unavailable(point), "throttled_samples", timer->why_unwatched)
             : tare_point_set_value(point, "throttled_samples", (double)notes->throttled));
     if (notes->throttled == 0)
         return TARE_OK;
@@ -156,13 +159,13 @@ static tare_status describe_throttling(const tare_function_subject *self)
 
 tare_status tare_kernel_describe(const tare_function_subject *self)
 {
-    const tare_rig *rig = self->calibration->rig;
+    const tare_device_timer *timer = self->calibration->timer;
     tare_point *point = self->subject.point;
 
-    TARE_TRY(tare_map_set(tare_point_conditions(point), "device", rig->clock->model));
-    TARE_TRY(tare_map_set(tare_point_conditions(point), "cache", rig->cold ? "cold" : "warm"));
-    if (rig->cold)
-        TARE_TRY(tare_point_set_value(point, "flush_bytes", (double)rig->clock->cache_bytes));
+    TARE_TRY(tare_map_set(tare_point_conditions(point), "device", timer->clock->model));
+    TARE_TRY(tare_map_set(tare_point_conditions(point), "cache", timer->cold ? "cold" : "warm"));
+    if (timer->cold)
+        TARE_TRY(tare_point_set_value(point, "flush_bytes", (double)timer->clock->cache_bytes));
     TARE_TRY(tare_point_set_value(point, "launch_time",
                                   self->kernel.launch_s / (double)self->subject.times_s.count));
     TARE_TRY(warn_of_what_was_timed(self));

@@ -1,4 +1,4 @@
-/* Sampling a function on a device's clock, and the doubts that come with that. */
+/* Sampling a function on a device's clock, and the warnings particular to that. */
 #ifndef TARE_MEASURE_RUNNER_KERNEL_H
 #define TARE_MEASURE_RUNNER_KERNEL_H
 

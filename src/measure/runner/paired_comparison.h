@@ -1,31 +1,32 @@
-/* One candidate against the baseline: what the pairs so far show, and whether that is enough. */
+/* One candidate against the baseline: the verdict so far, and the stopping rule. */
 #ifndef TARE_MEASURE_RUNNER_PAIRED_COMPARISON_H
 #define TARE_MEASURE_RUNNER_PAIRED_COMPARISON_H
 
 #include "measure/runner/subject.h"
 
-typedef struct tare_contest {
+typedef struct tare_paired_comparison {
     const tare_subject *baseline;
     tare_subject *candidate;
     tare_judge *time_judge;
     tare_judge *cpu_judge; /* NULL for subjects with one clock */
     bool settled;
-} tare_contest;
+} tare_paired_comparison;
 
-/* `candidate_count` is how many contests share the confidence. */
-tare_status tare_contest_open(tare_contest *contest, const tare_subject *baseline,
-                              tare_subject *candidate, size_t candidate_count);
-void tare_contest_close(tare_contest *contest);
+/* `candidate_count` is how many comparisons share the confidence. */
+tare_status tare_paired_open(tare_paired_comparison *paired, const tare_subject *baseline,
+                             tare_subject *candidate, size_t candidate_count);
+void tare_paired_close(tare_paired_comparison *paired);
 
-tare_status tare_contest_add(tare_contest *contest, tare_timing baseline, tare_timing candidate);
+tare_status tare_paired_add(tare_paired_comparison *paired, tare_timing baseline,
+                            tare_timing candidate);
 
 /* The comparison of `time`, without names. */
-tare_comparison tare_contest_headline(tare_contest *contest);
+tare_comparison tare_paired_headline(tare_paired_comparison *paired);
 
 /* Whether more pairs would add little, `spent_s` into the comparison. */
-bool tare_contest_is_settled(tare_contest *contest, double spent_s);
+bool tare_paired_is_settled(tare_paired_comparison *paired, double spent_s);
 
 /* Adds the comparisons to the Run. */
-tare_status tare_contest_record(tare_contest *contest);
+tare_status tare_paired_record(tare_paired_comparison *paired);
 
 #endif

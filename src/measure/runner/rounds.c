@@ -14,19 +14,19 @@ enum {
 };
 static const double longest_stretch_s = 60;
 
-typedef struct entrant {
+typedef struct round_entry {
     tare_subject *subject;
-    tare_contest contest; /* unused for the baseline */
+    tare_paired_comparison paired; /* unused for the baseline */
     tare_timing reading;
-} entrant;
+} round_entry;
 
-typedef struct tournament {
+typedef struct round_state {
     tare_session *session;
-    entrant *entrants;
+    round_entry *entries;
     size_t count;
     size_t *order;
     tare_random coin;
-} tournament;
+} round_state;
 
 tare_status tare_check_subject_count(size_t count)
 {
@@ -36,45 +36,45 @@ tare_status tare_check_subject_count(size_t count)
                      TARE_MOST_SUBJECTS, count);
 }
 
-/* Candidates that are settled sit out, which leaves the time to the close calls. */
-static tare_status play_round(tournament *play)
+/* Decided candidates are skipped, which leaves the time to the undecided ones. */
+static tare_status play_round(round_state *play)
 {
-    entrant *baseline = &play->entrants[0];
+    round_entry *baseline = &play->entries[0];
     size_t playing = 0;
 
     for (size_t i = 0; i < play->count; i++) {
-        if (!play->entrants[i].contest.settled)
+        if (!play->entries[i].paired.settled)
             play->order[playing++] = i;
     }
     tare_random_shuffle(&play->coin, play->order, playing);
     if (baseline->subject->ops->begin_round)
         baseline->subject->ops->begin_round(baseline->subject);
     for (size_t i = 0; i < playing; i++) {
-        entrant *next = &play->entrants[play->order[i]];
+        round_entry *next = &play->entries[play->order[i]];
         TARE_TRY(tare_subject_sample(&next->reading, next->subject));
     }
-    for (entrant *each = baseline + 1; each < baseline + play->count; each++) {
-        if (!each->contest.settled)
-            TARE_TRY(tare_contest_add(&each->contest, baseline->reading, each->reading));
+    for (round_entry *each = baseline + 1; each < baseline + play->count; each++) {
+        if (!each->paired.settled)
+            TARE_TRY(tare_paired_add(&each->paired, baseline->reading, each->reading));
     }
     return TARE_OK;
 }
 
-static bool settle_all(tournament *play, double spent_s)
+static bool settle_all(round_state *play, double spent_s)
 {
     bool all = true;
 
     for (size_t i = 1; i < play->count; i++) {
-        tare_contest *contest = &play->entrants[i].contest;
-        contest->settled = contest->settled || tare_contest_is_settled(contest, spent_s);
-        if (all && !contest->settled)
-            play->session->progress.ratio = tare_contest_headline(contest).ratio;
-        all &= contest->settled;
+        tare_paired_comparison *paired = &play->entries[i].paired;
+        paired->settled = paired->settled || tare_paired_is_settled(paired, spent_s);
+        if (all && !paired->settled)
+            play->session->progress.ratio = tare_paired_headline(paired).ratio;
+        all &= paired->settled;
     }
     return all;
 }
 
-static tare_status play_until_settled(tournament *play, double default_time_s)
+static tare_status play_until_settled(round_state *play, double default_time_s)
 {
     tare_budget budget = {LEAST_ROUNDS, default_time_s};
     double began_s = tare_session_elapsed_s(play->session);
@@ -99,31 +99,30 @@ static tare_status play_until_settled(tournament *play, double default_time_s)
 tare_status tare_play_rounds(tare_subject *const *subjects, size_t count, double default_time_s)
 {
     tare_session *session = subjects[0]->session;
-    tournament play = {
+    round_state play = {
         .session = session,
-        .entrants = calloc(count, sizeof *play.entrants),
+        .entries = calloc(count, sizeof *play.entries),
         .count = count,
         .order = calloc(count, sizeof *play.order),
         .coin = {session->options.seed ? session->options.seed : tare_random_seed()}};
-    tare_status status = play.entrants && play.order ? TARE_OK : tare_fail_memory();
+    tare_status status = play.entries && play.order ? TARE_OK : tare_fail_memory();
 
     for (size_t i = 0; status == TARE_OK && i < count; i++) {
-        play.entrants[i].subject = subjects[i];
+        play.entries[i].subject = subjects[i];
         if (i > 0)
-            status =
-                tare_contest_open(&play.entrants[i].contest, subjects[0], subjects[i], count - 1);
+            status = tare_paired_open(&play.entries[i].paired, subjects[0], subjects[i], count - 1);
     }
     if (status == TARE_OK)
         status = play_until_settled(&play, default_time_s);
 
-    for (size_t i = 1; play.entrants && i < count; i++) {
+    for (size_t i = 1; play.entries && i < count; i++) {
         if (status == TARE_OK || status == TARE_ERR_INTERRUPTED) {
-            tare_status recorded = tare_contest_record(&play.entrants[i].contest);
+            tare_status recorded = tare_paired_record(&play.entries[i].paired);
             status = recorded != TARE_OK ? recorded : status;
         }
-        tare_contest_close(&play.entrants[i].contest);
+        tare_paired_close(&play.entries[i].paired);
     }
-    free(play.entrants);
+    free(play.entries);
     free(play.order);
     return status;
 }

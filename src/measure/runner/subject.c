@@ -76,12 +76,12 @@ const char *tare_subject_name(const tare_subject *subject)
 tare_status tare_subject_sample(tare_timing *out, tare_subject *subject)
 {
     subject->session->progress.name = tare_subject_name(subject);
-    TARE_TRY(tare_subject_blame(subject, subject->ops->sample(out, subject)));
+    TARE_TRY(tare_subject_note_failure(subject, subject->ops->sample(out, subject)));
     subject->total_s += out->time_s;
     return tare_doubles_push(&subject->times_s, out->time_s);
 }
 
-tare_status tare_subject_blame(tare_subject *subject, tare_status status)
+tare_status tare_subject_note_failure(tare_subject *subject, tare_status status)
 {
     if (status == TARE_ERR_WORKLOAD)
         TARE_TRY(tare_point_set_outcome(subject->point, TARE_OUTCOME_FAILED, tare_last_error()));

@@ -44,7 +44,7 @@ const char *tare_subject_name(const tare_subject *subject);
 tare_status tare_subject_sample(tare_timing *out, tare_subject *subject);
 
 /* Marks the Point as failed with the latest error, if `status` is the workload's failure. */
-tare_status tare_subject_blame(tare_subject *subject, tare_status status);
+tare_status tare_subject_note_failure(tare_subject *subject, tare_status status);
 
 /* Says that the precision asked for was not reached. */
 tare_status tare_subject_warn_imprecise(tare_subject *subject);

@@ -8,113 +8,115 @@
 #include "core/model/map.h"
 #include "core/model/point.h"
 
-static const tare_point *point_of(const tare_bout *bout, size_t side)
+static const tare_point *point_of(const tare_benchmark_comparison *benchmark, size_t side)
 {
-    return tare_run_point_at(bout->latest.results[side], 0);
+    return tare_run_point_at(benchmark->latest.results[side], 0);
 }
 
-static const tare_point_info *info_of(const tare_bout *bout, size_t side)
+static const tare_point_info *info_of(const tare_benchmark_comparison *benchmark, size_t side)
 {
-    return tare_point_get_info(point_of(bout, side));
+    return tare_point_get_info(point_of(benchmark, side));
 }
 
-static const char *conflict_of(const tare_bout *bout)
+static const char *conflict_of(const tare_benchmark_comparison *benchmark)
 {
-    return tare_map_next_conflict(tare_point_conditions(point_of(bout, TARE_BASELINE)),
-                                  tare_point_conditions(point_of(bout, TARE_CANDIDATE)),
+    return tare_map_next_conflict(tare_point_conditions(point_of(benchmark, TARE_BASELINE)),
+                                  tare_point_conditions(point_of(benchmark, TARE_CANDIDATE)),
                                   &(size_t){0});
 }
 
-bool tare_bout_is_comparable(const tare_bout *bout)
+bool tare_benchmark_is_comparable(const tare_benchmark_comparison *benchmark)
 {
-    return bout->latest.turns > 0 && info_of(bout, TARE_BASELINE)->status == TARE_OUTCOME_OK &&
-           info_of(bout, TARE_CANDIDATE)->status == TARE_OUTCOME_OK && !conflict_of(bout);
+    return benchmark->latest.turns > 0 &&
+           info_of(benchmark, TARE_BASELINE)->status == TARE_OUTCOME_OK &&
+           info_of(benchmark, TARE_CANDIDATE)->status == TARE_OUTCOME_OK && !conflict_of(benchmark);
 }
 
 /* Of a metric that the benchmark set itself, or else NULL. */
-static const tare_metric_def *own_def(const tare_bout *bout, size_t side, const char *name)
+static const tare_metric_def *own_def(const tare_benchmark_comparison *benchmark, size_t side,
+                                      const char *name)
 {
-    const tare_metric_def *def = tare_run_metric_def(bout->latest.results[side], name);
+    const tare_metric_def *def = tare_run_metric_def(benchmark->latest.results[side], name);
 
     return def && strcmp(def->group, TARE_OWN_METRICS) == 0 ? def : NULL;
 }
 
-static bool is_contested(const tare_bout *bout, const char *name)
+static bool is_contested(const tare_benchmark_comparison *benchmark, const char *name)
 {
-    const tare_metric_def *old = own_def(bout, TARE_BASELINE, name),
-                          *def = own_def(bout, TARE_CANDIDATE, name);
+    const tare_metric_def *old = own_def(benchmark, TARE_BASELINE, name),
+                          *def = own_def(benchmark, TARE_CANDIDATE, name);
 
     return old && def && def->direction != TARE_DIRECTION_INFO && strcmp(old->unit, def->unit) == 0;
 }
 
-static tare_status add_score(tare_bout *bout, const char *name, const tare_standard *standard,
-                             tare_direction direction)
+static tare_status add_score(tare_benchmark_comparison *benchmark, const char *name,
+                             const tare_thresholds *thresholds, tare_direction direction)
 {
-    tare_metric_comparison *score;
+    tare_metric_comparison *compared;
 
-    TARE_TRY(tare_metric_comparison_new(&score, standard, direction));
-    return tare_table_put(&bout->scores, name, score, tare_metric_comparison_free);
+    TARE_TRY(tare_metric_comparison_new(&compared, thresholds, direction));
+    return tare_table_put(&benchmark->metrics, name, compared, tare_metric_comparison_free);
 }
 
-static tare_status open_scores(tare_bout *bout, tare_standard standard)
+static tare_status open_scores(tare_benchmark_comparison *benchmark, tare_thresholds thresholds)
 {
-    const tare_run *result = bout->latest.results[TARE_CANDIDATE];
+    const tare_run *result = benchmark->latest.results[TARE_CANDIDATE];
     const tare_metric_def *def;
     size_t count = 1;
 
     for (size_t i = 0; (def = tare_run_metric_def_at(result, i)); i++)
-        count += is_contested(bout, def->name);
-    standard.family_size *= count;
-    TARE_TRY(add_score(bout, "time", &standard, TARE_DIRECTION_LOWER));
+        count += is_contested(benchmark, def->name);
+    thresholds.family_size *= count;
+    TARE_TRY(add_score(benchmark, "time", &thresholds, TARE_DIRECTION_LOWER));
     for (size_t i = 0; (def = tare_run_metric_def_at(result, i)); i++) {
-        if (is_contested(bout, def->name))
-            TARE_TRY(add_score(bout, def->name, &standard, def->direction));
+        if (is_contested(benchmark, def->name))
+            TARE_TRY(add_score(benchmark, def->name, &thresholds, def->direction));
     }
     return TARE_OK;
 }
 
-static tare_status add_values(const tare_bout *bout, const char *name,
-                              tare_metric_comparison *score)
+static tare_status add_values(const tare_benchmark_comparison *benchmark, const char *name,
+                              tare_metric_comparison *compared)
 {
-    const tare_visit *visit = &bout->latest;
-    double baseline = tare_point_value(point_of(bout, TARE_BASELINE), name);
-    double candidate = tare_point_value(point_of(bout, TARE_CANDIDATE), name);
+    const tare_paired_block *block = &benchmark->latest;
+    double baseline = tare_point_value(point_of(benchmark, TARE_BASELINE), name);
+    double candidate = tare_point_value(point_of(benchmark, TARE_CANDIDATE), name);
 
     if (strcmp(name, "time") == 0)
-        return tare_metric_comparison_add(score, visit->mean_s[TARE_BASELINE],
-                                          visit->mean_s[TARE_CANDIDATE], visit->log_ratio,
-                                          visit->turns);
+        return tare_metric_add_block(compared, block->mean_s[TARE_BASELINE],
+                                     block->mean_s[TARE_CANDIDATE], block->log_ratio, block->turns);
     return isnan(baseline + candidate)
                ? TARE_OK
-               : tare_metric_comparison_add(score, baseline, candidate, NAN, visit->turns);
+               : tare_metric_add_block(compared, baseline, candidate, NAN, block->turns);
 }
 
-tare_status tare_bout_add(tare_bout *bout, tare_visit *visit, const tare_standard *standard)
+tare_status tare_benchmark_add_block(tare_benchmark_comparison *benchmark, tare_paired_block *block,
+                                     const tare_thresholds *thresholds)
 {
-    tare_visit_clear(&bout->latest);
-    bout->latest = *visit;
-    *visit = (tare_visit){0};
-    bout->settled = true;
-    if (!tare_bout_is_comparable(bout))
+    tare_block_clear(&benchmark->latest);
+    benchmark->latest = *block;
+    *block = (tare_paired_block){0};
+    benchmark->settled = true;
+    if (!tare_benchmark_is_comparable(benchmark))
         return TARE_OK;
 
-    if (bout->scores.count == 0)
-        TARE_TRY(open_scores(bout, *standard));
-    for (size_t i = 0; i < bout->scores.count; i++) {
-        tare_metric_comparison *score = bout->scores.entries[i].item;
+    if (benchmark->metrics.count == 0)
+        TARE_TRY(open_scores(benchmark, *thresholds));
+    for (size_t i = 0; i < benchmark->metrics.count; i++) {
+        tare_metric_comparison *compared = benchmark->metrics.entries[i].item;
         bool settled;
-        TARE_TRY(add_values(bout, bout->scores.entries[i].key, score));
-        tare_metric_comparison_finding(&settled, score);
-        bout->settled &= settled || score->turns == 0;
+        TARE_TRY(add_values(benchmark, benchmark->metrics.entries[i].key, compared));
+        tare_metric_finding(&settled, compared);
+        benchmark->settled &= settled || compared->turns == 0;
     }
     return TARE_OK;
 }
 
-static tare_status add_finding(tare_run *run, const tare_bout *bout, const char *metric,
-                               tare_comparison finding)
+static tare_status add_finding(tare_run *run, const tare_benchmark_comparison *benchmark,
+                               const char *metric, tare_comparison finding)
 {
     const tare_point *point =
-        bout->listed[bout->listed[TARE_CANDIDATE] ? TARE_CANDIDATE : TARE_BASELINE];
+        benchmark->listed[benchmark->listed[TARE_CANDIDATE] ? TARE_CANDIDATE : TARE_BASELINE];
 
     finding.name = tare_point_get_info(point)->name;
     finding.scenario = tare_point_get_info(point)->scenario;
@@ -123,9 +125,9 @@ static tare_status add_finding(tare_run *run, const tare_bout *bout, const char 
     return tare_run_add_comparison(run, &finding);
 }
 
-static tare_status add_excuse(tare_run *run, const tare_bout *bout, const char *metric,
-                              tare_verdict verdict, bool is_harmless, const char *heading,
-                              const char *cause)
+static tare_status add_skip_reason(tare_run *run, const tare_benchmark_comparison *benchmark,
+                                   const char *metric, tare_verdict verdict, bool is_harmless,
+                                   const char *heading, const char *cause)
 {
     tare_comparison finding = TARE_COMPARISON_INIT;
     char reason[TARE_ERROR_SIZE];
@@ -135,68 +137,73 @@ static tare_status add_excuse(tare_run *run, const tare_bout *bout, const char *
     finding.verdict = verdict;
     finding.gate = is_harmless ? TARE_GATE_NONE : TARE_GATE_UNDECIDED;
     finding.reason = reason;
-    return add_finding(run, bout, metric, finding);
+    return add_finding(run, benchmark, metric, finding);
 }
 
-static tare_status explain_no_contest(tare_run *run, const tare_bout *bout)
+static tare_status explain_not_compared(tare_run *run, const tare_benchmark_comparison *benchmark)
 {
-    const tare_point_info *old = info_of(bout, TARE_BASELINE), *now = info_of(bout, TARE_CANDIDATE);
+    const tare_point_info *old = info_of(benchmark, TARE_BASELINE),
+                          *now = info_of(benchmark, TARE_CANDIDATE);
 
-    if (!bout->listed[TARE_CANDIDATE])
-        return add_excuse(run, bout, "time", TARE_VERDICT_MISSING, false, "only in the baseline",
-                          NULL);
-    if (!bout->listed[TARE_BASELINE])
-        return add_excuse(run, bout, "time", TARE_VERDICT_NEW, true, "not in the baseline", NULL);
+    if (!benchmark->listed[TARE_CANDIDATE])
+        return add_skip_reason(run, benchmark, "time", TARE_VERDICT_MISSING, false,
+                               "only in the baseline", NULL);
+    if (!benchmark->listed[TARE_BASELINE])
+        return add_skip_reason(run, benchmark, "time", TARE_VERDICT_NEW, true,
+                               "not in the baseline", NULL);
     if (!now)
-        return add_excuse(run, bout, "time", TARE_VERDICT_INCONCLUSIVE, false, "not reached", NULL);
+        return add_skip_reason(run, benchmark, "time", TARE_VERDICT_INCONCLUSIVE, false,
+                               "not reached", NULL);
     if (now->status == TARE_OUTCOME_FAILED)
-        return add_excuse(run, bout, "time", TARE_VERDICT_FAILED, false, "", now->reason);
+        return add_skip_reason(run, benchmark, "time", TARE_VERDICT_FAILED, false, "", now->reason);
     if (now->status == TARE_OUTCOME_SKIPPED && old->status == TARE_OUTCOME_OK)
-        return add_excuse(run, bout, "time", TARE_VERDICT_MISSING, false, "skipped", now->reason);
+        return add_skip_reason(run, benchmark, "time", TARE_VERDICT_MISSING, false, "skipped",
+                               now->reason);
     if (now->status == TARE_OUTCOME_SKIPPED)
-        return add_excuse(run, bout, "time", TARE_VERDICT_INCOMPARABLE, true, "skipped",
-                          now->reason);
+        return add_skip_reason(run, benchmark, "time", TARE_VERDICT_INCOMPARABLE, true, "skipped",
+                               now->reason);
     if (old->status != TARE_OUTCOME_OK)
-        return add_excuse(run, bout, "time", TARE_VERDICT_NEW, true,
-                          old->status == TARE_OUTCOME_FAILED ? "the baseline failed"
-                                                             : "the baseline skipped it",
-                          old->reason);
-    return add_excuse(run, bout, "time", TARE_VERDICT_INCOMPARABLE, false,
-                      "measured in another way", conflict_of(bout));
+        return add_skip_reason(run, benchmark, "time", TARE_VERDICT_NEW, true,
+                               old->status == TARE_OUTCOME_FAILED ? "the baseline failed"
+                                                                  : "the baseline skipped it",
+                               old->reason);
+    return add_skip_reason(run, benchmark, "time", TARE_VERDICT_INCOMPARABLE, false,
+                           "measured in another way", conflict_of(benchmark));
 }
 
-/* A figure that the baseline was judged on must not drop out unseen. */
-static tare_status list_lost_metrics(tare_run *run, const tare_bout *bout)
+/* A metric that the baseline has must not disappear unnoticed. */
+static tare_status list_lost_metrics(tare_run *run, const tare_benchmark_comparison *benchmark)
 {
     const tare_metric_def *def;
 
-    for (size_t i = 0; (def = tare_run_metric_def_at(bout->latest.results[TARE_BASELINE], i));
+    for (size_t i = 0; (def = tare_run_metric_def_at(benchmark->latest.results[TARE_BASELINE], i));
          i++) {
-        const tare_metric_comparison *score = tare_table_get(&bout->scores, def->name);
-        if (own_def(bout, TARE_BASELINE, def->name) && def->direction != TARE_DIRECTION_INFO &&
-            tare_point_metric(point_of(bout, TARE_BASELINE), def->name) && !(score && score->turns))
-            TARE_TRY(add_excuse(run, bout, def->name, TARE_VERDICT_MISSING, false,
-                                "no longer given with its unit and a direction", NULL));
+        const tare_metric_comparison *compared = tare_table_get(&benchmark->metrics, def->name);
+        if (own_def(benchmark, TARE_BASELINE, def->name) && def->direction != TARE_DIRECTION_INFO &&
+            tare_point_metric(point_of(benchmark, TARE_BASELINE), def->name) &&
+            !(compared && compared->turns))
+            TARE_TRY(add_skip_reason(run, benchmark, def->name, TARE_VERDICT_MISSING, false,
+                                     "no longer given with its unit and a direction", NULL));
     }
     return TARE_OK;
 }
 
-/* A sample is a visit's mean, so the interval covers what differs between processes. */
-static tare_status add_point(tare_run *run, const tare_bout *bout)
+/* A sample is a block's mean, so the interval covers what differs between processes. */
+static tare_status add_point(tare_run *run, const tare_benchmark_comparison *benchmark)
 {
     static const char *const rates[] = {"items_per_second", "bytes_per_second"};
-    const tare_point *latest = point_of(bout, TARE_CANDIDATE);
+    const tare_point *latest = point_of(benchmark, TARE_CANDIDATE);
     tare_point *point;
 
-    TARE_TRY(tare_run_copy_point(&point, run, bout->latest.results[TARE_CANDIDATE], latest));
-    if (info_of(bout, TARE_CANDIDATE)->status != TARE_OUTCOME_OK)
+    TARE_TRY(tare_run_copy_point(&point, run, benchmark->latest.results[TARE_CANDIDATE], latest));
+    if (info_of(benchmark, TARE_CANDIDATE)->status != TARE_OUTCOME_OK)
         return TARE_OK;
-    for (size_t i = 0; i < bout->scores.count; i++) {
+    for (size_t i = 0; i < benchmark->metrics.count; i++) {
         const tare_doubles *values =
-            &((tare_metric_comparison *)bout->scores.entries[i].item)->candidate_values;
+            &((tare_metric_comparison *)benchmark->metrics.entries[i].item)->candidate_values;
         if (values->count > 0)
-            TARE_TRY(tare_point_set_samples(point, bout->scores.entries[i].key, values->values,
-                                            values->count));
+            TARE_TRY(tare_point_set_samples(point, benchmark->metrics.entries[i].key,
+                                            values->values, values->count));
     }
     for (size_t i = 0; i < TARE_COUNT_OF(rates); i++)
         TARE_TRY(tare_record_rate(run, point, rates[i],
@@ -205,23 +212,23 @@ static tare_status add_point(tare_run *run, const tare_bout *bout)
     return TARE_OK;
 }
 
-tare_status tare_bout_record(tare_run *run, tare_bout *bout)
+tare_status tare_benchmark_record(tare_run *run, tare_benchmark_comparison *benchmark)
 {
-    if (point_of(bout, TARE_CANDIDATE))
-        TARE_TRY(add_point(run, bout));
-    if (!tare_bout_is_comparable(bout))
-        return explain_no_contest(run, bout);
-    for (size_t i = 0; i < bout->scores.count; i++) {
-        tare_metric_comparison *score = bout->scores.entries[i].item;
-        if (score->turns > 0)
-            TARE_TRY(add_finding(run, bout, bout->scores.entries[i].key,
-                                 tare_metric_comparison_finding(NULL, score)));
+    if (point_of(benchmark, TARE_CANDIDATE))
+        TARE_TRY(add_point(run, benchmark));
+    if (!tare_benchmark_is_comparable(benchmark))
+        return explain_not_compared(run, benchmark);
+    for (size_t i = 0; i < benchmark->metrics.count; i++) {
+        tare_metric_comparison *compared = benchmark->metrics.entries[i].item;
+        if (compared->turns > 0)
+            TARE_TRY(add_finding(run, benchmark, benchmark->metrics.entries[i].key,
+                                 tare_metric_finding(NULL, compared)));
     }
-    return list_lost_metrics(run, bout);
+    return list_lost_metrics(run, benchmark);
 }
 
-void tare_bout_clear(tare_bout *bout)
+void tare_benchmark_comparison_clear(tare_benchmark_comparison *benchmark)
 {
-    tare_table_clear(&bout->scores, tare_metric_comparison_free);
-    tare_visit_clear(&bout->latest);
+    tare_table_clear(&benchmark->metrics, tare_metric_comparison_free);
+    tare_block_clear(&benchmark->latest);
 }

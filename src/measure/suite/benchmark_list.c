@@ -28,13 +28,13 @@ tare_status tare_path_of_point(char **out, const tare_point *point)
 }
 
 /* The last axis changes fastest. */
-static tare_status add_case(tare_roster *roster, const tare_bench_entry *entry, const void *given,
-                            const tare_axis *axes, size_t index, size_t total)
+static tare_status add_case(tare_benchmark_list *list, const tare_bench_entry *entry,
+                            const void *given, const tare_axis *axes, size_t index, size_t total)
 {
     tare_point *point;
     char *path;
 
-    TARE_TRY(tare_run_add_point(&point, roster->run, entry->name, "function"));
+    TARE_TRY(tare_run_add_point(&point, list->run, entry->name, "function"));
     for (size_t stride = total; axes->name; axes++) {
         stride /= axes->values.count;
         if (tare_map_get(tare_point_tags(point), axes->name))
@@ -44,17 +44,17 @@ static tare_status add_case(tare_roster *roster, const tare_bench_entry *entry, 
     }
     TARE_TRY(tare_path_of_point(&path, point));
 
-    tare_status status = tare_table_get(&roster->points, path)
+    tare_status status = tare_table_get(&list->points, path)
                              ? tare_fail(TARE_ERR_ARGUMENT, "'%.200s' is there twice", path)
-                             : tare_table_put(&roster->points, path, point, tare_keep);
+                             : tare_table_put(&list->points, path, point, tare_keep);
     if (status == TARE_OK)
-        status = tare_table_put(&roster->entries, path, (void *)given, tare_keep);
+        status = tare_table_put(&list->entries, path, (void *)given, tare_keep);
     free(path);
     return status;
 }
 
-static tare_status add_cases(tare_roster *roster, const tare_bench_entry *entry, const void *given,
-                             tare_axis *axes)
+static tare_status add_cases(tare_benchmark_list *list, const tare_bench_entry *entry,
+                             const void *given, tare_axis *axes)
 {
     size_t total = 1;
 
@@ -64,15 +64,15 @@ static tare_status add_cases(tare_roster *roster, const tare_bench_entry *entry,
         TARE_TRY(tare_axis_parse(&axes[i], entry->axes[i]));
         total *= axes[i].values.count;
     }
-    if (roster->points.count + total > TARE_MOST_CASES)
+    if (list->points.count + total > TARE_MOST_CASES)
         return tare_fail(TARE_ERR_ARGUMENT, "it takes the suite past %d combinations",
                          TARE_MOST_CASES);
     for (size_t i = 0; i < total; i++)
-        TARE_TRY(add_case(roster, entry, given, axes, i, total));
+        TARE_TRY(add_case(list, entry, given, axes, i, total));
     return TARE_OK;
 }
 
-static tare_status add_entry(tare_roster *roster, const tare_bench_entry *given)
+static tare_status add_entry(tare_benchmark_list *list, const tare_bench_entry *given)
 {
     tare_bench_entry entry = TARE_BENCH_ENTRY_INIT(NULL, NULL, NULL);
     tare_axis axes[MOST_AXES + 1] = {{0}};
@@ -80,7 +80,7 @@ static tare_status add_entry(tare_roster *roster, const tare_bench_entry *given)
     if (!entry.name || !*entry.name || !entry.function)
         return tare_fail(TARE_ERR_ARGUMENT, "a benchmark needs a name and a function");
 
-    tare_status status = add_cases(roster, &entry, given, axes);
+    tare_status status = add_cases(list, &entry, given, axes);
     for (size_t i = 0; i < MOST_AXES; i++)
         tare_axis_clear(&axes[i]);
     return status == TARE_OK
@@ -88,11 +88,12 @@ static tare_status add_entry(tare_roster *roster, const tare_bench_entry *given)
                : tare_fail(status, "the benchmark '%.100s': %s", entry.name, tare_last_error());
 }
 
-tare_status tare_roster_expand(tare_roster *roster, const tare_bench_entry *entries, size_t count)
+tare_status tare_benchmark_list_expand(tare_benchmark_list *list, const tare_bench_entry *entries,
+                                       size_t count)
 {
-    TARE_TRY(tare_run_new(&roster->run));
+    TARE_TRY(tare_run_new(&list->run));
     for (size_t i = 0; i < count; i++)
-        TARE_TRY(add_entry(roster, tare_options_at(entries, i)));
+        TARE_TRY(add_entry(list, tare_options_at(entries, i)));
     return TARE_OK;
 }
 
@@ -113,27 +114,28 @@ static tare_status is_chosen(bool *out, const char *path, const char *const *fil
     return status;
 }
 
-tare_status tare_roster_adopt(tare_roster *roster, tare_run *run, const char *const *filters)
+tare_status tare_benchmark_list_adopt(tare_benchmark_list *list, tare_run *run,
+                                      const char *const *filters)
 {
     tare_point *point;
 
-    roster->run = run;
+    list->run = run;
     for (size_t i = 0; (point = tare_run_point_at(run, i)); i++) {
         bool chosen;
         char *path;
         TARE_TRY(tare_path_of_point(&path, point));
         tare_status status = is_chosen(&chosen, path, filters);
         if (status == TARE_OK && chosen)
-            status = tare_table_put(&roster->points, path, point, tare_keep);
+            status = tare_table_put(&list->points, path, point, tare_keep);
         free(path);
         TARE_TRY(status);
     }
     return TARE_OK;
 }
 
-void tare_roster_clear(tare_roster *roster)
+void tare_benchmark_list_clear(tare_benchmark_list *list)
 {
-    tare_run_free(roster->run);
-    tare_table_clear(&roster->points, tare_keep);
-    tare_table_clear(&roster->entries, tare_keep);
+    tare_run_free(list->run);
+    tare_table_clear(&list->points, tare_keep);
+    tare_table_clear(&list->entries, tare_keep);
 }

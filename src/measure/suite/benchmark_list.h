@@ -8,17 +8,19 @@
 #include "core/base/table.h"
 
 /* A zeroed one is empty. */
-typedef struct tare_roster {
+typedef struct tare_benchmark_list {
     tare_run *run;      /* has a Point for each, with no results */
     tare_table points;  /* by path, such as "deflate/level=6" */
     tare_table entries; /* by path; only in the worker */
-} tare_roster;
+} tare_benchmark_list;
 
 /* Clear it after a failure too. */
-tare_status tare_roster_expand(tare_roster *roster, const tare_bench_entry *entries, size_t count);
+tare_status tare_benchmark_list_expand(tare_benchmark_list *list, const tare_bench_entry *entries,
+                                       size_t count);
 /* Takes the Run that a worker sent, and keeps what matches the filters, which may be NULL. */
-tare_status tare_roster_adopt(tare_roster *roster, tare_run *run, const char *const *filters);
-void tare_roster_clear(tare_roster *roster);
+tare_status tare_benchmark_list_adopt(tare_benchmark_list *list, tare_run *run,
+                                      const char *const *filters);
+void tare_benchmark_list_clear(tare_benchmark_list *list);
 
 /* Release it with free. */
 tare_status tare_path_of(char **out, const char *name, const tare_map *tags);

@@ -16,7 +16,7 @@ enum {
 
 static tare_status gone(void)
 {
-    return tare_fail(TARE_ERR_WORKLOAD, "the other end of the suite's channel has gone");
+    return tare_fail(TARE_ERR_WORKLOAD, "the other end closed the suite's channel");
 }
 
 static tare_status send_all(const tare_channel *channel, const tare_buffer *bytes)

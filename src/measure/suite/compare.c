@@ -13,55 +13,55 @@ enum {
 static const double default_threshold = 0.01;
 static const double least_time_s = 10, time_per_benchmark_s = 1.5;
 
-typedef struct match {
+typedef struct suite_comparison {
     tare_session session;
     tare_worker workers[TARE_SIDES];
-    tare_standard standard;
-    tare_bout *bouts;
+    tare_thresholds thresholds;
+    tare_benchmark_comparison *benchmarks;
     size_t count, *order;
     tare_random coin;
     bool has_shared_pages;
-} match;
+} suite_comparison;
 
-static void choose_standard(match *self)
+static void choose_thresholds(suite_comparison *self)
 {
     const tare_measure_options *options = &self->session.options;
     double threshold = options->gate ? options->fail_above : default_threshold;
 
-    self->standard = (tare_standard){
+    self->thresholds = (tare_thresholds){
         .threshold = threshold,
         .margin = options->margin > 0 ? options->margin : fmax(2 * threshold, TARE_DEFAULT_MARGIN),
         .confidence = options->confidence,
         .precision = options->precision,
         .strict = self->workers[TARE_CANDIDATE].options.strict};
     for (size_t i = 0; i < self->count; i++)
-        self->standard.family_size += !self->bouts[i].settled;
+        self->thresholds.family_size += !self->benchmarks[i].settled;
 }
 
-static tare_status pair_rosters(match *self)
+static tare_status pair_benchmarks(suite_comparison *self)
 {
-    const tare_table *old = &self->workers[TARE_BASELINE].roster.points;
-    const tare_table *now = &self->workers[TARE_CANDIDATE].roster.points;
+    const tare_table *old = &self->workers[TARE_BASELINE].list.points;
+    const tare_table *now = &self->workers[TARE_CANDIDATE].list.points;
     if (old->count + now->count == 0)
         return tare_worker_has_nothing(&self->workers[TARE_CANDIDATE]);
 
-    self->bouts = calloc(old->count + now->count, sizeof *self->bouts);
+    self->benchmarks = calloc(old->count + now->count, sizeof *self->benchmarks);
     self->order = calloc(old->count + now->count, sizeof *self->order);
-    if (!self->bouts || !self->order)
+    if (!self->benchmarks || !self->order)
         return tare_fail_memory();
     for (size_t i = 0; i < now->count + old->count; i++) {
         const char *path = i < now->count ? now->entries[i].key : old->entries[i - now->count].key;
         const tare_point *baseline = tare_table_get(old, path),
                          *candidate = tare_table_get(now, path);
         if (i < now->count || !candidate)
-            self->bouts[self->count++] = (tare_bout){
+            self->benchmarks[self->count++] = (tare_benchmark_comparison){
                 .path = path, .listed = {baseline, candidate}, .settled = !baseline || !candidate};
     }
-    choose_standard(self);
+    choose_thresholds(self);
     return TARE_OK;
 }
 
-static tare_status restart_workers(match *self)
+static tare_status restart_workers(suite_comparison *self)
 {
     size_t first = tare_random_next(&self->coin) & 1;
 
@@ -78,41 +78,43 @@ static tare_status restart_workers(match *self)
     return TARE_OK;
 }
 
-static tare_status visit(match *self, tare_bout *bout, double overhead_s)
+static tare_status block(suite_comparison *self, tare_benchmark_comparison *benchmark,
+                         double overhead_s)
 {
-    const tare_metric_comparison *time = tare_table_get(&bout->scores, "time");
-    tare_visit_terms terms = {overhead_s, time ? tare_judge_scatter(time->judge) : 0};
-    tare_visit made;
+    const tare_metric_comparison *time = tare_table_get(&benchmark->metrics, "time");
+    tare_block_budget budget = {overhead_s, time ? tare_judge_scatter(time->judge) : 0};
+    tare_paired_block made;
 
     if (!self->workers[TARE_BASELINE].group || !self->workers[TARE_CANDIDATE].group)
         TARE_TRY(restart_workers(self));
 
-    tare_status status = tare_visit_make(&made, self->workers, bout->path, &self->coin, terms);
+    tare_status status = tare_block_run(&made, self->workers, benchmark->path, &self->coin, budget);
     if (status == TARE_OK)
-        status = tare_bout_add(bout, &made, &self->standard);
-    tare_visit_clear(&made);
+        status = tare_benchmark_add_block(benchmark, &made, &self->thresholds);
+    tare_block_clear(&made);
     return status;
 }
 
-/* Those that are settled sit out, which leaves the time to the close calls. */
-static size_t choose_players(match *self, size_t rounds)
+/* Decided benchmarks are skipped, which leaves the time to the undecided ones. */
+static size_t choose_players(suite_comparison *self, size_t rounds)
 {
     size_t count = 0;
 
     for (size_t i = 0; i < self->count; i++) {
-        const tare_bout *bout = &self->bouts[i];
-        if (!bout->settled ||
-            (rounds < self->session.options.min_samples && tare_bout_is_comparable(bout)))
+        const tare_benchmark_comparison *benchmark = &self->benchmarks[i];
+        if (!benchmark->settled ||
+            (rounds < self->session.options.min_samples && tare_benchmark_is_comparable(benchmark)))
             self->order[count++] = i;
     }
     tare_random_shuffle(&self->coin, self->order, count);
     return count;
 }
 
-static tare_status play_rounds(match *self)
+static tare_status play_rounds(suite_comparison *self)
 {
-    tare_budget budget = {LEAST_ROUNDS, fmax(least_time_s, time_per_benchmark_s *
-                                                               (double)self->standard.family_size)};
+    tare_budget budget = {
+        LEAST_ROUNDS,
+        fmax(least_time_s, time_per_benchmark_s * (double)self->thresholds.family_size)};
     double began_s = tare_session_elapsed_s(&self->session);
 
     for (size_t rounds = 0, players; (players = choose_players(self, rounds)) > 0 &&
@@ -122,23 +124,23 @@ static tare_status play_rounds(match *self)
         TARE_TRY(restart_workers(self));
         double overhead_s = (tare_now_s() - restarted_s) / (double)players;
         for (size_t i = 0; i < players; i++)
-            TARE_TRY(visit(self, &self->bouts[self->order[i]], overhead_s));
+            TARE_TRY(block(self, &self->benchmarks[self->order[i]], overhead_s));
     }
     for (size_t i = 0; i < TARE_SIDES; i++)
         tare_worker_stop(&self->workers[i]);
     return TARE_OK;
 }
 
-static tare_status record(match *self)
+static tare_status record(suite_comparison *self)
 {
     tare_run *run = self->session.run;
     tare_map *metadata = tare_run_metadata(run);
 
     TARE_TRY(tare_map_set(metadata, "baseline_suite", self->workers[TARE_BASELINE].suite.name));
     TARE_TRY(tare_map_set(metadata, "suite", self->workers[TARE_CANDIDATE].suite.name));
-    TARE_TRY(tare_map_set_number(metadata, "threshold", self->standard.threshold));
+    TARE_TRY(tare_map_set_number(metadata, "threshold", self->thresholds.threshold));
     for (size_t i = 0; i < self->count; i++)
-        TARE_TRY(tare_bout_record(run, &self->bouts[i]));
+        TARE_TRY(tare_benchmark_record(run, &self->benchmarks[i]));
     if (!self->has_shared_pages)
         return TARE_OK;
     return tare_run_add_warning(
@@ -150,7 +152,7 @@ tare_status tare_compare_suites(tare_run *run, const tare_suite *baseline,
                                 const tare_suite *candidate, const tare_suite_options *options,
                                 const tare_measure_options *sampling)
 {
-    match self = {0};
+    suite_comparison self = {0};
     TARE_REQUIRE(run);
     TARE_REQUIRE(baseline);
     TARE_REQUIRE(candidate);
@@ -162,7 +164,7 @@ tare_status tare_compare_suites(tare_run *run, const tare_suite *baseline,
     if (status == TARE_OK)
         status = tare_worker_open(&self.workers[TARE_CANDIDATE], &self.session, candidate, options);
     if (status == TARE_OK)
-        status = pair_rosters(&self);
+        status = pair_benchmarks(&self);
     if (status == TARE_OK)
         status = play_rounds(&self);
     if (self.count > 0 && (status == TARE_OK || status == TARE_ERR_INTERRUPTED)) {
@@ -171,10 +173,10 @@ tare_status tare_compare_suites(tare_run *run, const tare_suite *baseline,
     }
 
     for (size_t i = 0; i < self.count; i++)
-        tare_bout_clear(&self.bouts[i]);
+        tare_benchmark_comparison_clear(&self.benchmarks[i]);
     for (size_t i = 0; i < TARE_SIDES; i++)
         tare_worker_close(&self.workers[i]);
-    free(self.bouts);
+    free(self.benchmarks);
     free(self.order);
     tare_session_close(&self.session);
     return status;

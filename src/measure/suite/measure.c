@@ -25,7 +25,7 @@ static tare_status measure_one(tare_worker *worker, const char *path)
 static tare_status measure_all(tare_worker *worker)
 {
     tare_session *session = worker->session;
-    const tare_table *points = &worker->roster.points;
+    const tare_table *points = &worker->list.points;
     double began_s = tare_session_elapsed_s(session);
 
     if (points->count == 0)
@@ -61,7 +61,7 @@ tare_status tare_measure_suite(tare_run *run, const tare_suite *suite,
 
 static tare_status list_paths(char **out, tare_worker *worker)
 {
-    const tare_table *points = &worker->roster.points;
+    const tare_table *points = &worker->list.points;
     tare_buffer lines = {0};
 
     tare_worker_stop(worker);

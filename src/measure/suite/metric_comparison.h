@@ -1,5 +1,4 @@
-/* One metric of one benchmark over the visits so far, and what that shows. The verdicts mean what
- * those of the gate do. */
+/* One metric of one benchmark over the blocks so far. Its verdicts mean what the gate's do. */
 #ifndef TARE_MEASURE_SUITE_METRIC_COMPARISON_H
 #define TARE_MEASURE_SUITE_METRIC_COMPARISON_H
 
@@ -7,14 +6,14 @@
 
 #include "core/base/array.h"
 
-typedef struct tare_standard {
+typedef struct tare_thresholds {
     double threshold, margin, confidence, precision;
     bool strict;
     size_t family_size;
-} tare_standard;
+} tare_thresholds;
 
 typedef struct tare_metric_comparison {
-    tare_standard standard;
+    tare_thresholds thresholds;
     tare_direction direction;
     tare_judge *judge; /* of costs, so that higher is always worse */
     tare_doubles candidate_values;
@@ -24,15 +23,15 @@ typedef struct tare_metric_comparison {
     char reason[100];
 } tare_metric_comparison;
 
-tare_status tare_metric_comparison_new(tare_metric_comparison **out, const tare_standard *standard,
-                                       tare_direction direction);
-void tare_metric_comparison_free(void *score);
+tare_status tare_metric_comparison_new(tare_metric_comparison **out,
+                                       const tare_thresholds *thresholds, tare_direction direction);
+void tare_metric_comparison_free(void *self);
 
-/* `log_ratio` is of the visit's typical turn, or NaN for that of the two values. */
-tare_status tare_metric_comparison_add(tare_metric_comparison *score, double baseline,
-                                       double candidate, double log_ratio, size_t turns);
+/* `log_ratio` is of the block's typical turn, or NaN for that of the two values. */
+tare_status tare_metric_add_block(tare_metric_comparison *self, double baseline, double candidate,
+                                  double log_ratio, size_t turns);
 
-/* Without names. `settled`, which may be NULL, is whether more visits would add little. */
-tare_comparison tare_metric_comparison_finding(bool *settled, tare_metric_comparison *score);
+/* Without names. `settled`, which may be NULL, is whether more blocks would add little. */
+tare_comparison tare_metric_finding(bool *settled, tare_metric_comparison *self);
 
 #endif

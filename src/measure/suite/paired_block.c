@@ -13,11 +13,10 @@ enum {
     MOST_SAMPLES_IN_A_TURN = 100
 };
 
-/* A turn is short, so that both sides meet the same noise. */
-static const double turn_s = 0.6e-3, usual_visit_s = 0.02;
-/* Processes differ by more than further turns can settle. So a visit may end once it has lasted
- * this share of what it cost to begin, and its own error is this share of the scatter between
- * visits. */
+/* A turn is short, so that both sides see the same noise. */
+static const double turn_s = 0.6e-3, usual_block_s = 0.02;
+/* More turns cannot reduce the variance between processes. So a block may end once it has lasted
+ * this share of its start-up cost, and its error is this share of the scatter between blocks. */
 static const double overhead_share = 0.5, error_share = 0.5;
 /* The warm-up takes at most a share of this. */
 static const double warmup_limit_s = 0.25;
@@ -28,27 +27,27 @@ typedef struct side {
     double call_s, calls;
 } side;
 
-typedef struct meeting {
+typedef struct block_state {
     const char *path;
     side sides[TARE_SIDES];
-    int manner; /* what both can do */
-    tare_visit_terms terms;
+    int manner; /* the sampling corrections that both sides support */
+    tare_block_budget budget;
     tare_doubles log_ratios;
-} meeting;
+} block_state;
 
-static bool both_are_in(const meeting *self)
+static bool both_are_in(const block_state *self)
 {
     return !*self->sides[TARE_BASELINE].result && !*self->sides[TARE_CANDIDATE].result;
 }
 
 /* Threads that spin or load ahead would take from the other side's turn. */
-static void rest(const meeting *self, const side *each)
+static void rest(const block_state *self, const side *each)
 {
     if (!(self->manner & TARE_IS_ALONE))
         tare_worker_pause(each->worker);
 }
 
-static tare_status enter(meeting *self, side *each)
+static tare_status enter(block_state *self, side *each)
 {
     tare_measure_options options = {.warmup = each->worker->session->options.warmup,
                                     .max_time_s = warmup_limit_s};
@@ -67,7 +66,7 @@ static tare_status enter(meeting *self, side *each)
     return TARE_OK;
 }
 
-static tare_status take_turn(double *time_s, const meeting *self, const side *each)
+static tare_status take_turn(double *time_s, const block_state *self, const side *each)
 {
     const side *baseline = &self->sides[TARE_BASELINE];
     bool are_alike = fabs(log2(each->call_s / baseline->call_s)) < 1;
@@ -87,7 +86,7 @@ static tare_status take_turn(double *time_s, const meeting *self, const side *ea
 
 /* Two CPUs seldom run at one speed. This thread's is one where the scheduler has just found room.
  */
-static void share_a_cpu(const meeting *self)
+static void share_a_cpu(const block_state *self)
 {
     int cpu = sched_getcpu();
 
@@ -98,22 +97,22 @@ static void share_a_cpu(const meeting *self)
         tare_channel_send(&self->sides[i].worker->channel, "pin", "%d", cpu);
 }
 
-static bool is_long_enough(const meeting *self, double spent_s)
+static bool is_long_enough(const block_state *self, double spent_s)
 {
     const tare_doubles *ratios = &self->log_ratios;
     double steps = 0, count = (double)ratios->count;
 
-    if (ratios->count < FEWEST_TURNS || spent_s < overhead_share * self->terms.overhead_s)
+    if (ratios->count < FEWEST_TURNS || spent_s < overhead_share * self->budget.overhead_s)
         return false;
-    if (spent_s >= usual_visit_s)
+    if (spent_s >= usual_block_s)
         return true;
     for (size_t i = 1; i < ratios->count; i++)
         steps += fabs(ratios->values[i] - ratios->values[i - 1]);
     return ratios->count >= FEWEST_TURNS_FOR_SPREAD &&
-           steps / (count - 1) / sqrt(count) < error_share * self->terms.scatter;
+           steps / (count - 1) / sqrt(count) < error_share * self->budget.scatter;
 }
 
-static tare_status take_turns(tare_visit *out, meeting *self, tare_random *coin)
+static tare_status take_turns(tare_paired_block *out, block_state *self, tare_random *coin)
 {
     share_a_cpu(self);
     for (double began_s = tare_now_s(); !is_long_enough(self, tare_now_s() - began_s);) {
@@ -135,7 +134,7 @@ static tare_status take_turns(tare_visit *out, meeting *self, tare_random *coin)
     return TARE_OK;
 }
 
-static tare_status leave(const meeting *self, const side *each)
+static tare_status leave(const block_state *self, const side *each)
 {
     tare_message reply;
     if (*each->result)
@@ -146,7 +145,7 @@ static tare_status leave(const meeting *self, const side *each)
     return tare_worker_result(each->result, each->worker, self->path, status, reply);
 }
 
-static tare_status meet(tare_visit *out, meeting *self, tare_random *coin)
+static tare_status meet(tare_paired_block *out, block_state *self, tare_random *coin)
 {
     size_t first = tare_random_next(coin) & 1;
     double began_s = tare_now_s();
@@ -154,7 +153,7 @@ static tare_status meet(tare_visit *out, meeting *self, tare_random *coin)
     for (size_t i = 0; i < TARE_SIDES; i++)
         TARE_TRY(enter(self, &self->sides[first ^ i]));
 
-    self->terms.overhead_s += tare_now_s() - began_s;
+    self->budget.overhead_s += tare_now_s() - began_s;
     if (both_are_in(self))
         TARE_TRY(take_turns(out, self, coin));
     for (size_t i = 0; i < TARE_SIDES; i++)
@@ -162,12 +161,12 @@ static tare_status meet(tare_visit *out, meeting *self, tare_random *coin)
     return TARE_OK;
 }
 
-tare_status tare_visit_make(tare_visit *out, tare_worker *workers, const char *path,
-                            tare_random *coin, tare_visit_terms terms)
+tare_status tare_block_run(tare_paired_block *out, tare_worker *workers, const char *path,
+                           tare_random *coin, tare_block_budget budget)
 {
-    meeting self = {.path = path, .manner = ~0, .terms = terms};
+    block_state self = {.path = path, .manner = ~0, .budget = budget};
 
-    *out = (tare_visit){0};
+    *out = (tare_paired_block){0};
     for (size_t i = 0; i < TARE_SIDES; i++)
         self.sides[i] = (side){.worker = &workers[i], .result = &out->results[i]};
 
@@ -176,9 +175,9 @@ tare_status tare_visit_make(tare_visit *out, tare_worker *workers, const char *p
     return status;
 }
 
-void tare_visit_clear(tare_visit *visit)
+void tare_block_clear(tare_paired_block *block)
 {
     for (size_t i = 0; i < TARE_SIDES; i++)
-        tare_run_free(visit->results[i]);
-    *visit = (tare_visit){0};
+        tare_run_free(block->results[i]);
+    *block = (tare_paired_block){0};
 }

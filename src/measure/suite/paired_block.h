@@ -1,4 +1,4 @@
-/* One benchmark in one pair of workers: both set it up, and then take short turns. */
+/* A paired block: two workers both set up one benchmark, then alternate short turns. */
 #ifndef TARE_MEASURE_SUITE_PAIRED_BLOCK_H
 #define TARE_MEASURE_SUITE_PAIRED_BLOCK_H
 
@@ -11,22 +11,22 @@ enum {
     TARE_SIDES
 };
 
-typedef struct tare_visit {
+typedef struct tare_paired_block {
     tare_run *results[TARE_SIDES]; /* each has one Point, which may have failed or been skipped */
     size_t turns;                  /* of each side */
     double mean_s[TARE_SIDES];
     double log_ratio; /* of a typical pair of turns */
-} tare_visit;
+} tare_paired_block;
 
-/* What decides how long a visit is worth making. */
-typedef struct tare_visit_terms {
+/* What decides how long a block is worth making. */
+typedef struct tare_block_budget {
     double overhead_s; /* its share of starting the workers */
-    double scatter;    /* of earlier visits' `log_ratio`, or 0 */
-} tare_visit_terms;
+    double scatter;    /* of earlier blocks' `log_ratio`, or 0 */
+} tare_block_budget;
 
 /* `workers` has both sides. Clear it after a failure too. */
-tare_status tare_visit_make(tare_visit *out, tare_worker *workers, const char *path,
-                            tare_random *coin, tare_visit_terms terms);
-void tare_visit_clear(tare_visit *visit);
+tare_status tare_block_run(tare_paired_block *out, tare_worker *workers, const char *path,
+                           tare_random *coin, tare_block_budget budget);
+void tare_block_clear(tare_paired_block *block);
 
 #endif

@@ -17,7 +17,7 @@
 
 typedef struct server {
     tare_channel channel;
-    tare_roster roster;
+    tare_benchmark_list list;
 } server;
 
 bool tare_is_worker(void)
@@ -44,7 +44,7 @@ static bool say_alive(void *context, const tare_progress *progress)
     return tare_channel_send(&((server *)context)->channel, "alive", "%s", "") == TARE_OK;
 }
 
-/* In a turn of several samples, the first only wins back the caches from the other side. */
+/* In a turn of several samples, the first only refills the caches after the other side's turn. */
 static tare_status take_turn(server *self, tare_function_subject *function, tare_message request)
 {
     double asked[3], total_s = 0;
@@ -121,8 +121,8 @@ static tare_status perform(server *self, tare_message request)
 {
     double numbers[5];
     const char *path = tare_message_numbers(numbers, TARE_COUNT_OF(numbers), request);
-    tare_assignment assignment = {.entry = tare_table_get(&self->roster.entries, path),
-                                  .listed = tare_table_get(&self->roster.points, path),
+    tare_assignment assignment = {.entry = tare_table_get(&self->list.entries, path),
+                                  .listed = tare_table_get(&self->list.points, path),
                                   .options = {.size = sizeof(tare_measure_options),
                                               .warmup = (int)numbers[0],
                                               .max_time_s = numbers[1],
@@ -150,11 +150,11 @@ static tare_status perform(server *self, tare_message request)
 static tare_status answer(server *self, tare_message request)
 {
     if (tare_message_is(request, "list"))
-        return tare_channel_send_run(&self->channel, self->roster.run);
+        return tare_channel_send_run(&self->channel, self->list.run);
     if (tare_message_is(request, "measure") || tare_message_is(request, "open"))
         return perform(self, request);
     if (tare_message_is(request, "stage"))
-        return tare_channel_send(&self->channel, "staged", "%d", tare_take_own_pages());
+        return tare_channel_send(&self->channel, "staged", "%d", tare_make_pages_private());
     return tare_fail(TARE_ERR_FORMAT, "it does not know the request '%.40s'", request.word);
 }
 
@@ -184,14 +184,14 @@ tare_status tare_serve(const tare_bench_entry *entries, size_t count)
 
     tare_status status = take_channel(&self.channel);
     if (status == TARE_OK)
-        status = tare_roster_expand(&self.roster, entries, count);
+        status = tare_benchmark_list_expand(&self.list, entries, count);
     if (status == TARE_OK)
         status = tare_channel_send(&self.channel, "hello", TARE_PROTOCOL_VERSION);
     for (tare_message request; status == TARE_OK && receive(&request, &self) == TARE_OK;)
         status = answer(&self, request);
     if (status != TARE_OK)
         tare_channel_send(&self.channel, "error", "%s", tare_last_error());
-    tare_roster_clear(&self.roster);
+    tare_benchmark_list_clear(&self.list);
     tare_channel_close(&self.channel);
     return status;
 }

@@ -53,7 +53,7 @@ static tare_status explain_end(tare_worker *self, bool hung)
 
     if (hung)
         tare_set_error(
-            "gave no sign of life for %s, and was killed. If it is only slow, raise the timeout",
+            "did not respond for %s, and was killed. If it is only slow, raise the timeout",
             tare_format_quantity(self->options.timeout_s, "s").text);
     else
         tare_set_error("%s", tare_say_ending(&result, 0).text);
@@ -118,7 +118,8 @@ tare_status tare_worker_assign(tare_message *reply, tare_worker *self, const cha
 static tare_status read_run(tare_run **out, const tare_worker *self, tare_message reply)
 {
     if (!tare_message_is(reply, "run"))
-        return tare_fail(TARE_ERR_FORMAT, "%.200s sent '%.40s' where a run was due",
+        return tare_fail(TARE_ERR_FORMAT,
+                         "%.200s: protocol error: expected 'run', received '%.40s'",
                          self->suite.name, reply.word);
     return tare_run_from_json(out, reply.text, strlen(reply.text), self->suite.name);
 }
@@ -131,7 +132,7 @@ tare_status tare_worker_result(tare_run **out, const tare_worker *self, const ch
     *out = NULL;
     if (status == TARE_ERR_WORKLOAD) {
         TARE_TRY(tare_run_new(out));
-        TARE_TRY(tare_run_add_point_like(&point, *out, tare_table_get(&self->roster.points, path)));
+        TARE_TRY(tare_run_add_point_like(&point, *out, tare_table_get(&self->list.points, path)));
         return tare_point_set_outcome(point, TARE_OUTCOME_FAILED, tare_last_error());
     }
     TARE_TRY(status);
@@ -228,13 +229,13 @@ tare_status tare_worker_open(tare_worker *self, tare_session *session, const tar
     TARE_TRY(tare_worker_start(self));
     TARE_TRY(tare_worker_ask(&reply, self, "list", ""));
     TARE_TRY(read_run(&listed, self, reply));
-    return tare_roster_adopt(&self->roster, listed, self->options.filters);
+    return tare_benchmark_list_adopt(&self->list, listed, self->options.filters);
 }
 
 tare_status tare_worker_has_nothing(const tare_worker *self)
 {
     char *example;
-    const tare_point *first = tare_run_point_at(self->roster.run, 0);
+    const tare_point *first = tare_run_point_at(self->list.run, 0);
     if (!first)
         return tare_fail(TARE_ERR_NOT_FOUND, "'%.200s' has no benchmarks", self->suite.name);
 
@@ -254,5 +255,5 @@ void tare_worker_close(tare_worker *self)
     end_process(self, 0);
     tare_launcher_close(self->launcher, true);
     tare_program_clear(&self->program);
-    tare_roster_clear(&self->roster);
+    tare_benchmark_list_clear(&self->list);
 }

@@ -13,7 +13,7 @@ typedef struct tare_worker {
     tare_suite suite;
     tare_suite_options options;
     tare_session *session;
-    tare_roster roster; /* what the filters leave */
+    tare_benchmark_list list; /* what the filters leave */
     tare_program program;
     tare_launcher *launcher;
     tare_channel channel;
@@ -21,7 +21,7 @@ typedef struct tare_worker {
     bool paused;
 } tare_worker;
 
-/* Starts a process and reads its roster. Close it after a failure too. */
+/* Starts a process and reads its list of benchmarks. Close it after a failure too. */
 tare_status tare_worker_open(tare_worker *self, tare_session *session, const tare_suite *suite,
                              const tare_suite_options *options);
 /* Accepts a zeroed one. */
@@ -44,7 +44,7 @@ tare_status tare_worker_assign(tare_message *reply, tare_worker *self, const cha
 tare_status tare_worker_result(tare_run **out, const tare_worker *self, const char *path,
                                tare_status status, tare_message reply);
 
-/* Fails, saying why the roster is empty. */
+/* Fails, saying why the list of benchmarks is empty. */
 tare_status tare_worker_has_nothing(const tare_worker *self);
 
 #endif

@@ -10,92 +10,93 @@ enum {
     MOST_IDLE_NAMES = 256
 };
 
-tare_status tare_ledger_open(tare_ledger *ledger, size_t entry_capacity)
+tare_status tare_totals_open(tare_interval_totals *totals, size_t entry_capacity)
 {
-    *ledger = (tare_ledger){.entries = reallocarray(NULL, entry_capacity, sizeof *ledger->entries),
-                            .entry_capacity = entry_capacity};
-    return ledger->entries ? TARE_OK : tare_fail_memory();
+    *totals = (tare_interval_totals){
+        .entries = reallocarray(NULL, entry_capacity, sizeof *totals->entries),
+        .entry_capacity = entry_capacity};
+    return totals->entries ? TARE_OK : tare_fail_memory();
 }
 
-void tare_ledger_close(tare_ledger *ledger)
+void tare_totals_close(tare_interval_totals *totals)
 {
-    tare_table_clear(&ledger->accounts, free);
-    free(ledger->used);
-    free(ledger->entries);
+    tare_table_clear(&totals->by_name, free);
+    free(totals->used);
+    free(totals->entries);
 }
 
-void tare_ledger_restart(tare_ledger *ledger)
+void tare_totals_restart(tare_interval_totals *totals)
 {
-    for (size_t i = 0; i < ledger->used_count; i++) {
-        ledger->used[i]->ticks = 0;
-        ledger->used[i]->interval.count = 0;
+    for (size_t i = 0; i < totals->used_count; i++) {
+        totals->used[i]->ticks = 0;
+        totals->used[i]->interval.count = 0;
     }
     /* Names such as "step 17" never come back, and must not pile up. */
-    if (ledger->accounts.count > ledger->used_count + MOST_IDLE_NAMES) {
-        tare_table_clear(&ledger->accounts, free);
-        memset(ledger->cache, 0, sizeof ledger->cache);
+    if (totals->by_name.count > totals->used_count + MOST_IDLE_NAMES) {
+        tare_table_clear(&totals->by_name, free);
+        memset(totals->cache, 0, sizeof totals->cache);
     }
-    ledger->carried_over = ledger->accounts.count;
-    ledger->used_count = ledger->next_entry = ledger->entry_count = 0;
-    ledger->begin = ledger->end = 0;
+    totals->carried_over = totals->by_name.count;
+    totals->used_count = totals->next_entry = totals->entry_count = 0;
+    totals->begin = totals->end = 0;
 }
 
-static tare_status open_account(tare_account **out, tare_ledger *ledger, const char *name)
+static tare_status add_total(tare_total **out, tare_interval_totals *totals, const char *name)
 {
-    if (ledger->accounts.count - ledger->carried_over == MOST_NAMES)
+    if (totals->by_name.count - totals->carried_over == MOST_NAMES)
         return tare_fail(TARE_ERR_ARGUMENT,
                          "'%.100s' is beyond the %d names that a timer holds: use the same names "
                          "in each step, and they accumulate",
                          name, MOST_NAMES);
-    TARE_TRY(tare_reserve(&ledger->used, &ledger->used_capacity, ledger->accounts.count + 1,
-                          sizeof(tare_account *)));
+    TARE_TRY(tare_reserve(&totals->used, &totals->used_capacity, totals->by_name.count + 1,
+                          sizeof(tare_total *)));
 
-    tare_account *account = calloc(1, sizeof *account);
-    if (!account)
+    tare_total *total = calloc(1, sizeof *total);
+    if (!total)
         return tare_fail_memory();
-    account->interval.name = name;
-    TARE_TRY(tare_table_put_named(&ledger->accounts, &account->interval.name, account, free));
-    *out = account;
+    total->interval.name = name;
+    TARE_TRY(tare_table_put_named(&totals->by_name, &total->interval.name, total, free));
+    *out = total;
     return TARE_OK;
 }
 
-tare_status tare_ledger_look_up(tare_account **out, tare_ledger *ledger, const char *name)
+tare_status tare_totals_look_up(tare_total **out, tare_interval_totals *totals, const char *name)
 {
-    *out = tare_table_get(&ledger->accounts, name);
+    *out = tare_table_get(&totals->by_name, name);
     if (!*out)
-        TARE_TRY(open_account(out, ledger, name));
-    *tare_ledger_guess(ledger, name) = *out;
+        TARE_TRY(add_total(out, totals, name));
+    *tare_totals_cache_slot(totals, name) = *out;
     return TARE_OK;
 }
 
-void tare_ledger_settle(tare_ledger *ledger, double tick_s)
+void tare_totals_finish(tare_interval_totals *totals, double tick_s)
 {
-    size_t booked = 0;
+    size_t count = 0;
 
-    for (size_t i = 0; i < ledger->used_count; i++) {
-        tare_account *account = ledger->used[i];
-        account->interval.total_s = (double)account->ticks * tick_s;
-        booked += account->interval.count;
+    for (size_t i = 0; i < totals->used_count; i++) {
+        tare_total *total = totals->used[i];
+        total->interval.total_s = (double)total->ticks * tick_s;
+        count += total->interval.count;
     }
-    ledger->tick_s = tick_s;
-    ledger->entry_count = booked < ledger->entry_capacity ? booked : ledger->entry_capacity;
+    totals->tick_s = tick_s;
+    totals->entry_count = count < totals->entry_capacity ? count : totals->entry_capacity;
 }
 
-double tare_ledger_total_s(const tare_ledger *ledger)
+double tare_totals_sum_s(const tare_interval_totals *totals)
 {
-    return (double)(ledger->end - ledger->begin) * ledger->tick_s;
+    return (double)(totals->end - totals->begin) * totals->tick_s;
 }
 
-bool tare_ledger_event_at(tare_event *out, const tare_ledger *ledger, size_t index)
+bool tare_totals_event_at(tare_event *out, const tare_interval_totals *totals, size_t index)
 {
-    if (index >= ledger->entry_count)
+    if (index >= totals->entry_count)
         return false;
 
-    size_t oldest = ledger->next_entry + ledger->entry_capacity - ledger->entry_count;
-    const tare_ledger_entry *entry = &ledger->entries[(oldest + index) % ledger->entry_capacity];
+    size_t oldest = totals->next_entry + totals->entry_capacity - totals->entry_count;
+    const tare_interval_record *entry = &totals->entries[(oldest + index) % totals->entry_capacity];
     *out = (tare_event)TARE_EVENT_INIT;
-    out->name = entry->account->interval.name;
-    out->time_s = (double)(entry->begin - ledger->begin) * ledger->tick_s;
-    out->duration_s = (double)(entry->end - entry->begin) * ledger->tick_s;
+    out->name = entry->total->interval.name;
+    out->time_s = (double)(entry->begin - totals->begin) * totals->tick_s;
+    out->duration_s = (double)(entry->end - entry->begin) * totals->tick_s;
     return true;
 }

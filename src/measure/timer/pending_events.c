@@ -7,108 +7,108 @@
 
 enum {
     FIRST_CAPACITY = 8,
-    END_MARKS = 2 /* the booked one at the front, and the stop */
+    END_MARKS = 2 /* the counted one at the front, and the stop */
 };
 
-static tare_mark *mark_at(const tare_marks *marks, size_t position)
+static tare_pending_event *mark_at(const tare_pending_events *pending, size_t position)
 {
-    return &marks->ring[(marks->oldest + position) % marks->capacity];
+    return &pending->ring[(pending->oldest + position) % pending->capacity];
 }
 
 /* If the driver runs out of stamps half way, the ones that it gave are kept. */
-static tare_status grow(tare_marks *marks)
+static tare_status grow(tare_pending_events *pending)
 {
-    size_t capacity = marks->capacity ? 2 * marks->capacity : FIRST_CAPACITY;
-    if (capacity > marks->max_pending + END_MARKS)
-        capacity = marks->max_pending + END_MARKS;
+    size_t capacity = pending->capacity ? 2 * pending->capacity : FIRST_CAPACITY;
+    if (capacity > pending->max_pending + END_MARKS)
+        capacity = pending->max_pending + END_MARKS;
 
-    tare_mark *ring = calloc(capacity, sizeof *ring);
+    tare_pending_event *ring = calloc(capacity, sizeof *ring);
     if (!ring)
         return tare_fail_memory();
-    for (size_t i = 0; i < marks->capacity; i++)
-        ring[i] = *mark_at(marks, i);
-    free(marks->ring);
-    marks->ring = ring;
-    marks->oldest = 0;
-    for (; marks->capacity < capacity; marks->capacity++) {
-        if (marks->clock->ops->prepare)
-            TARE_TRY(marks->clock->ops->prepare(marks->clock, &ring[marks->capacity].stamp));
+    for (size_t i = 0; i < pending->capacity; i++)
+        ring[i] = *mark_at(pending, i);
+    free(pending->ring);
+    pending->ring = ring;
+    pending->oldest = 0;
+    for (; pending->capacity < capacity; pending->capacity++) {
+        if (pending->clock->ops->prepare)
+            TARE_TRY(pending->clock->ops->prepare(pending->clock, &ring[pending->capacity].stamp));
     }
     return TARE_OK;
 }
 
 /* Between neighbours only: CUDA gives a float, whose step is 4 µs a minute from the origin. */
-static tare_status book_next(tare_marks *marks)
+static tare_status book_next(tare_pending_events *pending)
 {
-    const tare_mark *from = mark_at(marks, 0), *to = mark_at(marks, 1);
+    const tare_pending_event *from = mark_at(pending, 0), *to = mark_at(pending, 1);
     int64_t elapsed_ns;
 
-    TARE_TRY(marks->clock->ops->elapsed(&elapsed_ns, marks->clock, from->stamp, to->stamp));
-    marks->oldest_ns += elapsed_ns;
-    tare_ledger_book(marks->ledger, to->account, marks->oldest_ns);
-    marks->oldest = (marks->oldest + 1) % marks->capacity;
-    marks->count--;
+    TARE_TRY(pending->clock->ops->elapsed(&elapsed_ns, pending->clock, from->stamp, to->stamp));
+    pending->oldest_ns += elapsed_ns;
+    tare_totals_add(pending->totals, to->total, pending->oldest_ns);
+    pending->oldest = (pending->oldest + 1) % pending->capacity;
+    pending->count--;
     return TARE_OK;
 }
 
 /* Frees one stamp at a time, so that no checkpoint pays for many. */
-static tare_status make_room(tare_marks *marks)
+static tare_status make_room(tare_pending_events *pending)
 {
-    tare_clock *clock = marks->clock;
-    bool reached = marks->count >= 2;
+    tare_clock *clock = pending->clock;
+    bool reached = pending->count >= 2;
 
     for (size_t i = 0; reached && i < 2; i++)
-        TARE_TRY(clock->ops->reached(&reached, clock, mark_at(marks, i)->stamp));
+        TARE_TRY(clock->ops->reached(&reached, clock, mark_at(pending, i)->stamp));
     if (reached)
-        return book_next(marks);
-    if (marks->capacity < marks->max_pending + END_MARKS)
-        return grow(marks);
+        return book_next(pending);
+    if (pending->capacity < pending->max_pending + END_MARKS)
+        return grow(pending);
     return tare_fail(TARE_ERR_DEVICE,
                      "%s is %zu checkpoints behind, which is the timer's limit, so this one was "
                      "not recorded: take fewer, wait for the device, or raise max_pending",
-                     clock->device, marks->max_pending);
+                     clock->device, pending->max_pending);
 }
 
-tare_status tare_marks_add_last(tare_marks *marks, tare_account *account, void *stream)
+tare_status tare_pending_add_last(tare_pending_events *pending, tare_total *total, void *stream)
 {
-    tare_mark *mark = mark_at(marks, marks->count);
+    tare_pending_event *mark = mark_at(pending, pending->count);
 
-    TARE_TRY(marks->clock->ops->record(marks->clock, &mark->stamp, stream));
-    mark->account = account;
-    marks->count++;
+    TARE_TRY(pending->clock->ops->record(pending->clock, &mark->stamp, stream));
+    mark->total = total;
+    pending->count++;
     return TARE_OK;
 }
 
-tare_status tare_marks_add(tare_marks *marks, tare_account *account, void *stream)
+tare_status tare_pending_add(tare_pending_events *pending, tare_total *total, void *stream)
 {
-    if (marks->count + 2 > marks->capacity)
-        TARE_TRY(make_room(marks));
-    return tare_marks_add_last(marks, account, stream);
+    if (pending->count + 2 > pending->capacity)
+        TARE_TRY(make_room(pending));
+    return tare_pending_add_last(pending, total, stream);
 }
 
-tare_status tare_marks_start(tare_marks *marks, void *stream)
+tare_status tare_pending_start(tare_pending_events *pending, void *stream)
 {
-    marks->count = 0;
-    marks->oldest_ns = 0;
-    return tare_marks_add(marks, NULL, stream);
+    pending->count = 0;
+    pending->oldest_ns = 0;
+    return tare_pending_add(pending, NULL, stream);
 }
 
 /* A driver's own wait cannot be interrupted, so this polls: without a pause at first, and then with
  * pauses that stay small beside the time already waited. The stamps do not depend on it. */
-static tare_status poll_until_reached(tare_marks *marks, tare_stamp stamp)
+static tare_status poll_until_reached(tare_pending_events *pending, tare_stamp stamp)
 {
     const int64_t spin_ns = 1000000, longest_pause_ns = 1000000, asking_period_ns = 100000000;
     int64_t begin_ns = tare_read_monotonic_ns(NULL), asked_ns = begin_ns;
 
     for (;;) {
         bool reached;
-        TARE_TRY(marks->clock->ops->reached(&reached, marks->clock, stamp));
+        TARE_TRY(pending->clock->ops->reached(&reached, pending->clock, stamp));
         if (reached)
             return TARE_OK;
 
         int64_t now_ns = tare_read_monotonic_ns(NULL), pause_ns = (now_ns - begin_ns) / 100;
         if (now_ns - asked_ns >= asking_period_ns) {
-            if (!marks->keep_waiting(marks->context))
+            if (!pending->keep_waiting(pending->context))
                 return tare_fail(TARE_ERR_INTERRUPTED, "interrupted");
             asked_ns = now_ns;
         }
@@ -119,27 +119,27 @@ static tare_status poll_until_reached(tare_marks *marks, tare_stamp stamp)
     }
 }
 
-tare_status tare_marks_finish(tare_marks *marks)
+tare_status tare_pending_finish(tare_pending_events *pending)
 {
-    tare_clock *clock = marks->clock;
+    tare_clock *clock = pending->clock;
 
     /* In one stream, only the first of these waits. Marks in other streams may lag behind it. */
-    for (size_t i = marks->count; i-- > 0;) {
+    for (size_t i = pending->count; i-- > 0;) {
         bool reached;
-        TARE_TRY(clock->ops->reached(&reached, clock, mark_at(marks, i)->stamp));
-        if (!reached && marks->keep_waiting)
-            TARE_TRY(poll_until_reached(marks, mark_at(marks, i)->stamp));
+        TARE_TRY(clock->ops->reached(&reached, clock, mark_at(pending, i)->stamp));
+        if (!reached && pending->keep_waiting)
+            TARE_TRY(poll_until_reached(pending, mark_at(pending, i)->stamp));
         else if (!reached)
-            TARE_TRY(clock->ops->wait(clock, mark_at(marks, i)->stamp));
+            TARE_TRY(clock->ops->wait(clock, mark_at(pending, i)->stamp));
     }
-    while (marks->count > 1)
-        TARE_TRY(book_next(marks));
+    while (pending->count > 1)
+        TARE_TRY(book_next(pending));
     return TARE_OK;
 }
 
-void tare_marks_close(tare_marks *marks)
+void tare_pending_close(tare_pending_events *pending)
 {
-    for (size_t i = 0; i < marks->capacity && marks->clock->ops->discard; i++)
-        marks->clock->ops->discard(marks->clock, &marks->ring[i].stamp);
-    free(marks->ring);
+    for (size_t i = 0; i < pending->capacity && pending->clock->ops->discard; i++)
+        pending->clock->ops->discard(pending->clock, &pending->ring[i].stamp);
+    free(pending->ring);
 }

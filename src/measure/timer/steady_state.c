@@ -99,8 +99,8 @@ static size_t count_below(const double *values, size_t count, double limit)
     return below;
 }
 
-/* Early batches whose fetch took a small part of what it takes later came out of a full queue,
- * if there are more of them than the rhythm of the workers explains. */
+/* Early batches that were fetched far faster than later ones came from a full queue, if there are
+ * more of them than the workers' period explains. */
 static size_t count_prefetched(const tare_batches *batches, size_t first, double batch_s)
 {
     const double *fetch_s = batches->fetch_s ? batches->fetch_s : batches->batch_s;
@@ -113,8 +113,8 @@ static size_t count_prefetched(const tare_batches *batches, size_t first, double
     return unexplained && usual_s > 0.05 * batch_s && 2 * quick >= first ? quick : 0;
 }
 
-/* A device with a short queue holds the host to its pace, and the drain only makes up for the
- * early batches that filled the queue. A longer drain is work that no batch was charged for. */
+/* A device with a short queue throttles the host, and the drain only covers the early batches that
+ * filled the queue. A longer drain is work that no batch's time includes. */
 static void add_backlog(tare_steady_state *steady, const tare_batches *batches, size_t first)
 {
     double mean_s = steady->batch_s.estimate;

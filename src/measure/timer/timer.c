@@ -48,10 +48,10 @@ static bool stays_off(tare_timer *timer)
 
 static tare_status open_device(tare_timer *timer)
 {
-    if (timer->marks.clock)
+    if (timer->pending.clock)
         return TARE_OK;
     TARE_TRY(tare_clock_open(&timer->own_clock, timer->device, timer->stream));
-    timer->marks.clock = timer->own_clock;
+    timer->pending.clock = timer->own_clock;
     return TARE_OK;
 }
 
@@ -72,13 +72,13 @@ static tare_status set_up(tare_timer *timer, const tare_timer_options *options)
     tare_format(timer->device, sizeof timer->device, "%s", chosen.device ? chosen.device : "cpu");
     timer->state = TARE_TIMER_UNSTARTED;
     timer->stream = chosen.stream;
-    timer->marks =
-        (tare_marks){.clock = chosen.clock,
-                     .ledger = &timer->ledger,
-                     .keep_waiting = chosen.keep_waiting,
-                     .context = chosen.context,
-                     .max_pending = chosen.max_pending ? chosen.max_pending : DEFAULT_MAX_PENDING};
-    TARE_TRY(tare_ledger_open(&timer->ledger,
+    timer->pending = (tare_pending_events){.clock = chosen.clock,
+                                           .totals = &timer->totals,
+                                           .keep_waiting = chosen.keep_waiting,
+                                           .context = chosen.context,
+                                           .max_pending = chosen.max_pending ? chosen.max_pending
+                                                                             : DEFAULT_MAX_PENDING};
+    TARE_TRY(tare_totals_open(&timer->totals,
                               chosen.trace_length ? chosen.trace_length : DEFAULT_TRACE_LENGTH));
     return tare_timers_enabled() ? open_device(timer) : TARE_OK;
 }
@@ -102,9 +102,9 @@ void tare_timer_close(tare_timer *timer)
 {
     if (!timer)
         return;
-    tare_marks_close(&timer->marks);
+    tare_pending_close(&timer->pending);
     tare_clock_close(timer->own_clock);
-    tare_ledger_close(&timer->ledger);
+    tare_totals_close(&timer->totals);
     free(timer);
 }
 
@@ -112,7 +112,7 @@ const char *tare_timer_device(const tare_timer *timer)
 {
     if (!timer)
         return NULL;
-    return timer->marks.clock ? timer->marks.clock->device : timer->device;
+    return timer->pending.clock ? timer->pending.clock->device : timer->device;
 }
 
 tare_status tare_timer_start(tare_timer *timer, void *stream)
@@ -123,14 +123,14 @@ tare_status tare_timer_start(tare_timer *timer, void *stream)
         return TARE_OK;
 
     TARE_TRY(open_device(timer));
-    tare_ledger_restart(&timer->ledger);
-    if (timer->marks.clock == &tare_host_clock && tare_counter_is_trusted()) {
+    tare_totals_restart(&timer->totals);
+    if (timer->pending.clock == &tare_host_clock && tare_counter_is_trusted()) {
         timer->state = TARE_TIMER_COUNTING;
         timer->anchor = tare_counter_anchor_now();
-        timer->ledger.begin = timer->ledger.end = tare_counter_read();
+        timer->totals.begin = timer->totals.end = tare_counter_read();
         return TARE_OK;
     }
-    TARE_TRY(tare_marks_start(&timer->marks, stream));
+    TARE_TRY(tare_pending_start(&timer->pending, stream));
     timer->state = TARE_TIMER_MARKING;
     return TARE_OK;
 }
@@ -146,7 +146,7 @@ static tare_status check_running(const tare_timer *timer, const char *call)
 #undef tare_timer_checkpoint
 tare_status tare_timer_checkpoint(tare_timer *timer, const char *name, void *stream)
 {
-    tare_account *account;
+    tare_total *total;
 
     TARE_REQUIRE(timer);
     if (stays_off(timer))
@@ -154,32 +154,32 @@ tare_status tare_timer_checkpoint(tare_timer *timer, const char *name, void *str
     TARE_REQUIRE(name);
     if (timer->state == TARE_TIMER_COUNTING) {
         int64_t now = tare_counter_read();
-        TARE_TRY(tare_ledger_account(&account, &timer->ledger, name));
-        tare_ledger_book(&timer->ledger, account, now);
+        TARE_TRY(tare_totals_find(&total, &timer->totals, name));
+        tare_totals_add(&timer->totals, total, now);
         return TARE_OK;
     }
     TARE_TRY(check_running(timer, "checkpoint"));
-    TARE_TRY(tare_ledger_account(&account, &timer->ledger, name));
-    return tare_marks_add(&timer->marks, account, stream);
+    TARE_TRY(tare_totals_find(&total, &timer->totals, name));
+    return tare_pending_add(&timer->pending, total, stream);
 }
 
 static tare_status stop(tare_timer *timer, const char *final_name, void *stream)
 {
     int64_t now = timer->state == TARE_TIMER_COUNTING ? tare_counter_read() : 0;
-    tare_account *account = NULL;
+    tare_total *total = NULL;
 
     TARE_TRY(check_running(timer, "stop"));
     if (final_name)
-        TARE_TRY(tare_ledger_account(&account, &timer->ledger, final_name));
+        TARE_TRY(tare_totals_find(&total, &timer->totals, final_name));
     if (timer->state == TARE_TIMER_COUNTING) {
-        tare_ledger_book(&timer->ledger, account, now);
-        tare_ledger_settle(&timer->ledger, tare_counter_tick_s(timer->anchor));
+        tare_totals_add(&timer->totals, total, now);
+        tare_totals_finish(&timer->totals, tare_counter_tick_s(timer->anchor));
     } else {
-        /* A wrong stream leaves the timer running. A device that fails takes the results along. */
-        TARE_TRY(tare_marks_add_last(&timer->marks, account, stream));
+        /* A wrong stream leaves the timer running. A device that fails loses the results. */
+        TARE_TRY(tare_pending_add_last(&timer->pending, total, stream));
         timer->state = TARE_TIMER_UNSTARTED;
-        TARE_TRY(tare_marks_finish(&timer->marks));
-        tare_ledger_settle(&timer->ledger, 1e-9);
+        TARE_TRY(tare_pending_finish(&timer->pending));
+        tare_totals_finish(&timer->totals, 1e-9);
     }
     timer->state = TARE_TIMER_STOPPED;
     return TARE_OK;
@@ -198,6 +198,6 @@ tare_status tare_timer_stop(double *elapsed_s, tare_timer *timer, const char *fi
         return TARE_OK;
     }
     TARE_TRY(stop(timer, final_name, stream));
-    *elapsed_s = tare_ledger_total_s(&timer->ledger);
+    *elapsed_s = tare_totals_sum_s(&timer->totals);
     return TARE_OK;
 }

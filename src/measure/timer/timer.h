@@ -14,8 +14,8 @@ enum {
 
 struct tare_timer {
     unsigned char state; /* first, where <tare/timer.h> looks for TARE_TIMER_OFF */
-    tare_ledger ledger;
-    tare_marks marks; /* its clock is NULL until the device is open */
+    tare_interval_totals totals;
+    tare_pending_events pending; /* its clock is NULL until the device is open */
     tare_counter_anchor anchor;
     tare_clock *own_clock;
     char device[16];

@@ -7,15 +7,15 @@
 
 const tare_timer_interval *tare_timer_interval_at(const tare_timer *timer, size_t index)
 {
-    if (!timer || timer->state != TARE_TIMER_STOPPED || index >= timer->ledger.used_count)
+    if (!timer || timer->state != TARE_TIMER_STOPPED || index >= timer->totals.used_count)
         return NULL;
-    return &timer->ledger.used[index]->interval;
+    return &timer->totals.used[index]->interval;
 }
 
 const tare_event *tare_timer_event_at(tare_timer *timer, size_t index)
 {
     if (!timer || timer->state != TARE_TIMER_STOPPED ||
-        !tare_ledger_event_at(&timer->event, &timer->ledger, index))
+        !tare_totals_event_at(&timer->event, &timer->totals, index))
         return NULL;
     return &timer->event;
 }
@@ -38,14 +38,14 @@ static tare_status set_total(tare_point *point, tare_run *run, const char *name,
 
 static tare_status describe(tare_point *point, tare_timer *timer, tare_run *run)
 {
-    const tare_clock *clock = timer->marks.clock;
+    const tare_clock *clock = timer->pending.clock;
     const tare_timer_interval *interval;
     const tare_event *event;
 
     TARE_TRY(tare_map_set(tare_point_conditions(point), "clock", clock->name));
     if (clock->model)
         TARE_TRY(tare_map_set(tare_point_conditions(point), "device", clock->model));
-    TARE_TRY(tare_point_set_value(point, "time", tare_ledger_total_s(&timer->ledger)));
+    TARE_TRY(tare_point_set_value(point, "time", tare_totals_sum_s(&timer->totals)));
     TARE_TRY(tare_define_builtin_metric(run, "time"));
     for (size_t i = 0; (interval = tare_timer_interval_at(timer, i)); i++) {
         tare_buffer name = {0};

@@ -14,7 +14,7 @@ static tare_status find_required(tare_place *out, const tare_place *object, cons
 {
     TARE_TRY(tare_place_enter(out, object, key, kind));
     return out->value ? TARE_OK
-                      : tare_place_blame(out, tare_fail(TARE_ERR_FORMAT, "it is missing"));
+                      : tare_place_error(out, tare_fail(TARE_ERR_FORMAT, "it is missing"));
 }
 
 static tare_status read_bytes(uint64_t *out, const tare_place *object, const char *key)
@@ -36,7 +36,7 @@ static tare_status read_seconds(double *out, const tare_place *object, const cha
     *out = tare_json_as_number(place.value);
     if (*out >= 0 && isfinite(*out))
         return TARE_OK;
-    return tare_place_blame(
+    return tare_place_error(
         &place, tare_fail(TARE_ERR_FORMAT, "expected a time of 0 or more, found %g", *out));
 }
 
@@ -52,7 +52,7 @@ static tare_status read_layer(tare_chain *chain, const tare_place *object)
     TARE_TRY(read_seconds(&layer.backward_s, object, "backward_seconds"));
     TARE_TRY(read_bytes(&layer.output_bytes, object, "output_bytes"));
     TARE_TRY(read_bytes(&layer.saved_bytes, object, "saved_bytes"));
-    return tare_place_blame(object, tare_chain_add_layer(chain, &layer));
+    return tare_place_error(object, tare_chain_add_layer(chain, &layer));
 }
 
 static tare_status read_chain(tare_chain **out, const tare_place *root)
@@ -66,9 +66,9 @@ static tare_status read_chain(tare_chain **out, const tare_place *root)
         TARE_TRY(read_bytes(&workspace_bytes, root, "workspace_bytes"));
     TARE_TRY(find_required(&layers, root, "layers", TARE_JSON_ARRAY));
     if (tare_json_length(layers.value) == 0)
-        return tare_place_blame(&layers, tare_fail(TARE_ERR_FORMAT, "there are none"));
+        return tare_place_error(&layers, tare_fail(TARE_ERR_FORMAT, "there are none"));
 
-    TARE_TRY(tare_place_blame(root, tare_chain_new(out, input_bytes, workspace_bytes)));
+    TARE_TRY(tare_place_error(root, tare_chain_new(out, input_bytes, workspace_bytes)));
     for (size_t i = 0; i < tare_json_length(layers.value); i++) {
         tare_place layer = tare_place_item(&layers, i);
         TARE_TRY(read_layer(*out, &layer));

@@ -123,13 +123,13 @@ static tare_status wind_up(tare_executor *self)
     record_kept(self);
     self->next_backward = 0;
     self->is_advanced = false;
-    if (self->watch.marks.count > 1) {
+    if (self->watch.pending.count > 1) {
         tare_status stopped = tare_stopwatch_stop(&self->watch);
         for (tare_pass pass = 0; pass <= TARE_PASS_RECOMPUTE; pass++)
             tare_checkpoint_record_passes(
                 self->statistics, pass, 0,
                 stopped == TARE_OK ? tare_stopwatch_seconds(&self->watch, pass_names[pass]) : NAN);
-        self->watch.marks.count = 0;
+        self->watch.pending.count = 0;
         status = status == TARE_OK ? stopped : status;
     }
     return status;

@@ -146,7 +146,7 @@ static tare_status descend(descent *way, span whole)
     return status;
 }
 
-/* Rounding may make a table hopeful or wary, so it is read at a few offsets. */
+/* Rounding may bias a table either way, so it is read at a few offsets. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static tare_status find_shift(descent *way, span whole)
 {

@@ -9,41 +9,42 @@ enum {
 tare_status tare_stopwatch_open(tare_stopwatch *watch, const tare_clock *clock)
 {
     /* The host's clock has no state to change. */
-    watch->marks = (tare_marks){.clock = (tare_clock *)(clock ? clock : &tare_host_clock),
-                                .ledger = &watch->ledger,
-                                .max_pending = MOST_PENDING};
-    return tare_ledger_open(&watch->ledger, 1);
+    watch->pending =
+        (tare_pending_events){.clock = (tare_clock *)(clock ? clock : &tare_host_clock),
+                              .totals = &watch->totals,
+                              .max_pending = MOST_PENDING};
+    return tare_totals_open(&watch->totals, 1);
 }
 
 void tare_stopwatch_close(tare_stopwatch *watch)
 {
-    tare_marks_close(&watch->marks);
-    tare_ledger_close(&watch->ledger);
+    tare_pending_close(&watch->pending);
+    tare_totals_close(&watch->totals);
 }
 
 tare_status tare_stopwatch_start(tare_stopwatch *watch)
 {
-    tare_ledger_restart(&watch->ledger);
-    return tare_marks_start(&watch->marks, NULL);
+    tare_totals_restart(&watch->totals);
+    return tare_pending_start(&watch->pending, NULL);
 }
 
 tare_status tare_stopwatch_lap(tare_stopwatch *watch, const char *name)
 {
-    tare_account *account = NULL;
+    tare_total *total = NULL;
 
     if (name)
-        TARE_TRY(tare_ledger_account(&account, &watch->ledger, name));
-    return tare_marks_add(&watch->marks, account, NULL);
+        TARE_TRY(tare_totals_find(&total, &watch->totals, name));
+    return tare_pending_add(&watch->pending, total, NULL);
 }
 
 tare_status tare_stopwatch_stop(tare_stopwatch *watch)
 {
-    return tare_marks_finish(&watch->marks);
+    return tare_pending_finish(&watch->pending);
 }
 
 double tare_stopwatch_seconds(const tare_stopwatch *watch, const char *name)
 {
-    const tare_account *account = tare_table_get(&watch->ledger.accounts, name);
+    const tare_total *total = tare_table_get(&watch->totals.by_name, name);
 
-    return account ? 1e-9 * (double)account->ticks : 0;
+    return total ? 1e-9 * (double)total->ticks : 0;
 }

@@ -5,8 +5,8 @@
 #include "measure/timer/pending_events.h"
 
 typedef struct tare_stopwatch {
-    tare_ledger ledger;
-    tare_marks marks;
+    tare_interval_totals totals;
+    tare_pending_events pending;
 } tare_stopwatch;
 
 /* `clock` is NULL for the host. Close it even after a failure; a zeroed one may be closed too. */

@@ -19,7 +19,7 @@ typedef struct tare_quant_bench {
 tare_status tare_quant_bench_open(tare_quant_bench *out, const tare_quant_options *options);
 void tare_quant_bench_close(tare_quant_bench *bench);
 
-/* Reports progress. TARE_ERR_INTERRUPTED if the caller has had enough. */
+/* Reports progress. TARE_ERR_INTERRUPTED if the callback says to stop. */
 tare_status tare_quant_bench_continue(tare_quant_bench *bench);
 
 tare_status tare_quant_bench_pack(tare_quantized **out, tare_quant_bench *bench, tare_scheme scheme,

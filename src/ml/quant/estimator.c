@@ -27,13 +27,14 @@ static tare_status calibrate(tare_speed_estimator *out, tare_quant_bench *bench,
     bench->options.cache = TARE_CACHE_COLD;
     for (size_t corner = 0; status == TARE_OK && corner < 4; corner++) {
         size_t row = corner / 2, column = corner % 2;
-        tare_race race = {0};
-        status = tare_race_run(&race, bench, weights, calibration_rows[row],
-                               calibration_columns[column], seconds_each[row][column]);
+        tare_interleaved_run timing = {0};
+        status = tare_time_schemes(&timing, bench, weights, calibration_rows[row],
+                                   calibration_columns[column], seconds_each[row][column]);
         for (size_t i = 0; status == TARE_OK && i < TARE_SCHEME_COUNT; i++)
             out->times_s[i][row][column] =
-                repeats * tare_select_quantile(race.times_s[i].values, race.times_s[i].count, 0.5);
-        tare_race_clear(&race);
+                repeats *
+                tare_select_quantile(timing.times_s[i].values, timing.times_s[i].count, 0.5);
+        tare_interleaved_clear(&timing);
     }
     return status;
 }

@@ -1,4 +1,4 @@
-/* A study as Points: the whole, then any recommendation, then any layers. */
+/* An evaluation as Points: the totals, then any recommendation, then any layers. */
 #include <stdlib.h>
 
 #include "core/model/builtins.h"
@@ -7,7 +7,7 @@
 
 typedef struct recorder {
     tare_run *run;
-    const tare_study *study;
+    const tare_quant_evaluation *evaluation;
     const char *name;
     tare_scheme *schemes; /* room for one for each layer */
 } recorder;
@@ -21,8 +21,8 @@ typedef struct layer_set {
 
 static layer_set whole_of(const recorder *self)
 {
-    return (layer_set){(tare_layer *const *)self->study->layers.items, self->study->layers.count,
-                       NULL};
+    return (layer_set){(tare_layer *const *)self->evaluation->layers.items,
+                       self->evaluation->layers.count, NULL};
 }
 
 static layer_set layer_of(const recorder *self, size_t index)
@@ -64,9 +64,9 @@ static tare_status add_projection(tare_run *run, tare_point *point,
 }
 
 static tare_status add_point(tare_point **out, const recorder *self, layer_set of,
-                             const char *scheme, const tare_scheme_totals *score)
+                             const char *scheme, const tare_scheme_totals *totals)
 {
-    const tare_quant_bench *bench = &self->study->bench;
+    const tare_quant_bench *bench = &self->evaluation->bench;
     const char *overflow = "the outputs overflow";
     tare_run *run = self->run;
 
@@ -75,53 +75,53 @@ static tare_status add_point(tare_point **out, const recorder *self, layer_set o
     if (of.layer_name)
         TARE_TRY(tare_map_set(tare_point_tags(*out), "layer", of.layer_name));
     TARE_TRY(describe(tare_point_conditions(*out), bench, of));
-    TARE_TRY(tare_record_interval(run, *out, "time", score->time_s, score->rounds, NULL));
-    TARE_TRY(tare_record_interval(run, *out, "speedup", score->speedup, score->rounds, NULL));
-    TARE_TRY(tare_record_value(run, *out, "relative_error", score->error, overflow));
+    TARE_TRY(tare_record_interval(run, *out, "time", totals->time_s, totals->rounds, NULL));
+    TARE_TRY(tare_record_interval(run, *out, "speedup", totals->speedup, totals->rounds, NULL));
+    TARE_TRY(tare_record_value(run, *out, "relative_error", totals->error, overflow));
     if (of.count > 1)
         TARE_TRY(
-            tare_record_value(run, *out, "worst_relative_error", score->worst_error, overflow));
-    TARE_TRY(tare_record_value(run, *out, "weight_bytes", score->bytes, NULL));
-    TARE_TRY(tare_record_value(run, *out, "bandwidth_share", score->read_s / score->time_s.estimate,
-                               NULL));
+            tare_record_value(run, *out, "worst_relative_error", totals->worst_error, overflow));
+    TARE_TRY(tare_record_value(run, *out, "weight_bytes", totals->bytes, NULL));
+    TARE_TRY(tare_record_value(run, *out, "bandwidth_share",
+                               totals->read_s / totals->time_s.estimate, NULL));
     return bench->options.baseline_s > 0 && !of.layer_name
-               ? add_projection(run, *out, &bench->options, score->speedup)
+               ? add_projection(run, *out, &bench->options, totals->speedup)
                : TARE_OK;
 }
 
-static tare_status score_schemes(tare_scheme_totals *scores, const recorder *self, layer_set of)
+static tare_status score_schemes(tare_scheme_totals *totals, const recorder *self, layer_set of)
 {
     for (int scheme = 0; scheme < TARE_SCHEME_COUNT; scheme++) {
         for (size_t i = 0; i < of.count; i++)
             self->schemes[i] = (tare_scheme)scheme;
-        TARE_TRY(tare_sum_layers(&scores[scheme], of.layers, self->schemes, of.count));
+        TARE_TRY(tare_sum_layers(&totals[scheme], of.layers, self->schemes, of.count));
     }
     return TARE_OK;
 }
 
 static tare_status add_schemes(const recorder *self, layer_set of)
 {
-    tare_scheme_totals scores[TARE_SCHEME_COUNT];
+    tare_scheme_totals totals[TARE_SCHEME_COUNT];
     tare_point *point;
 
-    TARE_TRY(score_schemes(scores, self, of));
+    TARE_TRY(score_schemes(totals, self, of));
     for (int i = 0; i < TARE_SCHEME_COUNT; i++) {
-        TARE_TRY(add_point(&point, self, of, tare_schemes[i].name, &scores[i]));
+        TARE_TRY(add_point(&point, self, of, tare_schemes[i].name, &totals[i]));
         TARE_TRY(tare_record_value(self->run, point, "on_pareto_front",
-                                   tare_scheme_is_on_front(scores, (tare_scheme)i), NULL));
+                                   tare_scheme_is_on_front(totals, (tare_scheme)i), NULL));
     }
     return TARE_OK;
 }
 
 static tare_status add_choice(const recorder *self, layer_set of, const tare_scheme *choices)
 {
-    tare_scheme_totals score;
+    tare_scheme_totals totals;
     tare_point *point;
 
-    TARE_TRY(tare_sum_layers(&score, of.layers, choices, of.count));
-    TARE_TRY(add_point(&point, self, of, "recommended", &score));
+    TARE_TRY(tare_sum_layers(&totals, of.layers, choices, of.count));
+    TARE_TRY(add_point(&point, self, of, "recommended", &totals));
     TARE_TRY(tare_map_set_number(tare_point_conditions(point), "max_error",
-                                 self->study->bench.options.max_error));
+                                 self->evaluation->bench.options.max_error));
     return of.count == 1
                ? tare_map_set(tare_point_conditions(point), "chosen", tare_schemes[*choices].name)
                : TARE_OK;
@@ -129,12 +129,12 @@ static tare_status add_choice(const recorder *self, layer_set of, const tare_sch
 
 static tare_status add_recommendation(const recorder *self, tare_scheme *choices)
 {
-    tare_scheme_totals scores[TARE_SCHEME_COUNT];
+    tare_scheme_totals totals[TARE_SCHEME_COUNT];
     layer_set whole = whole_of(self);
 
     for (size_t i = 0; i < whole.count; i++) {
-        TARE_TRY(score_schemes(scores, self, layer_of(self, i)));
-        choices[i] = tare_recommend_scheme(scores, self->study->bench.options.max_error);
+        TARE_TRY(score_schemes(totals, self, layer_of(self, i)));
+        choices[i] = tare_recommend_scheme(totals, self->evaluation->bench.options.max_error);
     }
     TARE_TRY(add_choice(self, whole, choices));
     for (size_t i = 0; i < whole.count && whole.layers[i]->name; i++)
@@ -142,12 +142,12 @@ static tare_status add_recommendation(const recorder *self, tare_scheme *choices
     return TARE_OK;
 }
 
-static tare_status add_caveats(tare_run *run, const tare_study *study)
+static tare_status add_caveats(tare_run *run, const tare_quant_evaluation *evaluation)
 {
     tare_map *metadata = tare_run_metadata(run);
     tare_point *point = tare_run_point_at(run, tare_run_point_count(run) - TARE_SCHEME_COUNT);
-    const tare_multiplier *multiplier = study->bench.multiplier;
-    double strength = tare_team_strength(multiplier->team);
+    const tare_multiplier *multiplier = evaluation->bench.multiplier;
+    double strength = tare_thread_pool_size(multiplier->pool);
     const tare_layer *layer;
 
     TARE_TRY(tare_map_set(
@@ -165,8 +165,8 @@ static tare_status add_caveats(tare_run *run, const tare_study *study)
                                  "The %zu threads did the work of about %.1f: too few CPUs were "
                                  "free, or the matrices are too small to share.",
                                  multiplier->threads, strength));
-    for (size_t i = 0; (layer = tare_list_at(&study->layers, i)); i++) {
-        size_t rows = tare_race_rows(layer->rows, layer->columns);
+    for (size_t i = 0; (layer = tare_list_at(&evaluation->layers, i)); i++) {
+        size_t rows = tare_timed_rows(layer->rows, layer->columns);
         if (rows < layer->rows)
             return tare_point_warn(
                 point,
@@ -179,12 +179,12 @@ static tare_status add_caveats(tare_run *run, const tare_study *study)
 
 static tare_status add_all(const recorder *self)
 {
-    const tare_quant_options *options = &self->study->bench.options;
+    const tare_quant_options *options = &self->evaluation->bench.options;
     layer_set whole = whole_of(self);
 
     TARE_TRY(tare_run_record_environment(self->run));
     TARE_TRY(add_schemes(self, whole));
-    TARE_TRY(add_caveats(self->run, self->study));
+    TARE_TRY(add_caveats(self->run, self->evaluation));
     if (options->max_error > 0)
         TARE_TRY(add_recommendation(self, self->schemes + whole.count));
     for (size_t i = 0; options->per_layer && i < whole.count && whole.layers[i]->name; i++)
@@ -192,11 +192,12 @@ static tare_status add_all(const recorder *self)
     return TARE_OK;
 }
 
-tare_status tare_study_record(tare_run *run, const tare_study *study, const char *name)
+tare_status tare_evaluation_record(tare_run *run, const tare_quant_evaluation *evaluation,
+                                   const char *name)
 {
-    const char *given = study->bench.options.name;
-    recorder self = {run, study, given ? given : name,
-                     calloc(study->layers.count, 2 * sizeof(tare_scheme))};
+    const char *given = evaluation->bench.options.name;
+    recorder self = {run, evaluation, given ? given : name,
+                     calloc(evaluation->layers.count, 2 * sizeof(tare_scheme))};
 
     tare_status status = self.schemes ? add_all(&self) : tare_fail_memory();
     free(self.schemes);

@@ -53,6 +53,6 @@ static void evict_piece(const void *job, size_t piece)
 
 void tare_multiplier_evict(tare_multiplier *multiplier, const tare_quantized *matrix)
 {
-    tare_team_run(multiplier->team, evict_piece, matrix,
-                  tare_divide_up(matrix->bytes, PIECE_BYTES));
+    tare_thread_pool_run(multiplier->pool, evict_piece, matrix,
+                         tare_divide_up(matrix->bytes, PIECE_BYTES));
 }

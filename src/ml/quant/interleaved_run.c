@@ -31,7 +31,7 @@ typedef struct track {
     float *inputs, *outputs;
 } track;
 
-size_t tare_race_rows(size_t rows, size_t columns)
+size_t tare_timed_rows(size_t rows, size_t columns)
 {
     size_t most = MOST_WEIGHTS / (tare_divide_up(columns, TARE_CHUNK_COLUMNS) * TARE_CHUNK_COLUMNS);
 
@@ -73,15 +73,16 @@ static tare_status take_turn(const track *self, const runner *each)
     return tare_doubles_push(each->times_s, tare_select_quantile(times_s, calls, 0.5));
 }
 
-static tare_status line_up(track *self, tare_race *race, const float *weights, size_t rows,
-                           size_t columns)
+static tare_status line_up(track *self, tare_interleaved_run *timing, const float *weights,
+                           size_t rows, size_t columns)
 {
     size_t batch = self->bench->options.batch;
 
     for (int i = 0; i < TARE_SCHEME_COUNT; i++) {
         TARE_TRY(tare_quant_bench_pack(&self->matrices[i], self->bench, (tare_scheme)i, weights,
                                        rows, columns));
-        self->runners[self->runner_count++] = (runner){self->matrices[i], false, &race->times_s[i]};
+        self->runners[self->runner_count++] =
+            (runner){self->matrices[i], false, &timing->times_s[i]};
         if (i == 0 || tare_schemes[i].bits != tare_schemes[i - 1].bits)
             self->runners[self->runner_count++] =
                 (runner){self->matrices[i], true, &self->reads_s[i]};
@@ -112,7 +113,7 @@ static tare_status run_rounds(const track *self, double seconds)
 }
 
 /* Cold, the limit is the best rate of any size. Hot, each size is in a cache of its own speed. */
-static void conclude(tare_race *race, const track *self, double scale)
+static void conclude(tare_interleaved_run *timing, const track *self, double scale)
 {
     double rates[TARE_SCHEME_COUNT], best_rate = 0, rate = NAN;
 
@@ -125,17 +126,17 @@ static void conclude(tare_race *race, const track *self, double scale)
         best_rate = fmax(best_rate, rate);
     }
     for (size_t i = 0; i < TARE_SCHEME_COUNT; i++) {
-        race->read_s[i] =
+        timing->read_s[i] =
             scale * (double)self->matrices[i]->bytes / (is_cold(self) ? best_rate : rates[i]);
-        for (size_t round = 0; round < race->times_s[i].count; round++)
-            race->times_s[i].values[round] *= scale;
+        for (size_t round = 0; round < timing->times_s[i].count; round++)
+            timing->times_s[i].values[round] *= scale;
     }
 }
 
-tare_status tare_race_run(tare_race *out, tare_quant_bench *bench, const float *weights,
-                          size_t rows, size_t columns, double seconds)
+tare_status tare_time_schemes(tare_interleaved_run *out, tare_quant_bench *bench,
+                              const float *weights, size_t rows, size_t columns, double seconds)
 {
-    size_t timed_rows = tare_race_rows(rows, columns);
+    size_t timed_rows = tare_timed_rows(rows, columns);
     track self = {.bench = bench};
 
     tare_status status = line_up(&self, out, weights, timed_rows, columns);
@@ -152,9 +153,9 @@ tare_status tare_race_run(tare_race *out, tare_quant_bench *bench, const float *
     return status;
 }
 
-void tare_race_clear(tare_race *race)
+void tare_interleaved_clear(tare_interleaved_run *timing)
 {
     for (size_t i = 0; i < TARE_SCHEME_COUNT; i++)
-        free(race->times_s[i].values);
-    *race = (tare_race){0};
+        free(timing->times_s[i].values);
+    *timing = (tare_interleaved_run){0};
 }

@@ -1,5 +1,5 @@
 /* AVX-512 with VNNI. Where a processor has it, so has the user's BLAS, and a narrower baseline
- * would flatter every scheme. */
+ * would inflate every speed-up. */
 #include "ml/quant/kernel.h"
 
 #if defined(__x86_64__)

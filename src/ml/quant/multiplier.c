@@ -167,7 +167,7 @@ tare_status tare_multiply(float *outputs, tare_multiplier *multiplier, const tar
         job.batch = least(batch - done, MOST_BATCH);
         job.outputs = outputs + done * matrix->rows;
         TARE_TRY(prepare_inputs(&job, multiplier, inputs + done * matrix->columns));
-        tare_team_run(multiplier->team, multiply_tile, &job, job.tiles);
+        tare_thread_pool_run(multiplier->pool, multiply_tile, &job, job.tiles);
     }
     return TARE_OK;
 }
@@ -186,7 +186,7 @@ void tare_multiplier_read(tare_multiplier *multiplier, const tare_quantized *mat
 {
     product job = begin_product(multiplier, matrix);
 
-    tare_team_run(multiplier->team, read_tile, &job, job.tiles);
+    tare_thread_pool_run(multiplier->pool, read_tile, &job, job.tiles);
 }
 
 static tare_status find_kernels(const tare_kernel_set **out, const char *name)
@@ -217,7 +217,7 @@ tare_status tare_multiplier_open(tare_multiplier **out, const tare_multiplier_op
         return tare_fail_memory();
 
     *multiplier = (tare_multiplier){kernels, .threads = chosen.threads ? chosen.threads : 1};
-    tare_status status = tare_team_open(&multiplier->team, multiplier->threads);
+    tare_status status = tare_thread_pool_open(&multiplier->pool, multiplier->threads);
     if (status == TARE_OK)
         *out = multiplier;
     else
@@ -229,7 +229,7 @@ void tare_multiplier_close(tare_multiplier *multiplier)
 {
     if (!multiplier)
         return;
-    tare_team_close(multiplier->team);
+    tare_thread_pool_close(multiplier->pool);
     free(multiplier->scratch);
     free(multiplier);
 }

@@ -7,7 +7,7 @@
 struct tare_multiplier {
     const tare_kernel_set *kernels;
     size_t threads;
-    tare_team *team;
+    tare_thread_pool *pool;
     uint8_t *scratch;
     size_t scratch_bytes;
 };

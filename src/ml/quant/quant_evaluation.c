@@ -10,26 +10,27 @@ enum {
     WEIGHT_SEED = 1
 };
 
-tare_status tare_study_open(tare_study *out, const tare_quant_options *options)
+tare_status tare_evaluation_open(tare_quant_evaluation *out, const tare_quant_options *options)
 {
-    *out = (tare_study){0};
+    *out = (tare_quant_evaluation){0};
     return tare_quant_bench_open(&out->bench, options);
 }
 
-static void free_race(void *race)
+static void free_timing(void *timing)
 {
-    tare_race_clear(race);
-    free(race);
+    tare_interleaved_clear(timing);
+    free(timing);
 }
 
-void tare_study_close(tare_study *study)
+void tare_evaluation_close(tare_quant_evaluation *evaluation)
 {
-    tare_quant_bench_close(&study->bench);
-    tare_list_clear(&study->layers, free);
-    tare_table_clear(&study->races, free_race);
+    tare_quant_bench_close(&evaluation->bench);
+    tare_list_clear(&evaluation->layers, free);
+    tare_table_clear(&evaluation->timings, free_timing);
 }
 
-tare_status tare_study_add(tare_study *study, const char *name, size_t rows, size_t columns)
+tare_status tare_evaluation_add(tare_quant_evaluation *evaluation, const char *name, size_t rows,
+                                size_t columns)
 {
     TARE_TRY(tare_check_shape(rows, columns));
     if (columns > MOST_COLUMNS)
@@ -37,31 +38,32 @@ tare_status tare_study_add(tare_study *study, const char *name, size_t rows, siz
                          columns, MOST_COLUMNS);
 
     tare_layer *layer = malloc(sizeof *layer);
-    TARE_TRY(tare_list_push(&study->layers, layer, free));
+    TARE_TRY(tare_list_push(&evaluation->layers, layer, free));
     *layer = (tare_layer){name, rows, columns, .shape = ""};
     tare_format(layer->shape, sizeof layer->shape, "%zux%zu", rows, columns);
-    study->weights += (double)rows * (double)columns;
-    if (!tare_table_get(&study->races, layer->shape))
-        TARE_TRY(
-            tare_table_put(&study->races, layer->shape, calloc(1, sizeof(tare_race)), free_race));
-    layer->race = tare_table_get(&study->races, layer->shape);
+    evaluation->weights += (double)rows * (double)columns;
+    if (!tare_table_get(&evaluation->timings, layer->shape))
+        TARE_TRY(tare_table_put(&evaluation->timings, layer->shape,
+                                calloc(1, sizeof(tare_interleaved_run)), free_timing));
+    layer->timing = tare_table_get(&evaluation->timings, layer->shape);
     return TARE_OK;
 }
 
-static void expect_end(tare_study *study)
+static void expect_end(tare_quant_evaluation *evaluation)
 {
-    tare_quant_bench *bench = &study->bench;
-    double checking_s = tare_now_s() - bench->began_s - study->racing_s;
+    tare_quant_bench *bench = &evaluation->bench;
+    double checking_s = tare_now_s() - bench->began_s - evaluation->timing_s;
 
     bench->expected_end_s =
-        checking_s * study->weights / study->weights_done + study->racing_s +
-        (double)(study->races.count - study->races_run) * bench->options.max_time_s;
+        checking_s * evaluation->weights / evaluation->weights_done + evaluation->timing_s +
+        (double)(evaluation->timings.count - evaluation->shapes_timed) * bench->options.max_time_s;
 }
 
-tare_status tare_study_measure(tare_study *study, size_t index, const float *weights, size_t rows)
+tare_status tare_evaluation_measure(tare_quant_evaluation *evaluation, size_t index,
+                                    const float *weights, size_t rows)
 {
-    tare_layer *layer = study->layers.items[index];
-    tare_quant_bench *bench = &study->bench;
+    tare_layer *layer = evaluation->layers.items[index];
+    tare_quant_bench *bench = &evaluation->bench;
 
     bench->progress.name = layer->name ? layer->name : layer->shape;
     bench->progress.samples = index;
@@ -69,41 +71,43 @@ tare_status tare_study_measure(tare_study *study, size_t index, const float *wei
     for (size_t i = 0; i < TARE_SCHEME_COUNT; i++)
         layer->accuracy.bytes[i] =
             rint(layer->accuracy.bytes[i] * (double)layer->rows / (double)rows);
-    study->weights_done += (double)layer->rows * (double)layer->columns;
-    expect_end(study);
-    if (layer->race->times_s[0].count > 0)
+    evaluation->weights_done += (double)layer->rows * (double)layer->columns;
+    expect_end(evaluation);
+    if (layer->timing->times_s[0].count > 0)
         return TARE_OK;
 
     double began_s = tare_now_s();
-    TARE_TRY(tare_race_run(layer->race, bench, weights, layer->rows, layer->columns,
-                           bench->options.max_time_s));
-    study->racing_s += tare_now_s() - began_s;
-    study->races_run++;
+    TARE_TRY(tare_time_schemes(layer->timing, bench, weights, layer->rows, layer->columns,
+                               bench->options.max_time_s));
+    evaluation->timing_s += tare_now_s() - began_s;
+    evaluation->shapes_timed++;
     return TARE_OK;
 }
 
-static tare_status study_shape(tare_run *run, tare_study *study, size_t rows, size_t columns)
+static tare_status evaluate_shape(tare_run *run, tare_quant_evaluation *evaluation, size_t rows,
+                                  size_t columns)
 {
     float *weights;
-    TARE_TRY(tare_study_add(study, NULL, rows, columns));
-    size_t held_rows = tare_race_rows(rows, columns);
+    TARE_TRY(tare_evaluation_add(evaluation, NULL, rows, columns));
+    size_t held_rows = tare_timed_rows(rows, columns);
     TARE_TRY(tare_gaussian_floats(&weights, held_rows * columns, WEIGHT_SEED));
 
-    tare_status status = tare_study_measure(study, 0, weights, held_rows);
+    tare_status status = tare_evaluation_measure(evaluation, 0, weights, held_rows);
     free(weights);
     TARE_TRY(status);
-    return tare_study_record(run, study, ((const tare_layer *)study->layers.items[0])->shape);
+    return tare_evaluation_record(run, evaluation,
+                                  ((const tare_layer *)evaluation->layers.items[0])->shape);
 }
 
 tare_status tare_compare_schemes(tare_run *run, size_t rows, size_t columns,
                                  const tare_quant_options *options)
 {
-    tare_study study;
+    tare_quant_evaluation evaluation;
     TARE_REQUIRE(run);
 
-    tare_status status = tare_study_open(&study, options);
+    tare_status status = tare_evaluation_open(&evaluation, options);
     if (status == TARE_OK)
-        status = study_shape(run, &study, rows, columns);
-    tare_study_close(&study);
+        status = evaluate_shape(run, &evaluation, rows, columns);
+    tare_evaluation_close(&evaluation);
     return status;
 }

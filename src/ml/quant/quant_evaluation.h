@@ -10,28 +10,31 @@ typedef struct tare_layer {
     const char *name; /* borrowed; NULL for a lone shape */
     size_t rows, columns;
     char shape[48];
-    tare_race *race;
+    tare_interleaved_run *timing;
     tare_accuracy accuracy;
 } tare_layer;
 
-typedef struct tare_study {
+typedef struct tare_quant_evaluation {
     tare_quant_bench bench;
     tare_list layers;
-    tare_table races; /* by shape */
-    size_t races_run;
-    double weights, weights_done, racing_s; /* for the progress */
-} tare_study;
+    tare_table timings; /* by shape */
+    size_t shapes_timed;
+    double weights, weights_done, timing_s; /* for the progress */
+} tare_quant_evaluation;
 
 /* Close it also after a failure. */
-tare_status tare_study_open(tare_study *out, const tare_quant_options *options);
-void tare_study_close(tare_study *study);
+tare_status tare_evaluation_open(tare_quant_evaluation *out, const tare_quant_options *options);
+void tare_evaluation_close(tare_quant_evaluation *evaluation);
 
 /* Add every layer first, so that the time left is known. */
-tare_status tare_study_add(tare_study *study, const char *name, size_t rows, size_t columns);
-/* `weights` may hold only `rows` of the layer's, if those are all that a race takes. */
-tare_status tare_study_measure(tare_study *study, size_t index, const float *weights, size_t rows);
+tare_status tare_evaluation_add(tare_quant_evaluation *evaluation, const char *name, size_t rows,
+                                size_t columns);
+/* `weights` may hold only `rows` of the layer's, if those are all that is timed. */
+tare_status tare_evaluation_measure(tare_quant_evaluation *evaluation, size_t index,
+                                    const float *weights, size_t rows);
 
 /* `name` is that of the Points, unless the options give one. */
-tare_status tare_study_record(tare_run *run, const tare_study *study, const char *name);
+tare_status tare_evaluation_record(tare_run *run, const tare_quant_evaluation *evaluation,
+                                   const char *name);
 
 #endif

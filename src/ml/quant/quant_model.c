@@ -19,7 +19,7 @@ typedef enum role {
     NOT_A_MATRIX,
     NOT_FLOATS,
     EXCLUDED,
-    VECTOR /* such as a bias, which nobody would miss */
+    VECTOR /* such as a bias, which is not worth reporting */
 } role;
 
 typedef struct tensor_counts {
@@ -30,7 +30,7 @@ typedef struct tensor_counts {
 
 typedef struct model_summary {
     tare_model model;
-    tare_study study;
+    tare_quant_evaluation evaluation;
     bool squares_are_transposed;
     size_t transposed;
     tensor_counts roles[VECTOR + 1];
@@ -61,7 +61,7 @@ static role role_of(const model_summary *self, const tare_tensor *tensor)
     static const char *const tables[] = {"*embed*",           "*_emb.*",     "emb.*",
                                          "*wte.weight",       "*wpe.weight", "*shared.weight",
                                          "*relative_*_bias*", NULL};
-    const tare_quant_options *options = &self->study.bench.options;
+    const tare_quant_options *options = &self->evaluation.bench.options;
 
     if (tensor->rank < 2 || tensor->count == 0 ||
         (tensor->rank == 2 && !tare_tensor_is_readable(tensor) && tensor->sides[0] == 1))
@@ -81,7 +81,7 @@ static role role_of(const model_summary *self, const tare_tensor *tensor)
 /* A bias has a value for each output. A square matrix is taken to be stored as most others are. */
 static bool is_transposed(const model_summary *self, const tare_tensor *tensor)
 {
-    return matches_any(self->study.bench.options.transposed, tensor->name) ||
+    return matches_any(self->evaluation.bench.options.transposed, tensor->name) ||
            (bias_length(&self->model, tensor) == tensor->sides[1] &&
             (tensor->sides[0] != tensor->sides[1] || self->squares_are_transposed));
 }
@@ -128,30 +128,31 @@ static tare_status list_layers(model_summary *self, const char *path)
 
         bool turned = is_transposed(self, tensor);
         self->transposed += turned;
-        TARE_TRY(blame(tare_study_add(&self->study, tensor->name, tensor->sides[turned],
-                                      tensor->sides[!turned]),
+        TARE_TRY(blame(tare_evaluation_add(&self->evaluation, tensor->name, tensor->sides[turned],
+                                           tensor->sides[!turned]),
                        tensor, turned));
     }
-    if (self->study.layers.count == 0)
+    if (self->evaluation.layers.count == 0)
         return tare_fail(
             TARE_ERR_FORMAT,
             "%s: none of its %zu tensors is a linear layer's matrix in F32, F16 or BF16%s", path,
             self->model.tensors.count,
             self->roles[EMBEDDING].tensors ? ". Embedding tables count only if included" : "");
-    qsort((void *)self->study.layers.items, self->study.layers.count, sizeof(void *), by_name);
+    qsort((void *)self->evaluation.layers.items, self->evaluation.layers.count, sizeof(void *),
+          by_name);
     return TARE_OK;
 }
 
 static tare_status measure_layer(model_summary *self, size_t index)
 {
-    const tare_layer *layer = self->study.layers.items[index];
+    const tare_layer *layer = self->evaluation.layers.items[index];
     const tare_tensor *tensor = tare_table_get(&self->model.tensors, layer->name);
     float *weights = reallocarray(NULL, tensor->count, sizeof *weights);
     if (!weights)
         return tare_fail(TARE_ERR_MEMORY, "out of memory for tensor '%.200s'", tensor->name);
 
     tare_tensor_read(weights, tensor, is_transposed(self, tensor));
-    tare_status status = tare_study_measure(&self->study, index, weights, layer->rows);
+    tare_status status = tare_evaluation_measure(&self->evaluation, index, weights, layer->rows);
     free(weights);
     return blame(status, tensor, is_transposed(self, tensor));
 }
@@ -192,7 +193,7 @@ static tare_status compare(tare_run *run, model_summary *self, const char *path)
 
     TARE_TRY(tare_model_open(&self->model, path));
     TARE_TRY(list_layers(self, path));
-    for (size_t i = 0; i < self->study.layers.count; i++)
+    for (size_t i = 0; i < self->evaluation.layers.count; i++)
         TARE_TRY(measure_layer(self, i));
     TARE_TRY(say_what_is_covered(tare_run_metadata(run), self));
 
@@ -201,7 +202,7 @@ static tare_status compare(tare_run *run, model_summary *self, const char *path)
     for (start = end; start > 0 && path[start - 1] != '/';)
         start--;
     tare_format(name, sizeof name, "%.*s", (int)(end - start), path + start);
-    return tare_study_record(run, &self->study, name);
+    return tare_evaluation_record(run, &self->evaluation, name);
 }
 
 tare_status tare_compare_schemes_on_model(tare_run *run, const char *path,
@@ -211,10 +212,10 @@ tare_status tare_compare_schemes_on_model(tare_run *run, const char *path,
     TARE_REQUIRE(run);
     TARE_REQUIRE(path);
 
-    tare_status status = tare_study_open(&self.study, options);
+    tare_status status = tare_evaluation_open(&self.evaluation, options);
     if (status == TARE_OK)
         status = compare(run, &self, path);
-    tare_study_close(&self.study);
+    tare_evaluation_close(&self.evaluation);
     tare_model_close(&self.model);
     return status;
 }

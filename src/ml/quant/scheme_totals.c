@@ -8,9 +8,9 @@ static const double confidence = 0.95;
 /* Where a matrix lands in memory moves its time by about this much, the same in every round. */
 static const double least_difference = 0.03;
 
-/* What the layers that share a race take, in each of its rounds. */
+/* The time, in each round, of the layers that share a shape. */
 typedef struct share {
-    const tare_race *race;
+    const tare_interleaved_run *timing;
     double *times_s, *baseline_s;
 } share;
 
@@ -22,7 +22,7 @@ static void free_share(void *item)
 
 static tare_status add_to_share(tare_table *shares, const tare_layer *layer, tare_scheme scheme)
 {
-    const tare_doubles *times_s = layer->race->times_s;
+    const tare_doubles *times_s = layer->timing->times_s;
     size_t rounds = times_s->count;
     share *own = tare_table_get(shares, layer->shape);
 
@@ -31,7 +31,7 @@ static tare_status add_to_share(tare_table *shares, const tare_layer *layer, tar
         own->times_s = calloc(2 * rounds, sizeof(double));
         if (!own->times_s)
             return tare_fail_memory();
-        own->race = layer->race;
+        own->timing = layer->timing;
         own->baseline_s = own->times_s + rounds;
     }
     for (size_t i = 0; i < rounds; i++) {
@@ -41,7 +41,7 @@ static tare_status add_to_share(tare_table *shares, const tare_layer *layer, tar
     return TARE_OK;
 }
 
-/* Races are independent, so their squared half-widths add. */
+/* Shapes are timed independently, so their squared half-widths add. */
 static tare_status add_doubt(double *squares, const double *values, size_t count)
 {
     tare_interval mean;
@@ -59,13 +59,13 @@ static tare_status find_intervals(tare_scheme_totals *out, const tare_table *sha
     share *each;
 
     for (size_t i = 0; (each = tare_table_at(shares, i)); i++) {
-        size_t rounds = each->race->times_s->count;
+        size_t rounds = each->timing->times_s->count;
         time_s += tare_mean(each->times_s, rounds);
         baseline_s += tare_mean(each->baseline_s, rounds);
         out->rounds = i == 0 || rounds < out->rounds ? rounds : out->rounds;
     }
     for (size_t i = 0; (each = tare_table_at(shares, i)); i++) {
-        size_t rounds = each->race->times_s->count;
+        size_t rounds = each->timing->times_s->count;
         TARE_TRY(add_doubt(&time_doubt, each->times_s, rounds));
         for (size_t round = 0; round < rounds; round++)
             each->times_s[round] =
@@ -88,7 +88,7 @@ tare_status tare_sum_layers(tare_scheme_totals *out, tare_layer *const *layers,
     *out = (tare_scheme_totals){0};
     for (size_t i = 0; status == TARE_OK && i < count; i++) {
         double error = layers[i]->accuracy.errors[schemes[i]];
-        out->read_s += layers[i]->race->read_s[schemes[i]];
+        out->read_s += layers[i]->timing->read_s[schemes[i]];
         out->bytes += layers[i]->accuracy.bytes[schemes[i]];
         out->error = hypot(out->error, error / sqrt((double)count));
         out->worst_error = fmax(out->worst_error, error);
@@ -108,11 +108,11 @@ static bool is_as_fast(const tare_scheme_totals *own, const tare_scheme_totals *
     return log(other->speedup.estimate / own->speedup.estimate) <= fmax(noise, least_difference);
 }
 
-bool tare_scheme_is_on_front(const tare_scheme_totals *scores, tare_scheme scheme)
+bool tare_scheme_is_on_front(const tare_scheme_totals *totals, tare_scheme scheme)
 {
-    const tare_scheme_totals *own = &scores[scheme];
+    const tare_scheme_totals *own = &totals[scheme];
 
-    for (const tare_scheme_totals *other = scores; other < scores + TARE_SCHEME_COUNT; other++) {
+    for (const tare_scheme_totals *other = totals; other < totals + TARE_SCHEME_COUNT; other++) {
         if (other->error < own->error ? is_as_fast(other, own)
                                       : other->error == own->error && !is_as_fast(own, other))
             return false;
@@ -120,18 +120,18 @@ bool tare_scheme_is_on_front(const tare_scheme_totals *scores, tare_scheme schem
     return true;
 }
 
-tare_scheme tare_recommend_scheme(const tare_scheme_totals *scores, double max_error)
+tare_scheme tare_recommend_scheme(const tare_scheme_totals *totals, double max_error)
 {
-    const tare_scheme_totals *fastest = scores, *each, *end = scores + TARE_SCHEME_COUNT;
+    const tare_scheme_totals *fastest = totals, *each, *end = totals + TARE_SCHEME_COUNT;
 
-    for (each = scores; each < end; each++) {
+    for (each = totals; each < end; each++) {
         if (each->error <= max_error && each->speedup.estimate > fastest->speedup.estimate)
             fastest = each;
     }
     const tare_scheme_totals *best = fastest;
-    for (each = scores; each < end; each++) {
+    for (each = totals; each < end; each++) {
         if (each->error < best->error && is_as_fast(each, fastest))
             best = each;
     }
-    return (tare_scheme)(best - scores);
+    return (tare_scheme)(best - totals);
 }

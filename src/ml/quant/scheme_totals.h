@@ -1,4 +1,4 @@
-/* What a scheme comes to on some layers, and which schemes are worth having. */
+/* Aggregate time, size and error per scheme, the Pareto front and the recommendation. */
 #ifndef TARE_ML_QUANT_SCHEME_TOTALS_H
 #define TARE_ML_QUANT_SCHEME_TOTALS_H
 
@@ -18,8 +18,8 @@ tare_status tare_sum_layers(tare_scheme_totals *out, tare_layer *const *layers,
                             const tare_scheme *schemes, size_t count);
 
 /* These take a score for each scheme. Speeds that differ only by noise count as equal. */
-bool tare_scheme_is_on_front(const tare_scheme_totals *scores, tare_scheme scheme);
+bool tare_scheme_is_on_front(const tare_scheme_totals *totals, tare_scheme scheme);
 /* The most accurate of the fastest schemes within the error, or else fp32. */
-tare_scheme tare_recommend_scheme(const tare_scheme_totals *scores, double max_error);
+tare_scheme tare_recommend_scheme(const tare_scheme_totals *totals, double max_error);
 
 #endif

@@ -14,15 +14,15 @@ static const double awake_s = 2e-3; /* after which a helper sleeps */
 typedef struct pool_thread {
     _Alignas(128) atomic_size_t next; /* of its stretch */
     size_t end;
-    tare_team *team;
+    tare_thread_pool *pool;
     pthread_t thread;
 } pool_thread;
 
-struct tare_team {
+struct tare_thread_pool {
     _Alignas(128) atomic_size_t jobs; /* ever begun */
     atomic_size_t open_job;           /* the number of the one that helpers may join, or 0 */
     atomic_bool ending;
-    tare_team_work *work;
+    tare_thread_pool_work *work;
     const void *job;
     size_t count;
     pid_t owner;
@@ -34,14 +34,14 @@ struct tare_team {
 };
 
 /* Returns how many. */
-static size_t take_items(tare_team *team, size_t own)
+static size_t take_items(tare_thread_pool *pool, size_t own)
 {
     size_t taken = 0;
 
-    for (size_t i = 0; i < team->count; i++) {
-        pool_thread *owner = &team->members[(own + i) % team->count];
+    for (size_t i = 0; i < pool->count; i++) {
+        pool_thread *owner = &pool->members[(own + i) % pool->count];
         for (size_t item; (item = atomic_fetch_add(&owner->next, 1)) < owner->end; taken++)
-            team->work(team->job, item);
+            pool->work(pool->job, item);
     }
     return taken;
 }
@@ -56,100 +56,101 @@ static double spin(double began_s)
     return waited_s;
 }
 
-static size_t await_job_after(tare_team *team, size_t last)
+static size_t await_job_after(tare_thread_pool *pool, size_t last)
 {
-    for (double began_s = tare_now_s(); team->jobs == last;) {
+    for (double began_s = tare_now_s(); pool->jobs == last;) {
         if (spin(began_s) < awake_s)
             continue;
-        pthread_mutex_lock(&team->lock);
-        team->sleepers++;
-        while (team->jobs == last)
-            pthread_cond_wait(&team->wake, &team->lock);
-        team->sleepers--;
-        pthread_mutex_unlock(&team->lock);
+        pthread_mutex_lock(&pool->lock);
+        pool->sleepers++;
+        while (pool->jobs == last)
+            pthread_cond_wait(&pool->wake, &pool->lock);
+        pool->sleepers--;
+        pthread_mutex_unlock(&pool->lock);
     }
-    return team->jobs;
+    return pool->jobs;
 }
 
 /* Nobody waits for a helper that comes late, as one without a CPU does. */
 static void *help(void *context)
 {
     pool_thread *self = context;
-    tare_team *team = self->team;
+    tare_thread_pool *pool = self->pool;
 
-    for (size_t number = 0; !team->ending;) {
-        number = await_job_after(team, number);
-        team->joined++;
-        if (team->open_job == number)
-            take_items(team, (size_t)(self - team->members));
-        team->joined--;
+    for (size_t number = 0; !pool->ending;) {
+        number = await_job_after(pool, number);
+        pool->joined++;
+        if (pool->open_job == number)
+            take_items(pool, (size_t)(self - pool->members));
+        pool->joined--;
     }
     return NULL;
 }
 
-static void announce(tare_team *team)
+static void announce(tare_thread_pool *pool)
 {
-    team->jobs++;
-    if (team->sleepers == 0)
+    pool->jobs++;
+    if (pool->sleepers == 0)
         return;
-    pthread_mutex_lock(&team->lock);
-    pthread_cond_broadcast(&team->wake);
-    pthread_mutex_unlock(&team->lock);
+    pthread_mutex_lock(&pool->lock);
+    pthread_cond_broadcast(&pool->wake);
+    pthread_mutex_unlock(&pool->lock);
 }
 
-void tare_team_run(tare_team *team, tare_team_work *work, const void *job, size_t items)
+void tare_thread_pool_run(tare_thread_pool *pool, tare_thread_pool_work *work, const void *job,
+                          size_t items)
 {
-    if (team->count == 1 || team->owner != getpid()) {
+    if (pool->count == 1 || pool->owner != getpid()) {
         for (size_t item = 0; item < items; item++)
             work(job, item);
         return;
     }
-    for (size_t i = 0; i < team->count; i++) {
-        team->members[i].next = items * i / team->count;
-        team->members[i].end = items * (i + 1) / team->count;
+    for (size_t i = 0; i < pool->count; i++) {
+        pool->members[i].next = items * i / pool->count;
+        pool->members[i].end = items * (i + 1) / pool->count;
     }
-    team->work = work;
-    team->job = job;
-    team->open_job = team->jobs + 1;
-    announce(team);
-    team->own_items += take_items(team, 0);
-    team->items += items;
-    team->open_job = 0;
-    for (double began_s = tare_now_s(); team->joined > 0;)
+    pool->work = work;
+    pool->job = job;
+    pool->open_job = pool->jobs + 1;
+    announce(pool);
+    pool->own_items += take_items(pool, 0);
+    pool->items += items;
+    pool->open_job = 0;
+    for (double began_s = tare_now_s(); pool->joined > 0;)
         spin(began_s);
 }
 
-double tare_team_strength(const tare_team *team)
+double tare_thread_pool_size(const tare_thread_pool *pool)
 {
-    return team->items > 0 ? (double)team->items / (double)team->own_items : 1;
+    return pool->items > 0 ? (double)pool->items / (double)pool->own_items : 1;
 }
 
-tare_status tare_team_open(tare_team **out, size_t threads)
+tare_status tare_thread_pool_open(tare_thread_pool **out, size_t threads)
 {
-    tare_team *team = *out =
-        aligned_alloc(_Alignof(tare_team), sizeof *team + threads * sizeof(pool_thread));
-    if (!team)
+    tare_thread_pool *pool = *out =
+        aligned_alloc(_Alignof(tare_thread_pool), sizeof *pool + threads * sizeof(pool_thread));
+    if (!pool)
         return tare_fail_memory();
 
-    *team = (tare_team){.count = 1,
-                        .owner = getpid(),
-                        .lock = PTHREAD_MUTEX_INITIALIZER,
-                        .wake = PTHREAD_COND_INITIALIZER};
-    for (; team->count < threads; team->count++) {
-        pool_thread *helper = &team->members[team->count];
-        helper->team = team;
+    *pool = (tare_thread_pool){.count = 1,
+                               .owner = getpid(),
+                               .lock = PTHREAD_MUTEX_INITIALIZER,
+                               .wake = PTHREAD_COND_INITIALIZER};
+    for (; pool->count < threads; pool->count++) {
+        pool_thread *helper = &pool->members[pool->count];
+        helper->pool = pool;
         TARE_TRY(tare_thread_start(&helper->thread, "tare-multiply", help, helper));
     }
     return TARE_OK;
 }
 
-void tare_team_close(tare_team *team)
+void tare_thread_pool_close(tare_thread_pool *pool)
 {
-    if (team && team->owner == getpid()) {
-        team->ending = true;
-        announce(team);
-        for (size_t i = 1; i < team->count; i++)
-            pthread_join(team->members[i].thread, NULL);
+    if (pool && pool->owner == getpid()) {
+        pool->ending = true;
+        announce(pool);
+        for (size_t i = 1; i < pool->count; i++)
+            pthread_join(pool->members[i].thread, NULL);
     }
-    free(team);
+    free(pool);
 }

@@ -5,18 +5,19 @@
 
 #include <tare/base.h>
 
-typedef struct tare_team tare_team;
-typedef void tare_team_work(const void *job, size_t item);
+typedef struct tare_thread_pool tare_thread_pool;
+typedef void tare_thread_pool_work(const void *job, size_t item);
 
-/* `threads` counts the caller. Close the team also after a failure. */
-tare_status tare_team_open(tare_team **out, size_t threads);
-void tare_team_close(tare_team *team);
+/* `threads` counts the caller. Close the pool also after a failure. */
+tare_status tare_thread_pool_open(tare_thread_pool **out, size_t threads);
+void tare_thread_pool_close(tare_thread_pool *pool);
 
 /* Returns when every item is done. Each thread starts on the same stretch every time, which keeps
  * its cache warm, and then helps the others. */
-void tare_team_run(tare_team *team, tare_team_work *work, const void *job, size_t items);
+void tare_thread_pool_run(tare_thread_pool *pool, tare_thread_pool_work *work, const void *job,
+                          size_t items);
 
 /* All the items so far over the caller's: in effect, how many threads have worked. */
-double tare_team_strength(const tare_team *team);
+double tare_thread_pool_size(const tare_thread_pool *pool);
 
 #endif

@@ -26,7 +26,7 @@ tare_status tare_alerter_find(tare_gauge_state **out, const tare_alerter *alerte
 tare_status tare_read_rule(tare_gauge_state **gauge, tare_armed_rule *armed,
                            const tare_alerter *alerter, const char *text);
 
-/* Lets time pass, which is how a silence is noticed. */
+/* Advances the time, which is how a silent metric is detected. */
 void tare_alerter_advance(tare_alerter *alerter, double time_s);
 
 #endif

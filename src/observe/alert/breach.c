@@ -22,7 +22,7 @@ static bool has_lasted(tare_streak streak, double time_s, size_t readings, doubl
     return streak.readings >= readings && time_s - streak.since_s >= seconds - 1e-9;
 }
 
-/* Each relapse makes the next recovery harder, so noise around a limit soon falls quiet. */
+/* Each recurrence lengthens the wait for recovery, so noise around a limit stops flapping. */
 static void begin(tare_breach *breach)
 {
     bool relapsed = breach->calm_needed > 0 && breach->readings_since_recovery < RELAPSE_READINGS;
@@ -41,14 +41,14 @@ static bool is_over(const tare_breach *breach, double time_s, double recover_s)
 }
 
 bool tare_breach_update(tare_alert_state *state, tare_breach *breach, double time_s,
-                        tare_finding finding, tare_patience patience)
+                        tare_finding finding, tare_debounce debounce)
 {
     extend(&breach->worse, finding.severity > breach->announced, time_s);
     extend(&breach->inside, !finding.severity, time_s);
     extend(&breach->clear, finding.clear, time_s);
     breach->readings_since_recovery++;
 
-    if (has_lasted(breach->worse, time_s, patience.readings, patience.fire_s)) {
+    if (has_lasted(breach->worse, time_s, debounce.readings, debounce.fire_s)) {
         *state = breach->announced ? TARE_ALERT_WORSENED : TARE_ALERT_FIRING;
         if (!breach->announced)
             begin(breach);
@@ -56,7 +56,7 @@ bool tare_breach_update(tare_alert_state *state, tare_breach *breach, double tim
         breach->worse.readings = 0;
         return true;
     }
-    if (!breach->announced || !is_over(breach, time_s, patience.recover_s))
+    if (!breach->announced || !is_over(breach, time_s, debounce.recover_s))
         return false;
     *state = TARE_ALERT_RECOVERED;
     breach->announced = 0;

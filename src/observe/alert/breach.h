@@ -1,5 +1,5 @@
-/* When a rule speaks: once its limit has been passed for long enough, again if that grows more
- * severe, and when it is over. A zeroed breach has not begun. */
+/* Alert state machine: fire once a limit has been passed for long enough, escalate, resolve. A
+ * zeroed one is not firing. */
 #ifndef TARE_OBSERVE_ALERT_BREACH_H
 #define TARE_OBSERVE_ALERT_BREACH_H
 
@@ -18,20 +18,20 @@ typedef struct tare_breach {
     size_t calm_needed, readings_since_recovery;
 } tare_breach;
 
-/* What one reading says of a rule. */
+/* One reading, measured against a rule. */
 typedef struct tare_finding {
     tare_alert_severity severity; /* zero inside the limit */
     bool clear;                   /* inside, and by a margin */
 } tare_finding;
 
-typedef struct tare_patience {
+typedef struct tare_debounce {
     size_t readings;
     double fire_s, recover_s;
-} tare_patience;
+} tare_debounce;
 
 /* Returns whether there is something to announce, and then sets `*state`. */
 bool tare_breach_update(tare_alert_state *state, tare_breach *breach, double time_s,
-                        tare_finding finding, tare_patience patience);
+                        tare_finding finding, tare_debounce debounce);
 
 /* For a limit on the value itself. `ceiling` may be NaN. */
 tare_finding tare_find_excess(double value, double limit, bool upper, double ceiling);

@@ -35,37 +35,37 @@ static void absorb(tare_span *span, const tare_span *later)
 }
 
 /* Merges neighbours that together are no longer than `share` of their age. */
-static void coarsen(tare_trail *trail, double now_s, double share)
+static void coarsen(tare_downsampled_series *past, double now_s, double share)
 {
-    tare_span *kept = trail->spans;
+    tare_span *kept = past->spans;
 
-    for (const tare_span *next = kept + 1; next < trail->spans + trail->count; next++) {
-        double age_s = now_s - (trail->even ? trail->spans : kept)->first_s;
+    for (const tare_span *next = kept + 1; next < past->spans + past->count; next++) {
+        double age_s = now_s - (past->even ? past->spans : kept)->first_s;
         if (next->last_s - kept->first_s <= share * age_s)
             absorb(kept, next);
         else
             *++kept = *next;
     }
-    trail->count = (size_t)(kept - trail->spans) + 1;
+    past->count = (size_t)(kept - past->spans) + 1;
 }
 
-void tare_trail_add(tare_trail *trail, double time_s, double value)
+void tare_downsampled_add(tare_downsampled_series *past, double time_s, double value)
 {
-    if (trail->count == TARE_TRAIL_SPANS) {
-        for (int step = 1; trail->count > TARE_TRAIL_SPANS * 7 / 8; step++)
-            coarsen(trail, time_s, (double)(step * step) / TARE_TRAIL_SPANS);
+    if (past->count == TARE_MOST_SPANS) {
+        for (int step = 1; past->count > TARE_MOST_SPANS * 7 / 8; step++)
+            coarsen(past, time_s, (double)(step * step) / TARE_MOST_SPANS);
     }
-    trail->spans[trail->count++] =
+    past->spans[past->count++] =
         (tare_span){time_s, time_s, value, time_s, value, time_s, value, 1};
 }
 
-static size_t first_after(const tare_trail *trail, double time_s)
+static size_t first_after(const tare_downsampled_series *past, double time_s)
 {
-    size_t low = 0, high = trail->count;
+    size_t low = 0, high = past->count;
 
     while (low < high) {
         size_t probe = (low + high) / 2;
-        if (middle_of(&trail->spans[probe]) > time_s)
+        if (middle_of(&past->spans[probe]) > time_s)
             high = probe;
         else
             low = probe + 1;
@@ -73,12 +73,12 @@ static size_t first_after(const tare_trail *trail, double time_s)
     return low;
 }
 
-tare_span tare_trail_between(const tare_trail *trail, double from_s, double to_s)
+tare_span tare_downsampled_between(const tare_downsampled_series *past, double from_s, double to_s)
 {
     tare_span all = {0};
 
-    for (size_t i = first_after(trail, from_s), end = first_after(trail, to_s); i < end; i++)
-        absorb(&all, &trail->spans[i]);
+    for (size_t i = first_after(past, from_s), end = first_after(past, to_s); i < end; i++)
+        absorb(&all, &past->spans[i]);
     return all;
 }
 
@@ -100,18 +100,18 @@ static void fit_add(weighted_fit *line, const tare_span *span)
     line->weight += span->count;
 }
 
-tare_gauge_trend tare_trail_trend(double *slope_per_s, const tare_trail *trail)
+tare_gauge_trend tare_downsampled_trend(double *slope_per_s, const tare_downsampled_series *past)
 {
     *slope_per_s = NAN;
-    if (trail->count < FEWEST_FOR_TREND)
+    if (past->count < FEWEST_FOR_TREND)
         return TARE_TREND_STABLE;
 
-    double from_s = trail->spans[trail->count - 1].last_s - trend_window_s;
+    double from_s = past->spans[past->count - 1].last_s - trend_window_s;
     size_t used = 0;
     weighted_fit line = {0};
-    for (size_t i = trail->count;
-         i-- > 0 && (used < FEWEST_IN_WINDOW || middle_of(&trail->spans[i]) >= from_s); used++)
-        fit_add(&line, &trail->spans[i]);
+    for (size_t i = past->count;
+         i-- > 0 && (used < FEWEST_IN_WINDOW || middle_of(&past->spans[i]) >= from_s); used++)
+        fit_add(&line, &past->spans[i]);
 
     double slope = line.moment / line.time_error;
     if (!isfinite(slope))

@@ -1,12 +1,12 @@
-/* A metric's whole past in constant memory. Readings merge as they age, so the last minute is known
- * as finely after a week as after an hour. A zeroed trail is empty. */
+/* A metric's whole history in constant memory. Readings merge as they age, so the last minute has
+ * the same resolution after a week as after an hour. A zeroed one is empty. */
 #ifndef TARE_OBSERVE_ALERT_DOWNSAMPLED_SERIES_H
 #define TARE_OBSERVE_ALERT_DOWNSAMPLED_SERIES_H
 
 #include <tare/alerts.h>
 
 enum {
-    TARE_TRAIL_SPANS = 512
+    TARE_MOST_SPANS = 512
 };
 
 /* Consecutive readings. A zeroed span has none. */
@@ -16,18 +16,18 @@ typedef struct tare_span {
     double mean, count;
 } tare_span;
 
-typedef struct tare_trail {
-    tare_span spans[TARE_TRAIL_SPANS];
+typedef struct tare_downsampled_series {
+    tare_span spans[TARE_MOST_SPANS];
     size_t count;
     bool even; /* merge old and new alike, as suits a chart of the whole */
-} tare_trail;
+} tare_downsampled_series;
 
-void tare_trail_add(tare_trail *trail, double time_s, double value);
+void tare_downsampled_add(tare_downsampled_series *past, double time_s, double value);
 
 /* All that is centred after `from_s`, up to and including `to_s`. */
-tare_span tare_trail_between(const tare_trail *trail, double from_s, double to_s);
+tare_span tare_downsampled_between(const tare_downsampled_series *past, double from_s, double to_s);
 
 /* The slope is NaN with fewer than three readings. */
-tare_gauge_trend tare_trail_trend(double *slope_per_s, const tare_trail *trail);
+tare_gauge_trend tare_downsampled_trend(double *slope_per_s, const tare_downsampled_series *past);
 
 #endif

@@ -42,49 +42,51 @@ static bool keeps_its_pace(const tare_span *parts, double pace)
            last->high - last[-1].high >= pace * (last->last_s - last[-1].last_s) / 2;
 }
 
-/* Any curve is straight from close up. So growth that is only recent must be news: above all that
- * came between the start-up and it, and faster. */
-static bool is_new(const tare_trail *trail, double settled_s, const tare_span *parts, double pace)
+/* Any curve looks linear over a short window. So recent growth counts only if it is higher and
+ * faster than everything since the start-up. */
+static bool is_new(const tare_downsampled_series *past, double settled_s, const tare_span *parts,
+                   double pace)
 {
-    tare_span before = tare_trail_between(trail, settled_s, parts[0].last_s);
+    tare_span before = tare_downsampled_between(past, settled_s, parts[0].last_s);
 
     return parts[PARTS / 2 - 1].low > before.high &&
            pace * (before.last_s - before.first_s) >= before.high - before.low;
 }
 
-static bool split(tare_span *parts, const tare_trail *trail, double now_s, double length_s)
+static bool split(tare_span *parts, const tare_downsampled_series *past, double now_s,
+                  double length_s)
 {
     for (int i = 0; i < PARTS; i++) {
-        parts[i] = tare_trail_between(trail, now_s - length_s * (PARTS - i) / PARTS,
-                                      now_s - length_s * (PARTS - i - 1) / PARTS);
+        parts[i] = tare_downsampled_between(past, now_s - length_s * (PARTS - i) / PARTS,
+                                            now_s - length_s * (PARTS - i - 1) / PARTS);
         if (parts[i].count == 0)
             return false;
     }
     return true;
 }
 
-tare_forecast tare_forecast_from(const tare_trail *trail, double limit)
+tare_forecast tare_forecast_from(const tare_downsampled_series *past, double limit)
 {
-    if (trail->count == 0)
+    if (past->count == 0)
         return no_growth;
 
-    /* The first third of a life is left to warming up. Past it, a saw-tooth that has fallen once
-     * always has a fall in view. */
-    double now_s = trail->spans[trail->count - 1].last_s;
-    double longest_s = (now_s - trail->spans[0].first_s) * 2 / 3;
+    /* The first third of the run counts as warm-up. After it, a saw-tooth that has dropped once
+     * always has a drop in the window. */
+    double now_s = past->spans[past->count - 1].last_s;
+    double longest_s = (now_s - past->spans[0].first_s) * 2 / 3;
     tare_forecast found = no_growth;
     tare_span parts[PARTS];
 
     for (int halvings = 0;; halvings++) {
         double length_s = ldexp(longest_s, -halvings);
-        if (length_s < shortest_stretch_s || !split(parts, trail, now_s, length_s))
+        if (length_s < shortest_stretch_s || !split(parts, past, now_s, length_s))
             return found;
 
         double pace = pace_between(&parts[0], &parts[PARTS - 1]);
         /* A longer stretch is better evidence, unless the leak has sped up since. */
         if (!climbs_throughout(parts) || !keeps_its_pace(parts, pace) ||
             pace < 2 * found.growth_per_s ||
-            (halvings > 0 && !is_new(trail, now_s - longest_s, parts, pace)))
+            (halvings > 0 && !is_new(past, now_s - longest_s, parts, pace)))
             continue;
         double room = limit - parts[PARTS - 1].high;
         found = (tare_forecast){pace, length_s, room < 0 ? 0 : room / pace};

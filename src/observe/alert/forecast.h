@@ -11,6 +11,6 @@ typedef struct tare_forecast {
     double seconds_left; /* until the peaks reach the limit; NaN if that is */
 } tare_forecast;
 
-tare_forecast tare_forecast_from(const tare_trail *trail, double limit);
+tare_forecast tare_forecast_from(const tare_downsampled_series *past, double limit);
 
 #endif

@@ -68,11 +68,11 @@ static void announce(const tare_gauge_state *gauge, const tare_armed_rule *armed
     alert.time_s = time_s;
     alert.duration_s = time_s - armed->breach.began_s;
     alert.value = gauge->latest;
-    alert.trend = tare_trail_trend(&alert.slope_per_s, &gauge->trail);
+    alert.trend = tare_downsampled_trend(&alert.slope_per_s, &gauge->past);
     if (alert.condition != TARE_SILENT)
         alert.limit = tare_gauge_limit(gauge, armed);
     if (alert.condition == TARE_FILLING && state != TARE_ALERT_RECOVERED) {
-        tare_forecast forecast = tare_forecast_from(&gauge->trail, alert.limit);
+        tare_forecast forecast = tare_forecast_from(&gauge->past, alert.limit);
         alert.trend = TARE_TREND_INCREASING;
         alert.slope_per_s = forecast.growth_per_s;
         alert.seconds_left = forecast.seconds_left;
@@ -85,7 +85,7 @@ static void announce(const tare_gauge_state *gauge, const tare_armed_rule *armed
 
 static tare_finding find_filling(const tare_gauge_state *gauge, const tare_rule *rule, double limit)
 {
-    tare_forecast forecast = tare_forecast_from(&gauge->trail, limit);
+    tare_forecast forecast = tare_forecast_from(&gauge->past, limit);
     double horizon_s = fmin(rule->within_s > 0 ? rule->within_s : default_horizon_s,
                             furthest_extrapolation * forecast.seen_for_s);
     double left_s = forecast.seconds_left;
@@ -101,7 +101,7 @@ static void judge(const tare_gauge_state *gauge, tare_armed_rule *armed, tare_li
 {
     const tare_rule *rule = &armed->rule;
     double limit = tare_gauge_limit(gauge, armed), for_s = rule->at_once ? 0 : rule->for_s;
-    tare_patience patience = {rule->at_once ? 1 : 2, for_s, for_s};
+    tare_debounce debounce = {rule->at_once ? 1 : 2, for_s, for_s};
     tare_alert_state state;
     tare_finding finding;
     if (isnan(limit))
@@ -109,7 +109,7 @@ static void judge(const tare_gauge_state *gauge, tare_armed_rule *armed, tare_li
 
     if (rule->condition == TARE_FILLING) {
         finding = find_filling(gauge, rule, limit);
-        patience.recover_s =
+        debounce.recover_s =
             fmax(fmax(for_s, forecast_recovery_s), (gauge->last_s - armed->breach.began_s) / 4);
     } else {
         finding =
@@ -117,8 +117,8 @@ static void judge(const tare_gauge_state *gauge, tare_armed_rule *armed, tare_li
     }
     if (finding.severity && rule->severity)
         finding.severity = rule->severity;
-    /* A broken limit is news once. A forecast is news again as the end draws near. */
-    if (tare_breach_update(&state, &armed->breach, gauge->last_s, finding, patience) &&
+    /* A passed limit alerts once. A forecast alerts again as its severity rises. */
+    if (tare_breach_update(&state, &armed->breach, gauge->last_s, finding, debounce) &&
         (state != TARE_ALERT_WORSENED || rule->condition == TARE_FILLING))
         announce(gauge, armed, state, gauge->last_s, listener);
 }
@@ -132,7 +132,7 @@ void tare_gauge_observe(tare_gauge_state *gauge, double time_s, double value,
     gauge->latest = value;
     if (isfinite(value)) {
         gauge->recent[gauge->readings++ % TARE_RECENT_READINGS] = value;
-        tare_trail_add(&gauge->trail, time_s, value);
+        tare_downsampled_add(&gauge->past, time_s, value);
     } else {
         gauge->not_finite++;
     }
@@ -151,7 +151,7 @@ static double allowed_silence_s(const tare_gauge_state *gauge, const tare_rule *
 {
     if (rule->for_s > 0)
         return rule->for_s;
-    /* Until a metric has shown its rhythm, nothing is late. */
+    /* A metric cannot be late until its usual interval is known. */
     if (gauge->readings < 3)
         return INFINITY;
     return fmax(least_silence_s, silence_in_gaps * gauge->longest_gap_s);
@@ -185,12 +185,12 @@ tare_gauge tare_gauge_describe(const tare_gauge_state *gauge)
         sum += gauge->recent[i];
     }
     out.mean = out.recent ? (double)(sum / (long double)out.recent) : NAN;
-    out.trend = tare_trail_trend(&out.slope_per_s, &gauge->trail);
+    out.trend = tare_downsampled_trend(&out.slope_per_s, &gauge->past);
     for (const tare_armed_rule *each = gauge->rules; each < gauge->rules + gauge->rule_count;
          each++) {
         out.firing += each->breach.announced != 0;
         if (each->rule.condition == TARE_FILLING) {
-            tare_forecast ahead = tare_forecast_from(&gauge->trail, tare_gauge_limit(gauge, each));
+            tare_forecast ahead = tare_forecast_from(&gauge->past, tare_gauge_limit(gauge, each));
             out.growth_per_s = ahead.growth_per_s;
             out.seconds_left = fmin(out.seconds_left, ahead.seconds_left);
         }

@@ -26,7 +26,7 @@ typedef struct tare_gauge_state {
     size_t readings, not_finite;
     double latest, last_s, longest_gap_s;
     double recent[TARE_RECENT_READINGS]; /* a ring */
-    tare_trail trail;
+    tare_downsampled_series past;
 } tare_gauge_state;
 
 typedef struct tare_listener {

@@ -28,12 +28,12 @@ static tare_status advise_cpu_from(tare_advice *out, const tare_run *machine)
 
 static tare_status glance(tare_run *run)
 {
-    tare_inspection inspection;
+    tare_machine_probe probe;
     tare_point *point;
 
-    TARE_TRY(tare_inspection_begin(&inspection, NULL));
-    TARE_TRY(tare_inspection_add_point(&point, run, "cpu"));
-    return tare_measure_roofline(run, point, &inspection, glance_s, false);
+    TARE_TRY(tare_probe_begin(&probe, NULL));
+    TARE_TRY(tare_probe_add_point(&point, run, "cpu"));
+    return tare_measure_roofline(run, point, &probe, glance_s, false);
 }
 
 static tare_status advise_cpu(tare_advice *out, const tare_run *machine)

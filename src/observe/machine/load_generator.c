@@ -26,10 +26,10 @@ typedef struct worker {
     size_t bytes;
 } worker;
 
-typedef struct crew {
+typedef struct load_generator {
     worker *workers;
     size_t count;
-} crew;
+} load_generator;
 
 static size_t do_arithmetic(const tare_kernels *kernels)
 {
@@ -86,7 +86,7 @@ static tare_status hire(worker *self, size_t bytes, int cpu)
 }
 
 /* With a thread for each CPU they are pinned. Fewer are left to find the idlest. */
-static tare_status assemble(crew *out, const cpu_set_t *allowed, const tare_task *task)
+static tare_status assemble(load_generator *out, const cpu_set_t *allowed, const tare_task *task)
 {
     bool pinned = task->threads == (size_t)CPU_COUNT(allowed);
 
@@ -102,7 +102,7 @@ static tare_status assemble(crew *out, const cpu_set_t *allowed, const tare_task
     return TARE_OK;
 }
 
-static void dismiss(crew *self)
+static void dismiss(load_generator *self)
 {
     for (size_t i = 0; i < self->count; i++)
         atomic_store(&self->workers[i].stop, true);
@@ -114,7 +114,7 @@ static void dismiss(crew *self)
     free(self->workers);
 }
 
-static double total_done(const crew *self)
+static double total_done(const load_generator *self)
 {
     double total = 0;
 
@@ -123,7 +123,7 @@ static double total_done(const crew *self)
     return total;
 }
 
-static double total_cpu_s(const crew *self)
+static double total_cpu_s(const load_generator *self)
 {
     double total = 0;
     clockid_t clock;
@@ -135,7 +135,7 @@ static double total_cpu_s(const crew *self)
 }
 
 /* The clock is read outside the counters, so being interrupted can only lower the rate. */
-static double watch_window(const crew *self, double seconds)
+static double watch_window(const load_generator *self, double seconds)
 {
     double began_s = tare_now_s(), before = total_done(self);
 
@@ -144,8 +144,8 @@ static double watch_window(const crew *self, double seconds)
     return done / (tare_now_s() - began_s);
 }
 
-static tare_status watch(tare_rates *out, const crew *self, const tare_inspection *inspection,
-                         const tare_task *task)
+static tare_status watch(tare_rates *out, const load_generator *self,
+                         const tare_machine_probe *probe, const tare_task *task)
 {
     double window_s = fmax(shortest_window_s, task->seconds / MOST_WINDOWS);
 
@@ -158,22 +158,22 @@ static tare_status watch(tare_rates *out, const crew *self, const tare_inspectio
         double rate = watch_window(self, window_s);
         out->best = fmax(out->best, rate);
         TARE_TRY(tare_doubles_push(&out->windows, rate));
-        TARE_TRY(tare_inspection_continue(inspection, task->name));
+        TARE_TRY(tare_probe_continue(probe, task->name));
         elapsed_s = tare_now_s() - began_s;
     } while (elapsed_s < task->seconds || out->best == 0);
     out->cpu_share = (total_cpu_s(self) - cpu_before_s) / elapsed_s / (double)self->count;
     return TARE_OK;
 }
 
-tare_status tare_measure_rates(tare_rates *out, tare_inspection *inspection, const tare_task *task)
+tare_status tare_measure_rates(tare_rates *out, tare_machine_probe *probe, const tare_task *task)
 {
-    crew team = {0};
+    load_generator pool = {0};
 
     *out = (tare_rates){0};
-    tare_status status = assemble(&team, &inspection->processor.allowed, task);
+    tare_status status = assemble(&pool, &probe->processor.allowed, task);
     if (status == TARE_OK)
-        status = watch(out, &team, inspection, task);
-    dismiss(&team);
-    inspection->steps_done++;
+        status = watch(out, &pool, probe, task);
+    dismiss(&pool);
+    probe->steps_done++;
     return status;
 }

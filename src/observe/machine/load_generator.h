@@ -1,5 +1,5 @@
-/* Threads that work without pause and count what they have done, while the caller looks on. Rates
- * are of all of them in one stretch of time, so threads that took turns do not add up. */
+/* Threads that generate load and count their work while the caller samples the counters. Rates
+ * cover all threads over one window, so threads that shared a CPU do not add up. */
 #ifndef TARE_OBSERVE_MACHINE_LOAD_GENERATOR_H
 #define TARE_OBSERVE_MACHINE_LOAD_GENERATOR_H
 
@@ -20,6 +20,6 @@ typedef struct tare_rates {
 } tare_rates;
 
 /* Free out->windows.values, even after a failure. */
-tare_status tare_measure_rates(tare_rates *out, tare_inspection *inspection, const tare_task *task);
+tare_status tare_measure_rates(tare_rates *out, tare_machine_probe *probe, const tare_task *task);
 
 #endif

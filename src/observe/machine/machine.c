@@ -49,17 +49,17 @@ static tare_status record_sizes(tare_run *run, tare_point *point, const tare_pro
                              "there is no /proc/meminfo");
 }
 
-static tare_status add_cpu(tare_run *run, tare_inspection *inspection, double seconds)
+static tare_status add_cpu(tare_run *run, tare_machine_probe *probe, double seconds)
 {
-    const tare_processor *processor = &inspection->processor;
+    const tare_processor *processor = &probe->processor;
     tare_advice advice = TARE_ADVICE_INIT;
     tare_point *point;
 
     if (*processor->instruction_sets)
         TARE_TRY(tare_map_set(tare_run_environment(run), "instruction_sets",
                               processor->instruction_sets));
-    TARE_TRY(tare_inspection_add_point(&point, run, "cpu"));
-    TARE_TRY(tare_measure_roofline(run, point, inspection, seconds, true));
+    TARE_TRY(tare_probe_add_point(&point, run, "cpu"));
+    TARE_TRY(tare_measure_roofline(run, point, probe, seconds, true));
     TARE_TRY(record_sizes(run, point, processor));
 
     tare_advise_cpu(&advice, processor, tare_point_value(point, "ridge_point"));
@@ -116,7 +116,7 @@ static tare_status add_gpu(tare_run *run, tare_gpus *gpus, size_t index)
     char name[32];
 
     tare_format(name, sizeof name, "cuda:%zu", index);
-    TARE_TRY(tare_inspection_add_point(&point, run, name));
+    TARE_TRY(tare_probe_add_point(&point, run, name));
     TARE_TRY(describe_gpu(tare_point_conditions(point), tare_gpus_at(gpus, index)));
     TARE_TRY(tare_map_set(tare_run_metadata(run), key_of(name, "uuid").text,
                           tare_gpus_at(gpus, index)->uuid));
@@ -146,18 +146,18 @@ static tare_status add_gpus(tare_run *run)
 
 tare_status tare_measure_machine(tare_run *run, const tare_machine_options *options)
 {
-    tare_inspection inspection;
+    tare_machine_probe probe;
     tare_noise noise;
 
     TARE_REQUIRE(run);
-    TARE_TRY(tare_inspection_begin(&inspection, options));
+    TARE_TRY(tare_probe_begin(&probe, options));
     TARE_TRY(tare_run_record_environment(run));
 
     /* Noise comes first, before our own load. But only a busy guest has time stolen from it. */
-    double seconds = inspection.options.max_time_s;
+    double seconds = probe.options.max_time_s;
     tare_cpu_ticks before = tare_read_cpu_ticks("");
-    TARE_TRY(tare_measure_noise(&noise, &inspection, noise_share * seconds));
-    TARE_TRY(add_cpu(run, &inspection, (1 - noise_share) * seconds));
+    TARE_TRY(tare_measure_noise(&noise, &probe, noise_share * seconds));
+    TARE_TRY(add_cpu(run, &probe, (1 - noise_share) * seconds));
     noise.steal = tare_steal_between(before, tare_read_cpu_ticks(""));
     TARE_TRY(add_gpus(run));
     return tare_add_noise_point(run, &noise);

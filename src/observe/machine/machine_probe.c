@@ -4,9 +4,9 @@
 
 static const double default_time_s = 3, longest_time_s = 600;
 
-tare_status tare_inspection_begin(tare_inspection *out, const tare_machine_options *options)
+tare_status tare_probe_begin(tare_machine_probe *out, const tare_machine_options *options)
 {
-    *out = (tare_inspection){.options = TARE_MACHINE_OPTIONS_INIT, .began_s = tare_now_s()};
+    *out = (tare_machine_probe){.options = TARE_MACHINE_OPTIONS_INIT, .began_s = tare_now_s()};
     TARE_TRY(tare_options_copy(&out->options, sizeof out->options, options));
     if (out->options.max_time_s == 0)
         out->options.max_time_s = default_time_s;
@@ -18,12 +18,12 @@ tare_status tare_inspection_begin(tare_inspection *out, const tare_machine_optio
     return TARE_OK;
 }
 
-tare_status tare_inspection_continue(const tare_inspection *inspection, const char *step)
+tare_status tare_probe_continue(const tare_machine_probe *probe, const char *step)
 {
-    const tare_machine_options *options = &inspection->options;
-    double elapsed_s = tare_now_s() - inspection->began_s;
+    const tare_machine_options *options = &probe->options;
+    double elapsed_s = tare_now_s() - probe->began_s;
     tare_progress progress = {.name = step,
-                              .samples = inspection->steps_done,
+                              .samples = probe->steps_done,
                               .elapsed_s = elapsed_s,
                               .remaining_s = fmax(0, options->max_time_s - elapsed_s),
                               .time_s = NAN,
@@ -34,7 +34,7 @@ tare_status tare_inspection_continue(const tare_inspection *inspection, const ch
     return tare_fail(TARE_ERR_INTERRUPTED, "interrupted while measuring %s", step);
 }
 
-tare_status tare_inspection_add_point(tare_point **out, tare_run *run, const char *name)
+tare_status tare_probe_add_point(tare_point **out, tare_run *run, const char *name)
 {
     return tare_run_add_point(out, run, name, "machine");
 }

@@ -115,8 +115,8 @@ static size_t size_task(void)
     return taken_s > 0 ? (size_t)ceil((double)steps * task_s / taken_s) : steps;
 }
 
-static tare_status time_tasks(tare_noise *out, tare_doubles *times,
-                              const tare_inspection *inspection, double seconds)
+static tare_status time_tasks(tare_noise *out, tare_doubles *times, const tare_machine_probe *probe,
+                              double seconds)
 {
     static const double levels[] = {0.1, 0.5, 0.9};
     size_t steps = size_task();
@@ -124,7 +124,7 @@ static tare_status time_tasks(tare_noise *out, tare_doubles *times,
 
     while (wall_s < seconds || times->count < FEWEST_TASKS) {
         if (times->count % TASKS_BETWEEN_REPORTS == 0)
-            TARE_TRY(tare_inspection_continue(inspection, "noise"));
+            TARE_TRY(tare_probe_continue(probe, "noise"));
         /* Reading the CPU time is a system call, on whose return the scheduler may step in. */
         double began_s = tare_now_s();
         cpu_s += time_task(steps, CLOCK_THREAD_CPUTIME_ID);
@@ -138,14 +138,14 @@ static tare_status time_tasks(tare_noise *out, tare_doubles *times,
     return TARE_OK;
 }
 
-tare_status tare_measure_noise(tare_noise *out, tare_inspection *inspection, double seconds)
+tare_status tare_measure_noise(tare_noise *out, tare_machine_probe *probe, double seconds)
 {
     tare_doubles times = {0};
 
     tare_read_noise(out, "");
     measure_clock(out);
-    tare_status status = time_tasks(out, &times, inspection, seconds);
+    tare_status status = time_tasks(out, &times, probe, seconds);
     free(times.values);
-    inspection->steps_done++;
+    probe->steps_done++;
     return status;
 }

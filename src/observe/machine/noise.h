@@ -27,7 +27,7 @@ double tare_steal_between(tare_cpu_ticks before, tare_cpu_ticks after);
 void tare_read_noise(tare_noise *out, const char *root);
 
 /* Times the clock, and equal tasks on the calling thread for `seconds`. */
-tare_status tare_measure_noise(tare_noise *out, tare_inspection *inspection, double seconds);
+tare_status tare_measure_noise(tare_noise *out, tare_machine_probe *probe, double seconds);
 
 /* Adds the Point "noise", with a warning and a remedy for each problem. */
 tare_status tare_add_noise_point(tare_run *run, const tare_noise *noise);

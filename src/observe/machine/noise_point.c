@@ -76,7 +76,7 @@ tare_status tare_add_noise_point(tare_run *run, const tare_noise *noise)
     };
     tare_point *point;
 
-    TARE_TRY(tare_inspection_add_point(&point, run, "noise"));
+    TARE_TRY(tare_probe_add_point(&point, run, "noise"));
     for (size_t i = 0; i < TARE_COUNT_OF(figures); i++)
         TARE_TRY(
             tare_record_value(run, point, figures[i].name, figures[i].value, figures[i].why_not));

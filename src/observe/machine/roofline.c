@@ -13,7 +13,7 @@ static const double least_bytes = 0x1p28, fair_cpu_share = 0.9;
 typedef struct roofline {
     tare_run *run;
     tare_point *point;
-    tare_inspection *inspection;
+    tare_machine_probe *probe;
     double seconds_each, least_cpu_share;
 } roofline;
 
@@ -35,7 +35,7 @@ static tare_status measure(roofline *self, const char *name, size_t threads, dou
     tare_task task = {name, threads, (size_t)bytes / threads, self->seconds_each};
     tare_rates rates;
 
-    tare_status status = tare_measure_rates(&rates, self->inspection, &task);
+    tare_status status = tare_measure_rates(&rates, self->probe, &task);
     if (status == TARE_OK)
         status = record_rates(self, name, &rates);
     else if (status == TARE_ERR_MEMORY || status == TARE_ERR_SYSTEM)
@@ -72,11 +72,11 @@ static tare_status add_doubts(const roofline *self)
         100 * self->least_cpu_share);
 }
 
-tare_status tare_measure_roofline(tare_run *run, tare_point *point, tare_inspection *inspection,
+tare_status tare_measure_roofline(tare_run *run, tare_point *point, tare_machine_probe *probe,
                                   double seconds, bool one_thread_too)
 {
-    const tare_processor *processor = &inspection->processor;
-    roofline self = {run, point, inspection, seconds / (one_thread_too ? 4 : 2), 1};
+    const tare_processor *processor = &probe->processor;
+    roofline self = {run, point, probe, seconds / (one_thread_too ? 4 : 2), 1};
     tare_map *conditions = tare_point_conditions(point);
 
     TARE_TRY(tare_map_set(conditions, "kernels", tare_kernels_at(0)->name));

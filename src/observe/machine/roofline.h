@@ -6,7 +6,7 @@
 
 /* Measures for `seconds` in all, and records the rates and the ridge point. Without
  * `one_thread_too`, it does only what the ridge point needs. */
-tare_status tare_measure_roofline(tare_run *run, tare_point *point, tare_inspection *inspection,
+tare_status tare_measure_roofline(tare_run *run, tare_point *point, tare_machine_probe *probe,
                                   double seconds, bool one_thread_too);
 
 #endif

@@ -181,7 +181,7 @@ tare_status tare_memory_advise(tare_memory_analysis *analysis)
                  {"garbage", advise_on_garbage}};
 
     for (size_t i = 0; i < analysis->pool_count; i++) {
-        const tare_memory_pool *pool = &analysis->accounts[i].pool;
+        const tare_memory_pool *pool = &analysis->usages[i].pool;
         for (size_t j = 0; j < TARE_COUNT_OF(rules); j++)
             TARE_TRY(apply(&analysis->suggestions, rules[j].code, rules[j].advise, pool));
         if (!pool->peaks_are_exact)

@@ -35,21 +35,20 @@ static tare_status accept_options(tare_memory_options *chosen, const tare_memory
     return TARE_OK;
 }
 
-static tare_status open_account(tare_pool_account *account, const tare_memory_gauge *gauge,
-                                size_t calls)
+static tare_status add_total(tare_pool_usage *usage, const tare_memory_gauge *gauge, size_t calls)
 {
-    account->kept_bytes = malloc(calls * sizeof *account->kept_bytes);
-    account->pool = (tare_memory_pool){.name = strdup(gauge->name),
-                                       .source = strdup(gauge->source),
-                                       .peaks_are_exact = true,
-                                       .garbage_bytes = NAN,
-                                       .kept_bytes = account->kept_bytes};
-    if (!account->kept_bytes || !account->pool.name || !account->pool.source)
+    usage->kept_bytes = malloc(calls * sizeof *usage->kept_bytes);
+    usage->pool = (tare_memory_pool){.name = strdup(gauge->name),
+                                     .source = strdup(gauge->source),
+                                     .peaks_are_exact = true,
+                                     .garbage_bytes = NAN,
+                                     .kept_bytes = usage->kept_bytes};
+    if (!usage->kept_bytes || !usage->pool.name || !usage->pool.source)
         return tare_fail_memory();
 
     /* Touched now, or filling it would look like growth. */
     for (size_t i = 0; i < calls; i++)
-        account->kept_bytes[i] = NAN;
+        usage->kept_bytes[i] = NAN;
     return TARE_OK;
 }
 
@@ -66,7 +65,7 @@ static tare_status prepare(tare_memory_session *session)
     TARE_TRY(tare_pools_open(pools, session->options.gauges, session->options.gauge_count));
     analysis->pool_count = pools->count;
     for (size_t i = 0; i < pools->count; i++)
-        TARE_TRY(open_account(&analysis->accounts[i], &pools->each[i].gauge, most_calls(session)));
+        TARE_TRY(add_total(&analysis->usages[i], &pools->each[i].gauge, most_calls(session)));
     if (pools->count == 1 && !(analysis->no_device = strdup(pools->no_device)))
         return tare_fail_memory();
     TARE_TRY(tare_stage_tree_new(&analysis->root, pools->count));
@@ -75,10 +74,10 @@ static tare_status prepare(tare_memory_session *session)
     TARE_TRY(tare_memory_call_hook(session, session->options.collect, "collect"));
     TARE_TRY(tare_pools_settle(pools));
     for (size_t i = 0; i < pools->count; i++) {
-        tare_pool_account *account = &analysis->accounts[i];
-        account->baseline = pools->each[i].level;
-        account->pool.baseline_bytes = account->baseline.used_bytes;
-        account->pool.free_bytes = account->baseline.free_bytes;
+        tare_pool_usage *usage = &analysis->usages[i];
+        usage->baseline = pools->each[i].level;
+        usage->pool.baseline_bytes = usage->baseline.used_bytes;
+        usage->pool.free_bytes = usage->baseline.free_bytes;
     }
     return TARE_OK;
 }
@@ -93,7 +92,7 @@ static tare_status collect_garbage(tare_memory_session *session)
     TARE_TRY(tare_memory_call_hook(session, session->options.collect, "collect"));
     TARE_TRY(tare_pools_settle(&session->pools));
     for (size_t i = 0; i < count; i++)
-        session->analysis->accounts[i].pool.garbage_bytes =
+        session->analysis->usages[i].pool.garbage_bytes =
             fmax(0, tare_kept_between(&session->pools.each[i].level, &before[i]));
     return TARE_OK;
 }
@@ -108,9 +107,9 @@ static tare_status call_once(tare_memory_session *session, tare_callback *body)
     tare_stages_leave(session);
 
     for (size_t i = 0; i < session->pools.count; i++) {
-        tare_pool_account *account = &session->analysis->accounts[i];
-        account->kept_bytes[account->pool.calls++] =
-            tare_kept_between(&account->baseline, &session->pools.each[i].level);
+        tare_pool_usage *usage = &session->analysis->usages[i];
+        usage->kept_bytes[usage->pool.calls++] =
+            tare_kept_between(&usage->baseline, &session->pools.each[i].level);
     }
     return TARE_OK;
 }
@@ -121,7 +120,7 @@ static bool has_seen_enough(tare_memory_session *session)
     bool settled = session->call >= USUAL_CALLS;
 
     for (size_t i = 0; i < session->pools.count; i++) {
-        tare_memory_pool *pool = &session->analysis->accounts[i].pool;
+        tare_memory_pool *pool = &session->analysis->usages[i].pool;
         tare_judge_growth(pool);
         if (pool->trend == TARE_MEMORY_LEAK &&
             pool->kept_bytes[pool->calls - 1] - pool->kept_bytes[0] >= ample_growth_bytes)
@@ -136,7 +135,7 @@ static bool has_seen_enough(tare_memory_session *session)
 static const tare_pool *find_tight_pool(const tare_memory_session *session)
 {
     for (size_t i = 0; i < session->pools.count; i++) {
-        const tare_stage_account *call = &session->analysis->root->accounts[i];
+        const tare_stage_usage *call = &session->analysis->root->usages[i];
         const tare_pool *pool = &session->pools.each[i];
         double needed = call->highest_bytes - call->entered.used_bytes;
         if (tare_kept_between(&call->entered, &pool->level) > 0.01 * needed &&
@@ -185,7 +184,7 @@ static tare_status analyze(tare_memory_session *session, tare_callback *body)
     TARE_TRY(prepare(session));
     TARE_TRY(repeat(session, body));
     for (size_t i = 0; i < analysis->pool_count; i++)
-        tare_judge_growth(&analysis->accounts[i].pool);
+        tare_judge_growth(&analysis->usages[i].pool);
     TARE_TRY(tare_stages_publish(analysis, session->stage_count));
     return tare_memory_advise(analysis);
 }

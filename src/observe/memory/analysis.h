@@ -10,29 +10,29 @@
 #include "observe/memory/pools.h"
 
 /* A stage, or the whole call, in one pool. */
-typedef struct tare_stage_account {
+typedef struct tare_stage_usage {
     tare_memory_stage stage;
     /* While it is open: */
     tare_memory_level entered;
     double highest_bytes;
-} tare_stage_account;
+} tare_stage_usage;
 
 typedef struct tare_stage_node {
     struct tare_stage_node *parent; /* NULL for the whole call */
     tare_table children;            /* by name */
     char *path;
-    size_t last_call;              /* that entered it, from 1 */
-    tare_stage_account accounts[]; /* one for each pool */
+    size_t last_call;          /* that entered it, from 1 */
+    tare_stage_usage usages[]; /* one for each pool */
 } tare_stage_node;
 
-typedef struct tare_pool_account {
+typedef struct tare_pool_usage {
     tare_memory_pool pool; /* owns its name, source, levels and list of stages */
     tare_memory_level baseline;
     double *kept_bytes;
-} tare_pool_account;
+} tare_pool_usage;
 
 struct tare_memory_analysis {
-    tare_pool_account accounts[TARE_MOST_MEMORY_GAUGES + 1];
+    tare_pool_usage usages[TARE_MOST_MEMORY_GAUGES + 1];
     size_t pool_count;
     char *no_device; /* why the host is the only pool, or NULL */
     tare_stage_node *root;
@@ -58,7 +58,7 @@ tare_status tare_stage_tree_new(tare_stage_node **out, size_t pool_count);
 void tare_stage_tree_free(void *root);
 /* Runs `body` as the outermost stage, from settled pools, up to taking the peaks. */
 tare_status tare_stages_run_call(tare_memory_session *session, tare_callback *body);
-/* Books the open stage, once the pools have settled again. */
+/* Records the open stage, once the pools have settled again. */
 void tare_stages_leave(tare_memory_session *session);
 /* Copies the outermost stage into each pool, and lists the others. */
 tare_status tare_stages_publish(tare_memory_analysis *analysis, size_t stage_count);

@@ -1,5 +1,5 @@
-/* Choosing among the sizes that fit. They were timed one after another, so a machine that drifted
- * may have favoured one. The fast ones therefore meet in a final, where they take turns. */
+/* Choosing among the sizes that fit. They were timed one after another, so drift may have favoured
+ * one. The fastest are therefore timed again, interleaved. */
 #include "observe/memory/batch_search.h"
 
 enum {
@@ -48,57 +48,57 @@ static void pick_finalists(final *out, const tare_list *records)
     }
 }
 
-static double round_seconds(const final *contest, double turn_s)
+static double round_seconds(const final *paired, double turn_s)
 {
     double seconds = 0;
 
-    for (size_t i = 0; i < contest->count; i++) {
-        const tare_size_record *record = contest->records[i];
+    for (size_t i = 0; i < paired->count; i++) {
+        const tare_size_record *record = paired->records[i];
         seconds += record->start_s + turn_s + record->trial.time_s.estimate;
     }
     return seconds;
 }
 
-static tare_status play_round(bool *complete, tare_batch_session *session, final *contest,
+static tare_status play_round(bool *complete, tare_batch_session *session, final *paired,
                               size_t round, double turn_s)
 {
     *complete = true;
-    for (size_t turn = 0; *complete && turn < contest->count; turn++) {
-        size_t i = round % 2 ? contest->count - 1 - turn : turn;
-        double *time_s = &contest->times_s[i][round];
-        TARE_TRY(tare_batch_retime(time_s, session, contest->records[i], turn_s));
+    for (size_t turn = 0; *complete && turn < paired->count; turn++) {
+        size_t i = round % 2 ? paired->count - 1 - turn : turn;
+        double *time_s = &paired->times_s[i][round];
+        TARE_TRY(tare_batch_retime(time_s, session, paired->records[i], turn_s));
         *complete = !isnan(*time_s);
     }
     return TARE_OK;
 }
 
-static bool has_casualty(const final *contest)
+static bool has_casualty(const final *paired)
 {
-    for (size_t i = 0; i < contest->count; i++) {
-        if (contest->records[i]->trial.outcome != TARE_BATCH_MEASURED)
+    for (size_t i = 0; i < paired->count; i++) {
+        if (paired->records[i]->trial.outcome != TARE_BATCH_MEASURED)
             return true;
     }
     return false;
 }
 
-static tare_status play_final(tare_batch_session *session, final *contest)
+static tare_status play_final(tare_batch_session *session, final *paired)
 {
     double turn_s = fmin(share_of_time * session->options.max_time_s, longest_turn_s);
-    bool complete = contest->count > 1 && !session->stopped;
+    bool complete = paired->count > 1 && !session->stopped;
     size_t rounds = 0;
 
     while (complete && rounds < MOST_ROUNDS &&
-           round_seconds(contest, turn_s) <= tare_batch_seconds_left(session)) {
-        TARE_TRY(play_round(&complete, session, contest, rounds, turn_s));
+           round_seconds(paired, turn_s) <= tare_batch_seconds_left(session)) {
+        TARE_TRY(play_round(&complete, session, paired, rounds, turn_s));
         rounds += complete;
     }
-    if (rounds < FEWEST_ROUNDS || has_casualty(contest))
+    if (rounds < FEWEST_ROUNDS || has_casualty(paired))
         return TARE_OK;
 
-    for (size_t i = 0; i < contest->count; i++) {
-        tare_batch_trial *trial = &contest->records[i]->trial;
+    for (size_t i = 0; i < paired->count; i++) {
+        tare_batch_trial *trial = &paired->records[i]->trial;
         trial->finalist = true;
-        TARE_TRY(tare_batch_set_times(trial, contest->times_s[i], rounds));
+        TARE_TRY(tare_batch_set_times(trial, paired->times_s[i], rounds));
     }
     return TARE_OK;
 }
@@ -136,23 +136,23 @@ static tare_status warn(tare_batch_search *search, size_t finalists)
 tare_status tare_batch_choose(tare_batch_session *session)
 {
     tare_batch_search *search = session->search;
-    final contest;
+    final paired;
 
-    /* A finalist that ran out of memory this time is out, and the final starts over. */
+    /* A size that runs out of memory this time is dropped, and the interleaved timing restarts. */
     do {
-        contest.count = 0;
-        pick_finalists(&contest, &search->records);
-        TARE_TRY(play_final(session, &contest));
-    } while (has_casualty(&contest));
+        paired.count = 0;
+        pick_finalists(&paired, &search->records);
+        TARE_TRY(play_final(session, &paired));
+    } while (has_casualty(&paired));
 
-    const tare_size_record *fastest = find_fastest(contest.records, contest.count);
+    const tare_size_record *fastest = find_fastest(paired.records, paired.count);
     if (!fastest)
         return TARE_OK;
 
     search->choice.best = search->choice.fastest = &fastest->trial;
-    for (size_t i = contest.count; i-- > 0;) {
-        if (is_as_good(contest.records[i], fastest, session->options.margin))
-            search->choice.best = &contest.records[i]->trial;
+    for (size_t i = paired.count; i-- > 0;) {
+        if (is_as_good(paired.records[i], fastest, session->options.margin))
+            search->choice.best = &paired.records[i]->trial;
     }
-    return warn(search, contest.count);
+    return warn(search, paired.count);
 }

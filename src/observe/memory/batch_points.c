@@ -48,7 +48,7 @@ void tare_batch_search_free(tare_batch_search *search)
     free(search);
 }
 
-/* A size that does not fit is a finding, so it is skipped and has not failed. */
+/* Not fitting is an expected result, so the size is marked skipped, not failed. */
 static tare_status add_trial(tare_run *run, const char *name, const tare_batch_trial *trial)
 {
     static const char *const reasons[] = {[TARE_BATCH_OVER_BUDGET] = "over the memory budget",

@@ -9,7 +9,8 @@ enum {
     MOST_CALLS_PER_SAMPLE = 1 << 20
 };
 
-/* Each size gets this part of the time, which leaves room for slow ones and for the final. */
+/* Each size gets this part of the time, which leaves room for slow ones and for the interleaved
+ * timing. */
 static const double share_of_time = 1.0 / 150, longest_span_s = 1;
 
 static double seconds_since(const tare_batch_session *session, int64_t then_ns)

@@ -31,9 +31,9 @@ static tare_interval slope_of(level_range calls)
     tare_line_fit line = tare_line_fit_through(calls.levels, calls.count);
     double n = line.count, slope = tare_line_fit_slope(&line);
     double variance = fmax(tare_line_fit_error(&line), 0) / (n - 2) * 12 / (n * (n * n - 1));
-    double reach = tare_student_critical(0.025, n - 2) * sqrt(variance);
+    double half_width = tare_student_critical(0.025, n - 2) * sqrt(variance);
 
-    return (tare_interval){slope, slope - reach, slope + reach, 0.95};
+    return (tare_interval){slope, slope - half_width, slope + half_width, 0.95};
 }
 
 static double rise_of(level_range calls)

@@ -7,7 +7,7 @@
 
 const tare_memory_pool *tare_memory_pool_at(const tare_memory_analysis *analysis, size_t index)
 {
-    return analysis && index < analysis->pool_count ? &analysis->accounts[index].pool : NULL;
+    return analysis && index < analysis->pool_count ? &analysis->usages[index].pool : NULL;
 }
 
 const tare_memory_suggestion *tare_memory_suggestion_at(const tare_memory_analysis *analysis,
@@ -27,11 +27,11 @@ void tare_memory_analysis_free(tare_memory_analysis *analysis)
         return;
 
     for (size_t i = 0; i < analysis->pool_count; i++) {
-        tare_pool_account *account = &analysis->accounts[i];
-        free((void *)account->pool.name);
-        free((void *)account->pool.source);
-        free((void *)account->pool.stages);
-        free(account->kept_bytes);
+        tare_pool_usage *usage = &analysis->usages[i];
+        free((void *)usage->pool.name);
+        free((void *)usage->pool.source);
+        free((void *)usage->pool.stages);
+        free(usage->kept_bytes);
     }
     tare_stage_tree_free(analysis->root);
     tare_list_clear(&analysis->suggestions, free);

@@ -18,12 +18,12 @@ static _Thread_local tare_memory_session *running;
 
 tare_status tare_stage_tree_new(tare_stage_node **out, size_t pool_count)
 {
-    *out = calloc(1, sizeof **out + pool_count * sizeof *(*out)->accounts);
+    *out = calloc(1, sizeof **out + pool_count * sizeof *(*out)->usages);
     if (!*out)
         return tare_fail_memory();
 
     for (size_t i = 0; i < pool_count; i++)
-        (*out)->accounts[i].stage = (tare_memory_stage){.first = {NAN, NAN}, .later = {NAN, NAN}};
+        (*out)->usages[i].stage = (tare_memory_stage){.first = {NAN, NAN}, .later = {NAN, NAN}};
     return TARE_OK;
 }
 
@@ -41,12 +41,11 @@ void tare_stage_tree_free(void *root)
 static tare_status add_child(tare_stage_node **out, tare_memory_session *session, const char *name)
 {
     tare_stage_node *parent = session->open, *child;
-    size_t depth = parent->accounts[0].stage.depth + 1;
+    size_t depth = parent->usages[0].stage.depth + 1;
     tare_buffer path = {0};
     if (depth > DEEPEST || session->stage_count == MOST_STAGES)
-        return tare_fail(TARE_ERR_ARGUMENT,
-                         "stage '%.64s' is one too many: there can be %d, nested %d deep", name,
-                         MOST_STAGES, DEEPEST);
+        return tare_fail(TARE_ERR_ARGUMENT, "stage '%.64s' is past the limit of %d, nested %d deep",
+                         name, MOST_STAGES, DEEPEST);
 
     TARE_TRY(tare_stage_tree_new(&child, session->pools.count));
     TARE_TRY(tare_table_put(&parent->children, name, child, tare_stage_tree_free));
@@ -54,7 +53,7 @@ static tare_status add_child(tare_stage_node **out, tare_memory_session *session
     TARE_TRY(tare_buffer_finish(&child->path, &path));
     child->parent = parent;
     for (size_t i = 0; i < session->pools.count; i++) {
-        tare_memory_stage *stage = &child->accounts[i].stage;
+        tare_memory_stage *stage = &child->usages[i].stage;
         stage->path = child->path;
         stage->name = child->path + strlen(child->path) - strlen(name);
         stage->depth = depth;
@@ -67,8 +66,8 @@ static tare_status add_child(tare_stage_node **out, tare_memory_session *session
 static void enter(tare_memory_session *session, tare_stage_node *node)
 {
     for (size_t i = 0; i < session->pools.count; i++) {
-        node->accounts[i].entered = session->pools.each[i].level;
-        node->accounts[i].highest_bytes = node->accounts[i].entered.used_bytes;
+        node->usages[i].entered = session->pools.each[i].level;
+        node->usages[i].highest_bytes = node->usages[i].entered.used_bytes;
     }
     session->open = node;
 }
@@ -78,15 +77,14 @@ void tare_stages_leave(tare_memory_session *session)
     tare_stage_node *node = session->open;
 
     for (size_t i = 0; i < session->pools.count; i++) {
-        tare_stage_account *account = &node->accounts[i];
-        tare_memory_use *use = session->call == 1 ? &account->stage.first : &account->stage.later;
+        tare_stage_usage *usage = &node->usages[i];
+        tare_memory_use *use = session->call == 1 ? &usage->stage.first : &usage->stage.later;
         double earlier = node->last_call == session->call ? use->retained_bytes : 0;
 
-        account->stage.entries++;
-        use->peak_bytes =
-            fmax(use->peak_bytes, account->highest_bytes - account->entered.used_bytes);
+        usage->stage.entries++;
+        use->peak_bytes = fmax(use->peak_bytes, usage->highest_bytes - usage->entered.used_bytes);
         use->retained_bytes =
-            earlier + tare_kept_between(&account->entered, &session->pools.each[i].level);
+            earlier + tare_kept_between(&usage->entered, &session->pools.each[i].level);
     }
     node->last_call = session->call;
     session->open = node->parent;
@@ -109,10 +107,9 @@ static tare_status end_span(tare_memory_session *session)
     TARE_TRY(tare_pools_take_peaks(&session->pools));
     for (size_t i = 0; i < session->pools.count; i++) {
         const tare_pool *pool = &session->pools.each[i];
-        session->analysis->accounts[i].pool.peaks_are_exact &= pool->peak_is_exact;
+        session->analysis->usages[i].pool.peaks_are_exact &= pool->peak_is_exact;
         for (tare_stage_node *node = session->open; node; node = node->parent)
-            node->accounts[i].highest_bytes =
-                fmax(node->accounts[i].highest_bytes, pool->peak_bytes);
+            node->usages[i].highest_bytes = fmax(node->usages[i].highest_bytes, pool->peak_bytes);
     }
     return TARE_OK;
 }
@@ -197,7 +194,7 @@ static void list_inside(const tare_memory_stage **list, size_t *count, const tar
     const tare_stage_node *child;
 
     for (size_t i = 0; (child = tare_table_at(&node->children, i)); i++) {
-        list[(*count)++] = &child->accounts[pool].stage;
+        list[(*count)++] = &child->usages[pool].stage;
         list_inside(list, count, child, pool);
     }
 }
@@ -205,15 +202,15 @@ static void list_inside(const tare_memory_stage **list, size_t *count, const tar
 tare_status tare_stages_publish(tare_memory_analysis *analysis, size_t stage_count)
 {
     for (size_t i = 0; i < analysis->pool_count; i++) {
-        tare_memory_pool *pool = &analysis->accounts[i].pool;
+        tare_memory_pool *pool = &analysis->usages[i].pool;
         const tare_memory_stage **list = calloc(stage_count + 1, sizeof(tare_memory_stage *));
         if (!list)
             return tare_fail_memory();
 
         list_inside(list, &pool->stage_count, analysis->root, i);
         pool->stages = list;
-        pool->first = analysis->root->accounts[i].stage.first;
-        pool->later = analysis->root->accounts[i].stage.later;
+        pool->first = analysis->root->usages[i].stage.first;
+        pool->later = analysis->root->usages[i].stage.later;
     }
     return TARE_OK;
 }

@@ -1,4 +1,4 @@
-/* A monitor's life: opening, sampling, stopping. */
+/* A monitor's lifecycle: opening, sampling, stopping. */
 #include "observe/monitor/monitor.h"
 
 #include <stdlib.h>
@@ -75,7 +75,7 @@ tare_status tare_monitor_open_under(tare_monitor **out, const char *root,
     pthread_mutex_init(&monitor->sampling, &checked);
     pthread_mutexattr_destroy(&checked);
     pthread_mutex_init(&monitor->reading, NULL);
-    tare_chronicle_open(&monitor->findings.chronicle, chosen.max_samples);
+    tare_sample_log_open(&monitor->findings.log, chosen.max_samples);
     monitor->findings.final = (tare_final_usage)TARE_FINAL_USAGE_INIT;
     monitor->findings.summary = (tare_monitor_summary)TARE_MONITOR_SUMMARY_INIT;
 
@@ -103,7 +103,7 @@ void tare_monitor_close(tare_monitor *monitor)
 
     tare_ticker_stop(&monitor->ticker);
     tare_sampler_close(&monitor->sampler);
-    tare_chronicle_close(&monitor->findings.chronicle);
+    tare_sample_log_close(&monitor->findings.log);
     pthread_mutex_destroy(&monitor->sampling);
     pthread_mutex_destroy(&monitor->reading);
     free(monitor);
@@ -139,8 +139,7 @@ static tare_status take_sample(tare_monitor *monitor, bool closing)
             tare_sample_set(sample, (tare_resource)i, findings->supplied[i],
                             "its source gave no reading");
     }
-    if (running &&
-        tare_chronicle_add(&findings->chronicle, sample, sampler->rate_span_s) != TARE_OK)
+    if (running && tare_sample_log_add(&findings->log, sample, sampler->rate_span_s) != TARE_OK)
         status = TARE_ERR_MEMORY;
     pthread_mutex_unlock(&monitor->reading);
 

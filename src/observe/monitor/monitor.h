@@ -7,7 +7,7 @@
 
 /* What readers see. It changes only briefly, so they never wait for /proc or a GPU. */
 typedef struct tare_findings {
-    tare_chronicle chronicle;
+    tare_sample_log log;
     tare_monitor_summary summary;
     tare_final_usage final;
     size_t processes_ever;

@@ -34,18 +34,18 @@ static const struct {
 
 static const char *reason_for(const tare_findings *findings, tare_resource resource)
 {
-    const tare_tally *tally = &findings->chronicle.tallies[resource];
+    const tare_running_stats *running = &findings->log.running[resource];
 
     /* Having no quota is not a failure to read one. */
-    return tally->asked_for && resource != TARE_RESOURCE_CPU_LIMIT ? tally->stats.unavailable
-                                                                   : NULL;
+    return running->asked_for && resource != TARE_RESOURCE_CPU_LIMIT ? running->stats.unavailable
+                                                                     : NULL;
 }
 
 static tare_status put_totals(tare_run *run, tare_point *point, const tare_findings *findings,
                               const tare_monitor_summary *summary)
 {
     const char *unseen = "it ended before the first sample", *no_io = "/proc/PID/io cannot be read";
-    bool has_gpu = findings->chronicle.tallies[TARE_RESOURCE_GPU_MEMORY_TOTAL].stats.count > 0;
+    bool has_gpu = findings->log.running[TARE_RESOURCE_GPU_MEMORY_TOTAL].stats.count > 0;
     const struct {
         const char *name;
         double value;
@@ -72,7 +72,7 @@ static tare_status put_totals(tare_run *run, tare_point *point, const tare_findi
 static tare_status put_figures(tare_run *run, tare_point *point, const tare_findings *findings)
 {
     for (size_t i = 0; i < TARE_COUNT_OF(figures); i++) {
-        tare_resource_stats stats = tare_chronicle_stats(&findings->chronicle, figures[i].resource);
+        tare_resource_stats stats = tare_sample_log_stats(&findings->log, figures[i].resource);
         double values[] = {[MEAN] = stats.mean,
                            [MAX] = stats.max,
                            [GROWTH] = stats.latest - stats.first,
@@ -86,9 +86,9 @@ static tare_status put_figures(tare_run *run, tare_point *point, const tare_find
     return TARE_OK;
 }
 
-static tare_status put_series(tare_point *point, const tare_chronicle *chronicle)
+static tare_status put_series(tare_point *point, const tare_sample_log *log)
 {
-    size_t count = chronicle->count;
+    size_t count = log->count;
     double *times = calloc(count + 1, 2 * sizeof *times);
     if (!times)
         return tare_fail_memory();
@@ -96,11 +96,11 @@ static tare_status put_series(tare_point *point, const tare_chronicle *chronicle
     tare_status status = TARE_OK;
     for (int resource = 0; status == TARE_OK && resource < TARE_RESOURCE_COUNT; resource++) {
         const tare_metric_def *def = tare_resource_def((tare_resource)resource);
-        if (chronicle->tallies[resource].stats.count == 0)
+        if (log->running[resource].stats.count == 0)
             continue;
         for (size_t i = 0; i < count; i++) {
-            times[i] = chronicle->rows[i].time_s;
-            times[count + i] = chronicle->rows[i].values[resource];
+            times[i] = log->rows[i].time_s;
+            times[count + i] = log->rows[i].values[resource];
         }
         status =
             tare_point_set_series(point, &(tare_series){sizeof(tare_series), def->name, def->unit,
@@ -116,7 +116,7 @@ static tare_status describe(tare_run *run, tare_point *point, const tare_finding
 
     TARE_TRY(put_totals(run, point, findings, &summary));
     TARE_TRY(put_figures(run, point, findings));
-    TARE_TRY(put_series(point, &findings->chronicle));
+    TARE_TRY(put_series(point, &findings->log));
     return tare_findings_warn(point, findings);
 }
 

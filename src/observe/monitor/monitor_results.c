@@ -44,7 +44,7 @@ tare_monitor_summary tare_findings_summary(const tare_findings *findings)
     tare_monitor_summary summary = findings->summary;
     const tare_final_usage *final = &findings->final;
 
-    summary.samples = findings->chronicle.samples;
+    summary.samples = findings->log.samples;
     summary.cpu_s = fmax(summary.cpu_s, final->cpu_s);
     summary.read_bytes = fmax(summary.read_bytes, final->read_bytes);
     summary.write_bytes = fmax(summary.write_bytes, final->write_bytes);
@@ -73,7 +73,7 @@ tare_status tare_monitor_stats(tare_resource_stats *out, tare_monitor *monitor,
         return tare_fail(TARE_ERR_ARGUMENT, "%d is not a resource", (int)resource);
     TARE_TRY(lock(monitor));
 
-    tare_resource_stats stats = tare_chronicle_stats(&monitor->findings.chronicle, resource);
+    tare_resource_stats stats = tare_sample_log_stats(&monitor->findings.log, resource);
     return unlock(monitor, tare_options_fill(out, &stats));
 }
 
@@ -89,13 +89,13 @@ tare_status tare_monitor_series(double **rows, size_t *count, tare_monitor *moni
                          TARE_RESOURCE_COUNT);
     TARE_TRY(lock(monitor));
 
-    const tare_chronicle *chronicle = &monitor->findings.chronicle;
-    double *row = *rows = calloc(chronicle->count + 1, (1 + resources) * sizeof *row);
+    const tare_sample_log *log = &monitor->findings.log;
+    double *row = *rows = calloc(log->count + 1, (1 + resources) * sizeof *row);
     if (!row)
         return unlock(monitor, tare_fail_memory());
-    for (; *count < chronicle->count; ++*count, row += 1 + resources) {
-        row[0] = chronicle->rows[*count].time_s;
-        memcpy(row + 1, chronicle->rows[*count].values, resources * sizeof *row);
+    for (; *count < log->count; ++*count, row += 1 + resources) {
+        row[0] = log->rows[*count].time_s;
+        memcpy(row + 1, log->rows[*count].values, resources * sizeof *row);
     }
     return unlock(monitor, TARE_OK);
 }

@@ -37,10 +37,10 @@ static tare_status warn_of_doubts(tare_point *point, const tare_findings *findin
 static tare_status warn_of_limits(tare_point *point, const tare_findings *findings,
                                   const tare_monitor_summary *summary)
 {
-    const tare_chronicle *chronicle = &findings->chronicle;
-    double limit_bytes = tare_chronicle_stats(chronicle, TARE_RESOURCE_MEMORY_LIMIT).min;
-    double cores = tare_chronicle_stats(chronicle, TARE_RESOURCE_CPU_LIMIT).min / 100;
-    double slowed = tare_chronicle_stats(chronicle, TARE_RESOURCE_GPU_THROTTLED).mean;
+    const tare_sample_log *log = &findings->log;
+    double limit_bytes = tare_sample_log_stats(log, TARE_RESOURCE_MEMORY_LIMIT).min;
+    double cores = tare_sample_log_stats(log, TARE_RESOURCE_CPU_LIMIT).min / 100;
+    double slowed = tare_sample_log_stats(log, TARE_RESOURCE_GPU_THROTTLED).mean;
 
     if (summary->oom_kills > 0)
         TARE_TRY(tare_point_warn(point,

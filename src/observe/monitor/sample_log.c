@@ -6,24 +6,24 @@
 #include "core/base/error.h"
 #include "core/base/number.h"
 
-void tare_chronicle_open(tare_chronicle *chronicle, size_t most_rows)
+void tare_sample_log_open(tare_sample_log *log, size_t most_rows)
 {
-    *chronicle = (tare_chronicle){.most_rows = most_rows / 4 * 4, .stride = 2};
+    *log = (tare_sample_log){.most_rows = most_rows / 4 * 4, .stride = 2};
     for (size_t i = 0; i < TARE_RESOURCE_COUNT; i++) {
-        tare_resource_stats *stats = &chronicle->tallies[i].stats;
+        tare_resource_stats *stats = &log->running[i].stats;
         *stats = (tare_resource_stats)TARE_RESOURCE_STATS_INIT;
         tare_format(stats->unavailable, sizeof stats->unavailable, "no sample found it running");
     }
 }
 
-void tare_chronicle_close(tare_chronicle *chronicle)
+void tare_sample_log_close(tare_sample_log *log)
 {
-    free(chronicle->rows);
+    free(log->rows);
 }
 
 /* Puts each resource's extremes among the rows into a pair, in the order that they came. `pair`
  * may overlap the rows. */
-static void condense(tare_row pair[2], const tare_row *rows, size_t count)
+static void condense(tare_sample_row pair[2], const tare_sample_row *rows, size_t count)
 {
     pair[1].time_s = rows[count - 1].time_s;
     pair[0].time_s = rows[0].time_s;
@@ -42,49 +42,49 @@ static void condense(tare_row pair[2], const tare_row *rows, size_t count)
     }
 }
 
-static tare_status make_room(tare_chronicle *chronicle)
+static tare_status make_room(tare_sample_log *log)
 {
-    if (chronicle->count == chronicle->most_rows) {
-        for (size_t i = 0; i < chronicle->count; i += 4)
-            condense(&chronicle->rows[i / 2], &chronicle->rows[i], 4);
-        chronicle->count /= 2;
-        chronicle->stride *= 2;
-    } else if (chronicle->count == chronicle->capacity) {
-        size_t wanted = 2 * chronicle->capacity + 16;
-        size_t capacity = wanted < chronicle->most_rows ? wanted : chronicle->most_rows;
-        tare_row *rows = reallocarray(chronicle->rows, capacity, sizeof *rows);
+    if (log->count == log->most_rows) {
+        for (size_t i = 0; i < log->count; i += 4)
+            condense(&log->rows[i / 2], &log->rows[i], 4);
+        log->count /= 2;
+        log->stride *= 2;
+    } else if (log->count == log->capacity) {
+        size_t wanted = 2 * log->capacity + 16;
+        size_t capacity = wanted < log->most_rows ? wanted : log->most_rows;
+        tare_sample_row *rows = reallocarray(log->rows, capacity, sizeof *rows);
         if (!rows)
             return tare_fail_memory();
-        chronicle->rows = rows;
-        chronicle->capacity = capacity;
+        log->rows = rows;
+        log->capacity = capacity;
     }
     return TARE_OK;
 }
 
-static tare_status add_row(tare_chronicle *chronicle, const tare_sample *sample)
+static tare_status add_row(tare_sample_log *log, const tare_sample *sample)
 {
-    tare_row row = {.time_s = sample->time_s};
+    tare_sample_row row = {.time_s = sample->time_s};
 
     memcpy(row.values, sample->values, sizeof row.values);
-    if (chronicle->pending < 2) {
-        TARE_TRY(make_room(chronicle));
-        chronicle->rows[chronicle->count++] = row;
+    if (log->pending < 2) {
+        TARE_TRY(make_room(log));
+        log->rows[log->count++] = row;
     } else {
-        tare_row *pair = &chronicle->rows[chronicle->count - 2];
-        condense(pair, (tare_row[]){pair[0], pair[1], row}, 3);
+        tare_sample_row *pair = &log->rows[log->count - 2];
+        condense(pair, (tare_sample_row[]){pair[0], pair[1], row}, 3);
     }
-    chronicle->pending = (chronicle->pending + 1) % chronicle->stride;
+    log->pending = (log->pending + 1) % log->stride;
     return TARE_OK;
 }
 
-static void add_value(tare_tally *tally, double value, double weight, const char *reason)
+static void add_value(tare_running_stats *running, double value, double weight, const char *reason)
 {
-    tare_resource_stats *stats = &tally->stats;
+    tare_resource_stats *stats = &running->stats;
 
     stats->latest = value;
     if (isnan(value)) {
         const char *text = reason ? reason : "not asked for";
-        tally->asked_for |= reason != NULL;
+        running->asked_for |= reason != NULL;
         if (strcmp(stats->unavailable, text) != 0)
             tare_format(stats->unavailable, sizeof stats->unavailable, "%s", text);
         return;
@@ -94,8 +94,8 @@ static void add_value(tare_tally *tally, double value, double weight, const char
     stats->unavailable[0] = '\0';
     stats->min = fmin(stats->min, value);
     stats->max = fmax(stats->max, value);
-    tally->weighted_sum += weight * value;
-    tally->weight += weight;
+    running->weighted_sum += weight * value;
+    running->weight += weight;
 }
 
 static bool is_rate(size_t resource)
@@ -104,22 +104,21 @@ static bool is_rate(size_t resource)
            (resource >= TARE_RESOURCE_READ && resource <= TARE_RESOURCE_MAJOR_FAULTS);
 }
 
-tare_status tare_chronicle_add(tare_chronicle *chronicle, const tare_sample *sample,
-                               double rate_span_s)
+tare_status tare_sample_log_add(tare_sample_log *log, const tare_sample *sample, double rate_span_s)
 {
-    chronicle->samples++;
+    log->samples++;
     for (size_t i = 0; i < TARE_RESOURCE_COUNT; i++)
-        add_value(&chronicle->tallies[i], sample->values[i], is_rate(i) ? rate_span_s : 1,
+        add_value(&log->running[i], sample->values[i], is_rate(i) ? rate_span_s : 1,
                   sample->reasons[i]);
-    return add_row(chronicle, sample);
+    return add_row(log, sample);
 }
 
-tare_resource_stats tare_chronicle_stats(const tare_chronicle *chronicle, tare_resource resource)
+tare_resource_stats tare_sample_log_stats(const tare_sample_log *log, tare_resource resource)
 {
-    const tare_tally *tally = &chronicle->tallies[resource];
-    tare_resource_stats stats = tally->stats;
+    const tare_running_stats *running = &log->running[resource];
+    tare_resource_stats stats = running->stats;
 
-    if (tally->weight > 0)
-        stats.mean = tally->weighted_sum / tally->weight;
+    if (running->weight > 0)
+        stats.mean = running->weighted_sum / running->weight;
     return stats;
 }

@@ -72,7 +72,7 @@ static void read_cpu_quota(tare_sampler *sampler)
 {
     tare_cpu_quota old = sampler->quota, new = tare_cgroups_cpu(&sampler->groups);
     const char *reason = isnan(new.cores) ? "no cgroup sets a CPU quota"
-                                          : "the cgroup has not told of throttling yet";
+                                          : "the cgroup has not reported throttling yet";
     double periods = new.periods - old.periods;
 
     tare_sample_set(&sampler->sample, TARE_RESOURCE_CPU_LIMIT, 100 * new.cores, reason);
@@ -95,7 +95,7 @@ tare_status tare_sampler_open(tare_sampler *sampler, const char *root,
                               const tare_monitor_options *options)
 {
     /* A running process's CPU time moves in the scheduler's ticks, of up to 10 ms, so a closing
-     * sample on the heels of another would give a wild rate. */
+     * sample right after another would give a wild rate. */
     *sampler = (tare_sampler){.gpu.energy_j = NAN,
                               .throttled_s = NAN,
                               .oom_kills = NAN,

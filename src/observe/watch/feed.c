@@ -16,7 +16,7 @@ static tare_status find_or_define(tare_gauge_state **out, tare_watch *watch, con
 
 static tare_status feed(tare_watch *watch, const char *name, double value)
 {
-    tare_trail *chart = tare_table_get(&watch->charts, name);
+    tare_downsampled_series *chart = tare_table_get(&watch->charts, name);
     tare_gauge_state *gauge;
 
     TARE_TRY(find_or_define(&gauge, watch, name));
@@ -30,7 +30,7 @@ static tare_status feed(tare_watch *watch, const char *name, double value)
 
     double now_s = tare_watch_now_s(watch);
     if (isfinite(value))
-        tare_trail_add(chart, now_s, value);
+        tare_downsampled_add(chart, now_s, value);
     tare_gauge_observe(gauge, now_s, value, watch->alerter.listener);
     return TARE_OK;
 }

@@ -9,31 +9,31 @@
 
 static const double last_chance_s = 0.25;
 
-struct tare_outlet {
+struct tare_handler_queue {
     tare_recipient recipient;
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t changed;
     atomic_bool abandoned;
     bool busy, idle, left_behind;
-    tare_outlet_tally tally;
+    tare_queue_counts tally;
     size_t first, count, capacity;
     void *items[];
 };
 
-static bool await_change(tare_outlet *outlet, double deadline_s)
+static bool await_change(tare_handler_queue *queue, double deadline_s)
 {
-    return tare_condition_wait(&outlet->changed, &outlet->lock, deadline_s);
+    return tare_condition_wait(&queue->changed, &queue->lock, deadline_s);
 }
 
-static void *pop(tare_outlet *outlet)
+static void *pop(tare_handler_queue *queue)
 {
-    if (outlet->count == 0)
+    if (queue->count == 0)
         return NULL;
 
-    void *item = outlet->items[outlet->first];
-    outlet->first = (outlet->first + 1) % outlet->capacity;
-    outlet->count--;
+    void *item = queue->items[queue->first];
+    queue->first = (queue->first + 1) % queue->capacity;
+    queue->count--;
     return item;
 }
 
@@ -43,150 +43,148 @@ static void release_state(tare_recipient recipient)
         recipient.release(recipient.state);
 }
 
-static void destroy(tare_outlet *outlet)
+static void destroy(tare_handler_queue *queue)
 {
-    while (outlet->count > 0)
-        free(pop(outlet));
-    release_state(outlet->recipient);
-    pthread_cond_destroy(&outlet->changed);
-    pthread_mutex_destroy(&outlet->lock);
-    free(outlet);
+    while (queue->count > 0)
+        free(pop(queue));
+    release_state(queue->recipient);
+    pthread_cond_destroy(&queue->changed);
+    pthread_mutex_destroy(&queue->lock);
+    free(queue);
 }
 
-static void deliver_next(tare_outlet *outlet)
+static void deliver_next(tare_handler_queue *queue)
 {
-    void *item = pop(outlet);
+    void *item = pop(queue);
 
-    outlet->busy = true;
-    pthread_mutex_unlock(&outlet->lock);
-    tare_status status =
-        outlet->recipient.deliver(outlet->recipient.state, item, &outlet->abandoned);
+    queue->busy = true;
+    pthread_mutex_unlock(&queue->lock);
+    tare_status status = queue->recipient.deliver(queue->recipient.state, item, &queue->abandoned);
     free(item);
-    pthread_mutex_lock(&outlet->lock);
-    outlet->busy = false;
+    pthread_mutex_lock(&queue->lock);
+    queue->busy = false;
     if (status != TARE_OK) {
-        outlet->tally.failed++;
-        tare_format(outlet->tally.last_error, sizeof outlet->tally.last_error, "%s",
+        queue->tally.failed++;
+        tare_format(queue->tally.last_error, sizeof queue->tally.last_error, "%s",
                     tare_last_error());
     }
-    pthread_cond_broadcast(&outlet->changed);
+    pthread_cond_broadcast(&queue->changed);
 }
 
 static void *serve(void *context)
 {
-    tare_outlet *outlet = context;
+    tare_handler_queue *queue = context;
 
-    pthread_mutex_lock(&outlet->lock);
-    while (!outlet->abandoned) {
-        if (outlet->count > 0)
-            deliver_next(outlet);
+    pthread_mutex_lock(&queue->lock);
+    while (!queue->abandoned) {
+        if (queue->count > 0)
+            deliver_next(queue);
         else
-            await_change(outlet, INFINITY);
+            await_change(queue, INFINITY);
     }
-    bool is_last = outlet->left_behind;
-    pthread_mutex_unlock(&outlet->lock);
+    bool is_last = queue->left_behind;
+    pthread_mutex_unlock(&queue->lock);
     if (is_last)
-        destroy(outlet);
+        destroy(queue);
     return NULL;
 }
 
-tare_status tare_outlet_open(tare_outlet **out, tare_recipient recipient, size_t capacity)
+tare_status tare_queue_open(tare_handler_queue **out, tare_recipient recipient, size_t capacity)
 {
-    tare_outlet *outlet = calloc(1, sizeof *outlet + capacity * sizeof *outlet->items);
+    tare_handler_queue *queue = calloc(1, sizeof *queue + capacity * sizeof *queue->items);
 
     *out = NULL;
-    if (!outlet) {
+    if (!queue) {
         release_state(recipient);
         return tare_fail_memory();
     }
-    outlet->recipient = recipient;
-    outlet->capacity = capacity;
-    outlet->idle = true;
-    pthread_mutex_init(&outlet->lock, NULL);
-    tare_condition_init(&outlet->changed);
+    queue->recipient = recipient;
+    queue->capacity = capacity;
+    queue->idle = true;
+    pthread_mutex_init(&queue->lock, NULL);
+    tare_condition_init(&queue->changed);
 
     tare_status status = TARE_OK;
     if (recipient.deliver)
-        status = tare_thread_start(&outlet->thread, "tare-handler", serve, outlet);
+        status = tare_thread_start(&queue->thread, "tare-handler", serve, queue);
     if (status == TARE_OK)
-        *out = outlet;
+        *out = queue;
     else
-        destroy(outlet);
+        destroy(queue);
     return status;
 }
 
-void tare_outlet_close(void *handle)
+void tare_queue_close(void *handle)
 {
-    tare_outlet *outlet = handle;
-    if (!outlet)
+    tare_handler_queue *queue = handle;
+    if (!queue)
         return;
 
     double deadline_s = tare_now_s() + last_chance_s;
-    pthread_mutex_lock(&outlet->lock);
-    outlet->abandoned = true;
-    pthread_cond_broadcast(&outlet->changed);
-    while (outlet->busy && await_change(outlet, deadline_s))
+    pthread_mutex_lock(&queue->lock);
+    queue->abandoned = true;
+    pthread_cond_broadcast(&queue->changed);
+    while (queue->busy && await_change(queue, deadline_s))
         continue;
-    bool hangs = outlet->left_behind = outlet->busy;
+    bool hangs = queue->left_behind = queue->busy;
     if (hangs)
-        pthread_detach(outlet->thread);
-    pthread_mutex_unlock(&outlet->lock);
+        pthread_detach(queue->thread);
+    pthread_mutex_unlock(&queue->lock);
     if (hangs)
         return;
-    if (outlet->recipient.deliver)
-        pthread_join(outlet->thread, NULL);
-    destroy(outlet);
+    if (queue->recipient.deliver)
+        pthread_join(queue->thread, NULL);
+    destroy(queue);
 }
 
-void tare_outlet_post(tare_outlet *outlet, const void *item, size_t size)
+void tare_queue_post(tare_handler_queue *queue, const void *item, size_t size)
 {
     void *copy = malloc(size);
 
-    pthread_mutex_lock(&outlet->lock);
-    outlet->tally.dropped += !copy || outlet->count == outlet->capacity;
+    pthread_mutex_lock(&queue->lock);
+    queue->tally.dropped += !copy || queue->count == queue->capacity;
     if (copy) {
-        if (outlet->count == outlet->capacity)
-            free(pop(outlet));
-        outlet->items[(outlet->first + outlet->count++) % outlet->capacity] =
-            memcpy(copy, item, size);
+        if (queue->count == queue->capacity)
+            free(pop(queue));
+        queue->items[(queue->first + queue->count++) % queue->capacity] = memcpy(copy, item, size);
     }
-    pthread_cond_broadcast(&outlet->changed);
-    pthread_mutex_unlock(&outlet->lock);
+    pthread_cond_broadcast(&queue->changed);
+    pthread_mutex_unlock(&queue->lock);
 }
 
-void *tare_outlet_take(tare_outlet *outlet, double timeout_s)
+void *tare_queue_take(tare_handler_queue *queue, double timeout_s)
 {
     double deadline_s = tare_now_s() + timeout_s;
 
-    pthread_mutex_lock(&outlet->lock);
-    while (outlet->count == 0 && !outlet->idle && await_change(outlet, deadline_s))
+    pthread_mutex_lock(&queue->lock);
+    while (queue->count == 0 && !queue->idle && await_change(queue, deadline_s))
         continue;
-    void *item = pop(outlet);
-    pthread_mutex_unlock(&outlet->lock);
+    void *item = pop(queue);
+    pthread_mutex_unlock(&queue->lock);
     return item;
 }
 
-void tare_outlet_set_idle(tare_outlet *outlet, bool idle)
+void tare_queue_set_idle(tare_handler_queue *queue, bool idle)
 {
-    pthread_mutex_lock(&outlet->lock);
-    outlet->idle = idle;
-    pthread_cond_broadcast(&outlet->changed);
-    pthread_mutex_unlock(&outlet->lock);
+    pthread_mutex_lock(&queue->lock);
+    queue->idle = idle;
+    pthread_cond_broadcast(&queue->changed);
+    pthread_mutex_unlock(&queue->lock);
 }
 
-void tare_outlet_drain(tare_outlet *outlet, double deadline_s)
+void tare_queue_drain(tare_handler_queue *queue, double deadline_s)
 {
-    pthread_mutex_lock(&outlet->lock);
-    while ((outlet->count > 0 || outlet->busy) && await_change(outlet, deadline_s))
+    pthread_mutex_lock(&queue->lock);
+    while ((queue->count > 0 || queue->busy) && await_change(queue, deadline_s))
         continue;
-    pthread_mutex_unlock(&outlet->lock);
+    pthread_mutex_unlock(&queue->lock);
 }
 
-tare_outlet_tally tare_outlet_count(tare_outlet *outlet)
+tare_queue_counts tare_queue_count(tare_handler_queue *queue)
 {
-    pthread_mutex_lock(&outlet->lock);
-    tare_outlet_tally tally = outlet->tally;
-    tally.waiting = outlet->count + outlet->busy;
-    pthread_mutex_unlock(&outlet->lock);
+    pthread_mutex_lock(&queue->lock);
+    tare_queue_counts tally = queue->tally;
+    tally.waiting = queue->count + queue->busy;
+    pthread_mutex_unlock(&queue->lock);
     return tally;
 }

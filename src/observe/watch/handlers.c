@@ -1,4 +1,4 @@
-/* Callbacks and logs, and how the handlers have fared. */
+/* Callbacks and logs, and the handlers' delivery counts. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -11,16 +11,16 @@
 
 tare_status tare_watch_add_recipient(tare_watch *watch, tare_recipient recipient)
 {
-    tare_outlet *outlet;
+    tare_handler_queue *queue;
     tare_status status = tare_watch_enter(watch);
     if (status != TARE_OK) {
         recipient.release(recipient.state);
         return status;
     }
 
-    status = tare_outlet_open(&outlet, recipient, watch->options.queue_length);
+    status = tare_queue_open(&queue, recipient, watch->options.queue_length);
     if (status == TARE_OK)
-        status = tare_list_push(&watch->handlers, outlet, tare_outlet_close);
+        status = tare_list_push(&watch->handlers, queue, tare_queue_close);
     return tare_watch_leave(watch, status);
 }
 
@@ -84,14 +84,14 @@ tare_status tare_watch_add_log(tare_watch *watch, const char *path)
     return tare_watch_add_recipient(watch, (tare_recipient){append_to_log, close_log, state});
 }
 
-tare_watch_counts tare_watch_tally(const tare_watch *watch)
+tare_watch_counts tare_watch_count_all(const tare_watch *watch)
 {
     tare_watch_counts counts = TARE_WATCH_COUNTS_INIT;
 
     counts.alerts = watch->alerts;
-    counts.dropped = watch->inbox ? tare_outlet_count(watch->inbox).dropped : 0;
+    counts.dropped = watch->inbox ? tare_queue_count(watch->inbox).dropped : 0;
     for (size_t i = 0; i < watch->handlers.count; i++) {
-        tare_outlet_tally tally = tare_outlet_count(watch->handlers.items[i]);
+        tare_queue_counts tally = tare_queue_count(watch->handlers.items[i]);
         counts.dropped += tally.dropped;
         counts.failed += tally.failed;
     }
@@ -103,6 +103,6 @@ tare_status tare_watch_count(tare_watch_counts *out, tare_watch *watch)
     TARE_REQUIRE(out);
     TARE_TRY(tare_watch_enter(watch));
 
-    tare_watch_counts counts = tare_watch_tally(watch);
+    tare_watch_counts counts = tare_watch_count_all(watch);
     return tare_watch_leave(watch, tare_options_fill(out, &counts));
 }

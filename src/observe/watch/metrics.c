@@ -98,7 +98,7 @@ void tare_watch_observe_resources(tare_watch *watch, const double *values)
         observe(watch, i, values);
     tare_alerter_advance(&watch->alerter, watch->sampled_s);
 
-    tare_forecast leak = tare_forecast_from(&memory->trail, memory->ceiling);
+    tare_forecast leak = tare_forecast_from(&memory->past, memory->ceiling);
     if (!isnan(leak.growth_per_s)) {
         watch->leak = leak;
         watch->leak_seen_s = watch->sampled_s;

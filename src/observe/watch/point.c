@@ -8,9 +8,9 @@
 #include "observe/watch/watch.h"
 
 static tare_status add_fed(tare_run *run, tare_point *point, const tare_gauge_state *gauge,
-                           const tare_trail *chart, double start_s)
+                           const tare_downsampled_series *chart, double start_s)
 {
-    double times[2 * TARE_TRAIL_SPANS], values[2 * TARE_TRAIL_SPANS];
+    double times[2 * TARE_MOST_SPANS], values[2 * TARE_MOST_SPANS];
     tare_series series = {sizeof series, gauge->name, gauge->unit, times, values, 0};
 
     for (const tare_span *span = chart->spans; span < chart->spans + chart->count; span++) {
@@ -35,8 +35,8 @@ static tare_status add_fed(tare_run *run, tare_point *point, const tare_gauge_st
         def.direction = TARE_DIRECTION_LOWER;
     if (!tare_run_metric_def(run, def.name))
         TARE_TRY(tare_run_define_metric(run, &def));
-    TARE_TRY(
-        tare_point_set_value(point, def.name, tare_trail_between(chart, start_s, INFINITY).mean));
+    TARE_TRY(tare_point_set_value(point, def.name,
+                                  tare_downsampled_between(chart, start_s, INFINITY).mean));
     return tare_point_set_series(point, &series);
 }
 

@@ -52,7 +52,7 @@ static void expose_rules(tare_exposition *text, const tare_gauge_state *gauge)
 static tare_status render(char **out, const tare_watch *watch)
 {
     tare_exposition text = {.source = watch->name};
-    tare_watch_counts counts = tare_watch_tally(watch);
+    tare_watch_counts counts = tare_watch_count_all(watch);
 
     expose_one(&text, "watching", "1 while sampling, and 0 after", watch->sampling);
     expose_one(&text, "written_timestamp_seconds", "When this was written", (double)time(NULL));
@@ -75,7 +75,7 @@ void tare_watch_export(tare_watch *watch)
     if (!watch->exporter || render(&text, watch) != TARE_OK)
         return;
     watch->exported_s = watch->sampled_s;
-    tare_outlet_post(watch->exporter, text, strlen(text) + 1);
+    tare_queue_post(watch->exporter, text, strlen(text) + 1);
     free(text);
 }
 
@@ -94,7 +94,7 @@ static tare_status open_exporter(tare_watch *watch, const char *path)
     char *full = realpath(path, NULL);
     if (!full && !(full = strdup(path)))
         return tare_fail_memory();
-    return tare_outlet_open(&watch->exporter, (tare_recipient){replace_file, free, full}, 1);
+    return tare_queue_open(&watch->exporter, (tare_recipient){replace_file, free, full}, 1);
 }
 
 tare_status tare_watch_add_prometheus(tare_watch *watch, const char *path)

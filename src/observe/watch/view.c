@@ -62,13 +62,13 @@ static size_t choose_rows(gauge_row *rows, const tare_watch *watch)
 static void draw_sparkline(tare_screen *screen, const tare_gauge_state *gauge, double now_s,
                            double view_s)
 {
-    double times[TARE_TRAIL_SPANS], values[TARE_TRAIL_SPANS];
-    tare_series series = {sizeof series, NULL, gauge->unit, times, values, gauge->trail.count};
+    double times[TARE_MOST_SPANS], values[TARE_MOST_SPANS];
+    tare_series series = {sizeof series, NULL, gauge->unit, times, values, gauge->past.count};
     tare_buffer bars = {0};
 
     for (size_t i = 0; i < series.count; i++) {
-        times[i] = gauge->trail.spans[i].last_s;
-        values[i] = gauge->trail.spans[i].mean;
+        times[i] = gauge->past.spans[i].last_s;
+        values[i] = gauge->past.spans[i].mean;
     }
     tare_add_time_sparkline(&bars, &series, now_s - view_s, now_s);
     tare_screen_take(screen, TARE_CYAN, &bars);

@@ -37,10 +37,10 @@ static void warn_of_idle_rules(tare_buffer *lines, const tare_watch *watch, size
 
 static void warn_of_handlers(tare_buffer *lines, const tare_watch *watch)
 {
-    size_t dropped = tare_watch_tally(watch).dropped;
+    size_t dropped = tare_watch_count_all(watch).dropped;
 
     for (size_t i = 0; i < watch->handlers.count; i++) {
-        tare_outlet_tally tally = tare_outlet_count(watch->handlers.items[i]);
+        tare_queue_counts tally = tare_queue_count(watch->handlers.items[i]);
         if (tally.failed)
             tare_buffer_printf(lines, "a handler failed on %zu alert%s: %s\n", tally.failed,
                                plural(tally.failed), tally.last_error);
@@ -50,8 +50,8 @@ static void warn_of_handlers(tare_buffer *lines, const tare_watch *watch)
     }
     if (dropped)
         tare_buffer_printf(lines, "slow handlers missed %zu alert%s\n", dropped, plural(dropped));
-    if (watch->exporter && tare_outlet_count(watch->exporter).failed)
-        tare_buffer_printf(lines, "%s\n", tare_outlet_count(watch->exporter).last_error);
+    if (watch->exporter && tare_queue_count(watch->exporter).failed)
+        tare_buffer_printf(lines, "%s\n", tare_queue_count(watch->exporter).last_error);
 }
 
 void tare_watch_add_warnings(tare_buffer *lines, const tare_watch *watch)

@@ -51,9 +51,9 @@ static int dispatch(void *context, const tare_alert *raised)
     alert.timestamp = tare_seconds(CLOCK_REALTIME);
     keep(watch, &alert);
     for (size_t i = 0; i < watch->handlers.count; i++)
-        tare_outlet_post(watch->handlers.items[i], &alert, sizeof alert);
+        tare_queue_post(watch->handlers.items[i], &alert, sizeof alert);
     if (watch->inbox)
-        tare_outlet_post(watch->inbox, &alert, sizeof alert);
+        tare_queue_post(watch->inbox, &alert, sizeof alert);
     return 0;
 }
 
@@ -72,7 +72,7 @@ static tare_status furnish(tare_watch *watch, const tare_watch_options *given)
     if (!watch->name)
         return tare_fail_memory();
     if (options->inbox)
-        TARE_TRY(tare_outlet_open(&watch->inbox, (tare_recipient){0}, options->queue_length));
+        TARE_TRY(tare_queue_open(&watch->inbox, (tare_recipient){0}, options->queue_length));
     watch->alerter.listener = (tare_listener){dispatch, watch};
     return tare_watch_define_builtins(watch);
 }
@@ -102,9 +102,9 @@ void tare_watch_close(tare_watch *watch)
         return;
 
     tare_monitor_close(watch->monitor);
-    tare_list_clear(&watch->handlers, tare_outlet_close);
-    tare_outlet_close(watch->inbox);
-    tare_outlet_close(watch->exporter);
+    tare_list_clear(&watch->handlers, tare_queue_close);
+    tare_queue_close(watch->inbox);
+    tare_queue_close(watch->exporter);
     tare_alerter_clear(&watch->alerter);
     tare_table_clear(&watch->charts, free);
     tare_list_clear(&watch->kept, free);
@@ -130,10 +130,10 @@ static void set_sampling(tare_watch *watch, bool sampling)
 {
     watch->sampling = sampling;
     if (watch->inbox)
-        tare_outlet_set_idle(watch->inbox, !sampling);
+        tare_queue_set_idle(watch->inbox, !sampling);
 }
 
-/* Returns the monitor that it displaces. Time spent stopped is no silence. */
+/* Returns the monitor that it displaces. Time spent stopped does not count as silence. */
 static tare_monitor *begin_sampling(tare_watch *watch, tare_monitor *monitor)
 {
     pthread_mutex_lock(&watch->lock);
@@ -169,10 +169,10 @@ tare_status tare_watch_start(tare_watch *watch, const tare_monitor_options *opti
     return tare_watch_leave(watch, status);
 }
 
-static tare_outlet *handler_at(tare_watch *watch, size_t index)
+static tare_handler_queue *handler_at(tare_watch *watch, size_t index)
 {
     pthread_mutex_lock(&watch->lock);
-    tare_outlet *handler = tare_list_at(&watch->handlers, index);
+    tare_handler_queue *handler = tare_list_at(&watch->handlers, index);
     pthread_mutex_unlock(&watch->lock);
     return handler;
 }
@@ -185,17 +185,17 @@ tare_status tare_watch_stop(tare_watch *watch)
 
     tare_status status = watch->sampling ? tare_monitor_stop(watch->monitor) : TARE_OK;
     double deadline_s = tare_now_s() + watch->options.patience_s;
-    tare_outlet *outlet;
-    for (size_t i = 0; (outlet = handler_at(watch, i)); i++)
-        tare_outlet_drain(outlet, deadline_s);
+    tare_handler_queue *queue;
+    for (size_t i = 0; (queue = handler_at(watch, i)); i++)
+        tare_queue_drain(queue, deadline_s);
 
     pthread_mutex_lock(&watch->lock);
     set_sampling(watch, false);
     tare_watch_export(watch);
-    outlet = watch->exporter;
+    queue = watch->exporter;
     pthread_mutex_unlock(&watch->lock);
-    if (outlet)
-        tare_outlet_drain(outlet, tare_now_s() + watch->options.patience_s);
+    if (queue)
+        tare_queue_drain(queue, tare_now_s() + watch->options.patience_s);
     return status;
 }
 
@@ -208,5 +208,5 @@ tare_alert *tare_watch_take(tare_watch *watch, double timeout_s)
 {
     if (!watch || watch->owner != getpid() || !watch->inbox)
         return NULL;
-    return tare_outlet_take(watch->inbox, timeout_s);
+    return tare_queue_take(watch->inbox, timeout_s);
 }

@@ -25,7 +25,7 @@ struct tare_watch {
     double origin_s; /* the zero of the alerter's clock */
     tare_alerter alerter;
     size_t first_fed;
-    tare_table charts; /* an even tare_trail for each metric that was fed */
+    tare_table charts; /* an even tare_downsampled_series for each metric that was fed */
 
     tare_monitor *monitor;
     bool sampling;
@@ -33,8 +33,8 @@ struct tare_watch {
     tare_forecast leak; /* the latest that was seen */
     double leak_seen_s;
 
-    tare_list handlers; /* of tare_outlet */
-    tare_outlet *inbox, *exporter;
+    tare_list handlers; /* of tare_handler_queue */
+    tare_handler_queue *inbox, *exporter;
     double exported_s;
     tare_list kept; /* of tare_alert; its second half is a ring */
     size_t alerts;
@@ -66,7 +66,7 @@ tare_resource tare_watch_source_of(const tare_watch *watch, size_t index);
 
 /* The growth of memory, if it was steady a moment ago. */
 tare_forecast tare_watch_leak(const tare_watch *watch);
-tare_watch_counts tare_watch_tally(const tare_watch *watch);
+tare_watch_counts tare_watch_count_all(const tare_watch *watch);
 void tare_watch_add_warnings(tare_buffer *lines, const tare_watch *watch);
 /* Posts the Prometheus text, if anyone wants it. */
 void tare_watch_export(tare_watch *watch);

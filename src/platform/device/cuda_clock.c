@@ -9,21 +9,21 @@ static const double event_resolution_s = 0.5e-6; /* as cuda.h gives it */
 
 /* In the default capture mode, querying an event would ruin a graph that is being captured in any
  * other stream or thread. */
-tare_status tare_cuda_enter(tare_cuda_visit *visit, const tare_clock *clock)
+tare_status tare_cuda_enter(tare_cuda_scope *scope, const tare_clock *clock)
 {
     tare_cu_context context = ((const tare_cuda_clock *)clock)->context;
 
     TARE_TRY(tare_cuda_check(tare_cuda.cuCtxPushCurrent_v2(context), "enter the device's context"));
-    visit->capture_mode = TARE_CU_STREAM_CAPTURE_MODE_RELAXED;
-    tare_cuda.cuThreadExchangeStreamCaptureMode(&visit->capture_mode);
+    scope->capture_mode = TARE_CU_STREAM_CAPTURE_MODE_RELAXED;
+    tare_cuda.cuThreadExchangeStreamCaptureMode(&scope->capture_mode);
     return TARE_OK;
 }
 
-tare_status tare_cuda_leave(tare_cuda_visit *visit, tare_status status)
+tare_status tare_cuda_leave(tare_cuda_scope *scope, tare_status status)
 {
     tare_cu_context context;
 
-    tare_cuda.cuThreadExchangeStreamCaptureMode(&visit->capture_mode);
+    tare_cuda.cuThreadExchangeStreamCaptureMode(&scope->capture_mode);
     tare_cuda.cuCtxPopCurrent_v2(&context);
     return status;
 }
@@ -89,78 +89,78 @@ static tare_status record_here(const tare_cuda_clock *self, tare_cu_event event,
 
 static tare_status record(tare_clock *clock, tare_stamp *stamp, void *stream)
 {
-    tare_cuda_visit visit;
+    tare_cuda_scope scope;
 
-    TARE_TRY(tare_cuda_enter(&visit, clock));
-    return tare_cuda_leave(&visit, record_here((tare_cuda_clock *)clock, stamp->event,
+    TARE_TRY(tare_cuda_enter(&scope, clock));
+    return tare_cuda_leave(&scope, record_here((tare_cuda_clock *)clock, stamp->event,
                                                stream ? stream : clock->stream));
 }
 
 static tare_status prepare(tare_clock *clock, tare_stamp *stamp)
 {
-    tare_cuda_visit visit;
+    tare_cuda_scope scope;
     tare_cu_event event;
 
-    TARE_TRY(tare_cuda_enter(&visit, clock));
+    TARE_TRY(tare_cuda_enter(&scope, clock));
     tare_cu_result result = tare_cuda.cuEventCreate(&event, TARE_CU_EVENT_DEFAULT);
     stamp->event = result == 0 ? event : NULL;
-    return tare_cuda_leave(&visit, tare_cuda_check(result, "create an event"));
+    return tare_cuda_leave(&scope, tare_cuda_check(result, "create an event"));
 }
 
 static void discard(tare_clock *clock, tare_stamp *stamp)
 {
-    tare_cuda_visit visit;
+    tare_cuda_scope scope;
 
-    if (!stamp->event || tare_cuda_enter(&visit, clock) != TARE_OK)
+    if (!stamp->event || tare_cuda_enter(&scope, clock) != TARE_OK)
         return;
     tare_cuda.cuEventDestroy_v2(stamp->event);
-    tare_cuda_leave(&visit, TARE_OK);
+    tare_cuda_leave(&scope, TARE_OK);
 }
 
 static tare_status reached(bool *out, tare_clock *clock, tare_stamp stamp)
 {
-    tare_cuda_visit visit;
+    tare_cuda_scope scope;
 
-    TARE_TRY(tare_cuda_enter(&visit, clock));
+    TARE_TRY(tare_cuda_enter(&scope, clock));
     tare_cu_result result = tare_cuda.cuEventQuery(stamp.event);
     *out = result == 0;
-    return tare_cuda_leave(&visit, tare_cuda_check(result == TARE_CUDA_ERROR_NOT_READY ? 0 : result,
+    return tare_cuda_leave(&scope, tare_cuda_check(result == TARE_CUDA_ERROR_NOT_READY ? 0 : result,
                                                    "query an event"));
 }
 
 static tare_status wait_for(tare_clock *clock, tare_stamp stamp)
 {
-    tare_cuda_visit visit;
+    tare_cuda_scope scope;
 
-    TARE_TRY(tare_cuda_enter(&visit, clock));
+    TARE_TRY(tare_cuda_enter(&scope, clock));
     return tare_cuda_leave(
-        &visit, tare_cuda_check(tare_cuda.cuEventSynchronize(stamp.event), "wait for an event"));
+        &scope, tare_cuda_check(tare_cuda.cuEventSynchronize(stamp.event), "wait for an event"));
 }
 
 static tare_status elapsed(int64_t *out_ns, tare_clock *clock, tare_stamp from, tare_stamp to)
 {
-    tare_cuda_visit visit;
+    tare_cuda_scope scope;
     float elapsed_ms = 0;
 
-    TARE_TRY(tare_cuda_enter(&visit, clock));
+    TARE_TRY(tare_cuda_enter(&scope, clock));
     tare_cu_result result = tare_cuda.cuEventElapsedTime_v2(&elapsed_ms, from.event, to.event);
     *out_ns = llround((double)elapsed_ms * 1e6);
-    return tare_cuda_leave(&visit, tare_cuda_check(result, "read the time between two events"));
+    return tare_cuda_leave(&scope, tare_cuda_check(result, "read the time between two events"));
 }
 
 static void close_clock(tare_clock *clock)
 {
     tare_cuda_clock *self = (tare_cuda_clock *)clock;
-    tare_cuda_visit visit;
+    tare_cuda_scope scope;
 
     if (!self->context)
         return;
-    if (tare_cuda_enter(&visit, clock) == TARE_OK) {
+    if (tare_cuda_enter(&scope, clock) == TARE_OK) {
         if (self->flush_buffer)
             tare_cuda.cuMemFree_v2(self->flush_buffer);
         if (self->gate)
             tare_cuda.cuMemFreeHost(self->gate);
-        tare_cuda_leave(&visit, TARE_OK);
+        tare_cuda_leave(&scope, TARE_OK);
     }
     tare_cuda.cuDevicePrimaryCtxRelease_v2(self->device);
 }

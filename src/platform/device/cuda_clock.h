@@ -20,14 +20,14 @@ typedef struct tare_cuda_clock {
     tare_nvml_device nvml_device;
 } tare_cuda_clock;
 
-typedef struct tare_cuda_visit {
+typedef struct tare_cuda_scope {
     unsigned capture_mode;
-} tare_cuda_visit;
+} tare_cuda_scope;
 
 /* Makes the clock's context current. The caller's thread is left as it was found. */
-tare_status tare_cuda_enter(tare_cuda_visit *visit, const tare_clock *clock);
+tare_status tare_cuda_enter(tare_cuda_scope *scope, const tare_clock *clock);
 /* Undoes that, and passes `status` on. */
-tare_status tare_cuda_leave(tare_cuda_visit *visit, tare_status status);
+tare_status tare_cuda_leave(tare_cuda_scope *scope, tare_status status);
 
 extern const tare_device_ops tare_cuda_device_ops;
 

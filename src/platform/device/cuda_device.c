@@ -4,11 +4,11 @@
 
 static tare_status drain(tare_clock *clock, void *stream)
 {
-    tare_cuda_visit visit;
+    tare_cuda_scope scope;
 
     (void)stream;
-    TARE_TRY(tare_cuda_enter(&visit, clock));
-    return tare_cuda_leave(&visit,
+    TARE_TRY(tare_cuda_enter(&scope, clock));
+    return tare_cuda_leave(&scope,
                            tare_cuda_check(tare_cuda.cuCtxSynchronize(), "wait for the device"));
 }
 
@@ -28,10 +28,10 @@ static tare_status flush_here(tare_cuda_clock *self, void *stream)
 
 static tare_status flush_cache(tare_clock *clock, void *stream)
 {
-    tare_cuda_visit visit;
+    tare_cuda_scope scope;
 
-    TARE_TRY(tare_cuda_enter(&visit, clock));
-    return tare_cuda_leave(&visit, flush_here((tare_cuda_clock *)clock, stream));
+    TARE_TRY(tare_cuda_enter(&scope, clock));
+    return tare_cuda_leave(&scope, flush_here((tare_cuda_clock *)clock, stream));
 }
 
 static tare_cu_result queue_hold(tare_cuda_clock *self, void *stream)
@@ -60,12 +60,12 @@ static tare_cu_result queue_hold(tare_cuda_clock *self, void *stream)
 
 static tare_status hold(tare_clock *clock, void *stream)
 {
-    tare_cuda_visit visit;
+    tare_cuda_scope scope;
 
-    TARE_TRY(tare_cuda_enter(&visit, clock));
+    TARE_TRY(tare_cuda_enter(&scope, clock));
     tare_cu_result result = queue_hold((tare_cuda_clock *)clock, stream);
     return tare_cuda_leave(
-        &visit, result == TARE_CUDA_ERROR_NOT_SUPPORTED
+        &scope, result == TARE_CUDA_ERROR_NOT_SUPPORTED
                     ? tare_fail(TARE_ERR_UNAVAILABLE, "this driver or device cannot hold a stream")
                     : tare_cuda_check(result, "hold the stream"));
 }

@@ -22,7 +22,7 @@ static unsigned generation = 1;
 static bool forked_during_call;
 
 /* A thread that was inside NVML does not exist in the child, and would hold its locks for ever.
- * Making fork wait instead would hang the program whenever a sick GPU hangs NVML. */
+ * Making fork wait instead would hang the program whenever a faulty GPU hangs NVML. */
 static void forget_parent(void)
 {
     forked_during_call = atomic_load(&calls_under_way) > 0;
@@ -112,7 +112,7 @@ tare_status tare_nvml_find(tare_nvml_device *out, const char *pci_bus_id)
     return TARE_OK;
 }
 
-/* The most telling first. Being idle (0x1) and a chosen clock rate (0x2) are not slowdowns. */
+/* The most informative first. Being idle (0x1) and a chosen clock rate (0x2) are not slowdowns. */
 static const struct {
     unsigned bits;
     const char *cause;

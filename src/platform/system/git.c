@@ -49,12 +49,12 @@ static void copy_header(char *out, size_t size, const char *report, const char *
 
 tare_status tare_git_read_state(tare_git_state *out)
 {
-    tare_errand errand = {.name = "git status", .timeout_s = patience_s};
+    tare_subprocess subprocess = {.name = "git status", .timeout_s = patience_s};
     tare_buffer output = {0};
 
     if (!inside_repository())
         return tare_fail(TARE_ERR_UNAVAILABLE, "not in a git repository");
-    TARE_TRY(tare_errand_run(&output, &errand, status_command));
+    TARE_TRY(tare_subprocess_run(&output, &subprocess, status_command));
 
     const char *report = output.text;
     copy_header(out->commit, sizeof out->commit, report, "# branch.oid ");

@@ -13,9 +13,9 @@
 #include "platform/system/proc_file.h"
 
 enum {
-    MOST_PROBES = 128,        /* past this many pids, listing /proc is cheaper than trying each */
-    CENSUS_PERIOD_S = 60,     /* in case the pids went full circle between two looks */
-    BLIND_CENSUS_PERIOD_S = 1 /* in sandboxes that do not tell the newest pid */
+    MOST_PROBES = 128,       /* past this many pids, listing /proc is cheaper than trying each */
+    FULL_SCAN_PERIOD_S = 60, /* in case the pids went full circle between two looks */
+    BLIND_SCAN_PERIOD_S = 1  /* in sandboxes that do not tell the newest pid */
 };
 
 /* The pids after `after`, up to `last`, round the cycle. If they are equal, all pids. */
@@ -29,49 +29,50 @@ static bool holds(pid_range range, int pid)
                                     : pid > range.after || pid <= range.last;
 }
 
-void tare_births_open(tare_births *births, const char *root)
+void tare_pid_scanner_open(tare_pid_scanner *scanner, const char *root)
 {
-    *births = (tare_births){.root = root, .loadavg_file = -1, .census_s = -INFINITY};
+    *scanner = (tare_pid_scanner){.root = root, .loadavg_file = -1, .full_scan_s = -INFINITY};
 }
 
-void tare_births_close(tare_births *births)
+void tare_pid_scanner_close(tare_pid_scanner *scanner)
 {
-    tare_proc_close(&births->loadavg_file);
-    free(births->found);
+    tare_proc_close(&scanner->loadavg_file);
+    free(scanner->found);
 }
 
-static int read_newest_pid(tare_births *births)
+static int read_newest_pid(tare_pid_scanner *scanner)
 {
     char text[128];
 
-    tare_proc_reread(text, sizeof text, &births->loadavg_file, "%s/proc/loadavg", births->root);
+    tare_proc_reread(text, sizeof text, &scanner->loadavg_file, "%s/proc/loadavg", scanner->root);
     const char *last_word = strrchr(text, ' ');
     return last_word ? (int)strtol(last_word, NULL, 10) : 0;
 }
 
-void tare_births_skip_the_living(tare_births *births, double now_s)
+void tare_pid_scanner_skip_existing(tare_pid_scanner *scanner, double now_s)
 {
-    int newest = read_newest_pid(births);
+    int newest = read_newest_pid(scanner);
 
-    births->newest_pids[0] = births->newest_pids[1] = newest;
-    births->census_s = newest ? now_s : -INFINITY;
+    scanner->newest_pids[0] = scanner->newest_pids[1] = newest;
+    scanner->full_scan_s = newest ? now_s : -INFINITY;
 }
 
-static tare_status probe(tare_births *births, int pid)
+static tare_status probe(tare_pid_scanner *scanner, int pid)
 {
-    tare_birth birth = {.pid = pid};
-    if (!tare_process_stat_read(&birth.stat, births->root, pid) || birth.stat.is_thread)
+    tare_found_process newcomer = {.pid = pid};
+    if (!tare_process_stat_read(&newcomer.stat, scanner->root, pid) || newcomer.stat.is_thread)
         return TARE_OK;
 
-    TARE_TRY(tare_reserve(&births->found, &births->capacity, births->count + 1, sizeof birth));
-    births->found[births->count++] = birth;
+    TARE_TRY(
+        tare_reserve(&scanner->found, &scanner->capacity, scanner->count + 1, sizeof newcomer));
+    scanner->found[scanner->count++] = newcomer;
     return TARE_OK;
 }
 
-static tare_status probe_listed(tare_births *births, pid_range range)
+static tare_status probe_listed(tare_pid_scanner *scanner, pid_range range)
 {
     char path[PATH_MAX];
-    tare_format(path, sizeof path, "%s/proc", births->root);
+    tare_format(path, sizeof path, "%s/proc", scanner->root);
     DIR *folder = opendir(path);
     if (!folder)
         return tare_fail(TARE_ERR_SYSTEM, "%s: cannot list: %s", path, strerror(errno));
@@ -80,36 +81,36 @@ static tare_status probe_listed(tare_births *births, pid_range range)
     for (const struct dirent *entry; status == TARE_OK && (entry = readdir(folder));) {
         int pid = (int)strtol(entry->d_name, NULL, 10);
         if (pid > 0 && holds(range, pid))
-            status = probe(births, pid);
+            status = probe(scanner, pid);
     }
     closedir(folder);
     return status;
 }
 
-static tare_status probe_range(tare_births *births, pid_range range)
+static tare_status probe_range(tare_pid_scanner *scanner, pid_range range)
 {
     if (range.last < range.after || range.last - range.after > MOST_PROBES)
-        return probe_listed(births, range);
+        return probe_listed(scanner, range);
     for (int pid = range.after + 1; pid <= range.last; pid++)
-        TARE_TRY(probe(births, pid));
+        TARE_TRY(probe(scanner, pid));
     return TARE_OK;
 }
 
-tare_status tare_births_search(tare_births *births, double now_s)
+tare_status tare_pid_scanner_search(tare_pid_scanner *scanner, double now_s)
 {
     /* A pid is taken a moment before its process appears, so each is tried in two searches. */
-    int newest = read_newest_pid(births);
-    pid_range range = {births->newest_pids[1], newest};
+    int newest = read_newest_pid(scanner);
+    pid_range range = {scanner->newest_pids[1], newest};
 
-    births->count = 0;
-    if (now_s - births->census_s >= (newest ? CENSUS_PERIOD_S : BLIND_CENSUS_PERIOD_S)) {
-        TARE_TRY(probe_listed(births, (pid_range){0, 0}));
-        births->census_s = now_s;
+    scanner->count = 0;
+    if (now_s - scanner->full_scan_s >= (newest ? FULL_SCAN_PERIOD_S : BLIND_SCAN_PERIOD_S)) {
+        TARE_TRY(probe_listed(scanner, (pid_range){0, 0}));
+        scanner->full_scan_s = now_s;
     } else if (newest) {
-        TARE_TRY(probe_range(births, range));
+        TARE_TRY(probe_range(scanner, range));
     }
-    births->newest_pids[1] =
-        births->newest_pids[0] ? births->newest_pids[0] : newest - (newest > 0);
-    births->newest_pids[0] = newest;
+    scanner->newest_pids[1] =
+        scanner->newest_pids[0] ? scanner->newest_pids[0] : newest - (newest > 0);
+    scanner->newest_pids[0] = newest;
     return TARE_OK;
 }

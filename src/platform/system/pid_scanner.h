@@ -5,27 +5,27 @@
 
 #include "platform/system/process.h"
 
-typedef struct tare_birth {
+typedef struct tare_found_process {
     int pid;
     tare_process_stat stat;
-} tare_birth;
+} tare_found_process;
 
-typedef struct tare_births {
-    tare_birth *found; /* by the latest search; some may have been found before */
+typedef struct tare_pid_scanner {
+    tare_found_process *found; /* by the latest search; some may have been found before */
     size_t count, capacity;
 
     const char *root;
     int loadavg_file;
     int newest_pids[2]; /* at the last search and the one before; 0 if unknown */
-    double census_s;    /* when every process was last read */
-} tare_births;
+    double full_scan_s; /* when every process was last read */
+} tare_pid_scanner;
 
-void tare_births_open(tare_births *births, const char *root);
-void tare_births_close(tare_births *births);
+void tare_pid_scanner_open(tare_pid_scanner *scanner, const char *root);
+void tare_pid_scanner_close(tare_pid_scanner *scanner);
 
 /* Leaves out the processes that exist now, which otherwise the first search finds. */
-void tare_births_skip_the_living(tare_births *births, double now_s);
+void tare_pid_scanner_skip_existing(tare_pid_scanner *scanner, double now_s);
 
-tare_status tare_births_search(tare_births *births, double now_s);
+tare_status tare_pid_scanner_search(tare_pid_scanner *scanner, double now_s);
 
 #endif

@@ -49,7 +49,7 @@ static int copy_object(struct dl_phdr_info *object, size_t size, void *context)
     return 0;
 }
 
-bool tare_take_own_pages(void)
+bool tare_make_pages_private(void)
 {
     copy_progress copied = {0};
 

@@ -8,6 +8,6 @@
 
 /* Gives this process a fresh private copy of the code and constants of its executable and
  * libraries, but for the very large ones. False if the system forbids it. */
-bool tare_take_own_pages(void);
+bool tare_make_pages_private(void);
 
 #endif

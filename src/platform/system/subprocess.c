@@ -21,17 +21,17 @@ static tare_status read_back(tare_buffer *output, int file)
     return tare_fail_memory();
 }
 
-static tare_status run(tare_launcher *launcher, const tare_errand *errand,
+static tare_status run(tare_launcher *launcher, const tare_subprocess *subprocess,
                        const tare_program *program, int file)
 {
-    int messages = errand->show_output ? STDERR_FILENO : TARE_STREAM_TAIL;
+    int messages = subprocess->show_output ? STDERR_FILENO : TARE_STREAM_TAIL;
     tare_launch launch = {.program = program,
-                          .directory = errand->directory,
+                          .directory = subprocess->directory,
                           .streams = {TARE_STREAM_NULL, file < 0 ? messages : file, messages},
-                          .timeout_s = errand->timeout_s,
+                          .timeout_s = subprocess->timeout_s,
                           .cpu = -1,
-                          .keep_waiting = errand->keep_waiting,
-                          .context = errand->context};
+                          .keep_waiting = subprocess->keep_waiting,
+                          .context = subprocess->context};
     tare_launch_result result;
 
     TARE_TRY(tare_launcher_run(&result, launcher, &launch));
@@ -39,29 +39,29 @@ static tare_status run(tare_launcher *launcher, const tare_errand *errand,
         return TARE_OK;
 
     const char *tail = tare_launcher_tail(launcher);
-    return tare_fail(TARE_ERR_WORKLOAD, "%s %s%s%s", errand->name,
-                     tare_say_ending(&result, errand->timeout_s).text,
+    return tare_fail(TARE_ERR_WORKLOAD, "%s %s%s%s", subprocess->name,
+                     tare_say_ending(&result, subprocess->timeout_s).text,
                      !*tail               ? ""
                      : strchr(tail, '\n') ? ":\n"
                                           : ": ",
                      tail);
 }
 
-tare_status tare_errand_run(tare_buffer *output, const tare_errand *errand,
-                            const char *const *words)
+tare_status tare_subprocess_run(tare_buffer *output, const tare_subprocess *subprocess,
+                                const char *const *words)
 {
     tare_program program = {0};
     tare_launcher *launcher = NULL;
-    int file = output ? memfd_create("tare-errand", MFD_CLOEXEC) : -1;
+    int file = output ? memfd_create("tare-subprocess", MFD_CLOEXEC) : -1;
     if (output && file < 0)
-        return tare_fail(TARE_ERR_SYSTEM, "cannot make room for the output of %s: %s", errand->name,
-                         strerror(errno));
+        return tare_fail(TARE_ERR_SYSTEM, "cannot make room for the output of %s: %s",
+                         subprocess->name, strerror(errno));
 
     tare_status status = tare_program_from_words(&program, words);
     if (status == TARE_OK)
         status = tare_launcher_open(&launcher);
     if (status == TARE_OK)
-        status = run(launcher, errand, &program, file);
+        status = run(launcher, subprocess, &program, file);
     if (status == TARE_OK && output)
         status = read_back(output, file);
     tare_launcher_close(launcher, true);

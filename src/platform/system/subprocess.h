@@ -4,7 +4,7 @@
 
 #include "core/base/buffer.h"
 
-typedef struct tare_errand {
+typedef struct tare_subprocess {
     const char *name;      /* for errors */
     const char *directory; /* or NULL */
     double timeout_s;      /* 0 for none */
@@ -12,11 +12,11 @@ typedef struct tare_errand {
     /* As for a launch. */
     bool (*keep_waiting)(void *context);
     void *context;
-} tare_errand;
+} tare_subprocess;
 
 /* `words` ends in NULL. `output`, if not NULL, gets the standard output, and has text exactly after
  * a success. A program that fails is TARE_ERR_WORKLOAD. Nothing that it started outlives it. */
-tare_status tare_errand_run(tare_buffer *output, const tare_errand *errand,
-                            const char *const *words);
+tare_status tare_subprocess_run(tare_buffer *output, const tare_subprocess *subprocess,
+                                const char *const *words);
 
 #endif

@@ -11,13 +11,13 @@
 
 #include "core/base/number.h"
 
-/* The janitor waits for a line. If the socket closes without one we were killed, and it gives our
- * other children a moment to die too. Builds leave read-only folders, as Go's modules are. */
+/* The cleaner waits for a line. If the socket closes without one, we were killed, so it gives our
+ * other children a moment to exit. Builds leave read-only folders, such as Go's modules. */
 static char duty[] = "trap '' HUP INT TERM; read -r _ || sleep 1; "
                      "rm -rf -- \"$0\" || { chmod -R u+rwX -- \"$0\"; rm -rf -- \"$0\"; }";
 
 /* Returns 0 or an errno. */
-static int hire_janitor(tare_scratch *scratch, int input)
+static int start_cleaner(tare_temp_folder *scratch, int input)
 {
     char shell[] = "/bin/sh", option[] = "-c";
     posix_spawn_file_actions_t actions;
@@ -30,20 +30,20 @@ static int hire_janitor(tare_scratch *scratch, int input)
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
-    int error = posix_spawn(&scratch->janitor, shell, &actions, &attributes,
+    int error = posix_spawn(&scratch->cleaner, shell, &actions, &attributes,
                             (char *[]){shell, option, duty, scratch->path, NULL}, environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return error;
 }
 
-tare_status tare_scratch_open(tare_scratch *scratch)
+tare_status tare_temp_folder_open(tare_temp_folder *scratch)
 {
     const char *given = getenv("TMPDIR"), *parent = given && *given ? given : "/tmp";
     char absolute[PATH_MAX];
     int ends[2];
 
-    *scratch = (tare_scratch){0};
+    *scratch = (tare_temp_folder){0};
     if (realpath(parent, absolute))
         tare_format(scratch->path, sizeof scratch->path, "%s/tare-XXXXXX", absolute);
     if (!*scratch->path || !mkdtemp(scratch->path))
@@ -52,7 +52,7 @@ tare_status tare_scratch_open(tare_scratch *scratch)
 
     int error = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? 0 : errno;
     if (!error) {
-        error = hire_janitor(scratch, ends[1]);
+        error = start_cleaner(scratch, ends[1]);
         close(ends[1]);
         scratch->line = ends[0];
         if (!error)
@@ -60,17 +60,17 @@ tare_status tare_scratch_open(tare_scratch *scratch)
         close(ends[0]);
     }
     rmdir(scratch->path);
-    scratch->janitor = 0;
+    scratch->cleaner = 0;
     return tare_fail(TARE_ERR_SYSTEM, "cannot start /bin/sh: %s", strerror(error));
 }
 
-void tare_scratch_close(tare_scratch *scratch)
+void tare_temp_folder_close(tare_temp_folder *scratch)
 {
-    if (scratch->janitor <= 0)
+    if (scratch->cleaner <= 0)
         return;
     send(scratch->line, "\n", 1, MSG_NOSIGNAL);
     close(scratch->line);
-    while (waitpid(scratch->janitor, NULL, 0) < 0 && errno == EINTR)
+    while (waitpid(scratch->cleaner, NULL, 0) < 0 && errno == EINTR)
         continue;
-    scratch->janitor = 0;
+    scratch->cleaner = 0;
 }

@@ -7,13 +7,13 @@
 #include <tare/base.h>
 
 /* A zeroed one is closed. */
-typedef struct tare_scratch {
+typedef struct tare_temp_folder {
     char path[PATH_MAX]; /* absolute, and as long as any other's */
-    pid_t janitor;
+    pid_t cleaner;
     int line;
-} tare_scratch;
+} tare_temp_folder;
 
-tare_status tare_scratch_open(tare_scratch *scratch);
-void tare_scratch_close(tare_scratch *scratch);
+tare_status tare_temp_folder_open(tare_temp_folder *scratch);
+void tare_temp_folder_close(tare_temp_folder *scratch);
 
 #endif

@@ -1,4 +1,4 @@
-/* Who belongs to a tree. A process joins by its parent, and stays until it is gone. */
+/* The members of a process tree. A process joins by its parent, and stays until it is gone. */
 #include "platform/system/tree.h"
 #include "platform/system/proc_file.h"
 
@@ -32,13 +32,13 @@ static void release_member(void *member)
     free(member);
 }
 
-static tare_status admit(tare_tree *tree, const tare_birth *birth, bool measured)
+static tare_status admit(tare_tree *tree, const tare_found_process *newcomer, bool measured)
 {
     tare_member *member = calloc(1, sizeof *member);
     if (!member)
         return tare_fail_memory();
 
-    tare_process_open(&member->process, tree->root, birth->pid, &birth->stat,
+    tare_process_open(&member->process, tree->root, newcomer->pid, &newcomer->stat,
                       tree->members.count < MOST_WITH_OPEN_FILES);
     member->is_new = true;
     member->measured = measured;
@@ -49,14 +49,14 @@ static tare_status admit(tare_tree *tree, const tare_birth *birth, bool measured
     return TARE_OK;
 }
 
-/* A member's pid may have passed to a stranger, whose children must not join. */
-static bool is_new_child(const tare_tree *tree, const tare_birth *birth)
+/* A member's pid may have been reused by another process, whose children must not join. */
+static bool is_new_child(const tare_tree *tree, const tare_found_process *newcomer)
 {
-    const tare_member *parent = tare_tree_member(tree, birth->stat.parent);
-    const tare_member *known = tare_tree_member(tree, birth->pid);
+    const tare_member *parent = tare_tree_member(tree, newcomer->stat.parent);
+    const tare_member *known = tare_tree_member(tree, newcomer->pid);
     tare_process_stat stat;
 
-    if (!parent || (known && known->process.stat.start_ticks == birth->stat.start_ticks))
+    if (!parent || (known && known->process.stat.start_ticks == newcomer->stat.start_ticks))
         return false;
     return !tare_process_stat_read(&stat, tree->root, parent->process.pid) ||
            stat.start_ticks == parent->process.stat.start_ticks;
@@ -64,16 +64,16 @@ static bool is_new_child(const tare_tree *tree, const tare_birth *birth)
 
 static tare_status admit_children(tare_tree *tree, double now_s)
 {
-    TARE_TRY(tare_births_search(&tree->births, now_s));
+    TARE_TRY(tare_pid_scanner_search(&tree->scanner, now_s));
 
     /* Once pids have wrapped round, a child can come before its parent. */
     for (size_t before = 0; before != tree->members.count;) {
         before = tree->members.count;
-        for (size_t i = 0; i < tree->births.count; i++) {
-            if (!is_new_child(tree, &tree->births.found[i]))
+        for (size_t i = 0; i < tree->scanner.count; i++) {
+            if (!is_new_child(tree, &tree->scanner.found[i]))
                 continue;
             if (tree->members.count < TARE_TREE_MOST_MEMBERS)
-                TARE_TRY(admit(tree, &tree->births.found[i], true));
+                TARE_TRY(admit(tree, &tree->scanner.found[i], true));
             else
                 tree->overflowed = true;
         }
@@ -154,22 +154,22 @@ tare_status tare_tree_update(tare_tree *tree, double now_s, bool thorough)
 
 /* Reading all of /proc takes milliseconds, and is needless for a root without children. One that
  * is born between the two steps has a later pid. */
-static void spare_the_census(tare_tree *tree, const tare_birth *first, double now_s)
+static void skip_full_scan(tare_tree *tree, const tare_found_process *first, double now_s)
 {
     char children[2];
 
-    tare_births_skip_the_living(&tree->births, now_s);
+    tare_pid_scanner_skip_existing(&tree->scanner, now_s);
     if (first->stat.threads > 1 ||
         !tare_proc_read(children, sizeof children, "%s/proc/%d/task/%d/children", tree->root,
                         first->pid, first->pid) ||
         *children)
-        tree->births.census_s = -INFINITY;
+        tree->scanner.full_scan_s = -INFINITY;
 }
 
 tare_status tare_tree_open(tare_tree *tree, const char *root, const tare_monitor_options *options,
                            double now_s)
 {
-    tare_birth first = {.pid = options->pid};
+    tare_found_process first = {.pid = options->pid};
     bool measured = options->scope != TARE_SCOPE_DESCENDANTS;
 
     *tree = (tare_tree){.root = root,
@@ -179,7 +179,7 @@ tare_status tare_tree_open(tare_tree *tree, const char *root, const tare_monitor
                                    .peak_bytes = NAN,
                                    .peak_largest_bytes = NAN,
                                    .credited_at_s = -INFINITY}};
-    tare_births_open(&tree->births, root);
+    tare_pid_scanner_open(&tree->scanner, root);
     if (!tare_process_stat_read(&first.stat, root, first.pid))
         return errno == ENOENT || errno == ESRCH
                    ? tare_fail(TARE_ERR_NOT_FOUND, "there is no process %d", first.pid)
@@ -191,7 +191,7 @@ tare_status tare_tree_open(tare_tree *tree, const char *root, const tare_monitor
         TARE_TRY(tare_peak_open(&tree->own_peak));
 
     if (!tare_tree_is_one_process(tree))
-        spare_the_census(tree, &first, now_s);
+        skip_full_scan(tree, &first, now_s);
     TARE_TRY(admit(tree, &first, measured));
     TARE_TRY(tare_tree_update(tree, now_s, true));
     tree->counts_the_past = true; /* whoever joins from now on has none before the opening */
@@ -203,6 +203,6 @@ void tare_tree_close(tare_tree *tree)
     if (!tree->root)
         return;
     tare_list_clear(&tree->members, release_member);
-    tare_births_close(&tree->births);
+    tare_pid_scanner_close(&tree->scanner);
     tare_peak_close(tree->own_peak);
 }

@@ -53,7 +53,7 @@ typedef struct tare_tree {
     const char *root;
     tare_scope scope;
     bool counts_the_past; /* of the members that it finds */
-    tare_births births;
+    tare_pid_scanner scanner;
     tare_member *buckets[256];
     tare_peak_window *own_peak; /* if the root is this process */
     tare_usage fresh_debt, old_debt;

@@ -73,7 +73,8 @@ static double estimate(const tare_tree *tree)
         sum += member->process.rss_bytes;
     }
     bytes += fmax(0, most_mapped - tree->memory.most_mapped_bytes);
-    /* Pages shared with strangers count only in part, which could leave the whole below one. */
+    /* Pages shared with other processes count only in part, which could leave the whole below one.
+     */
     return fmin(fmax(bytes, tree->memory.largest_bytes), sum);
 }
 
@@ -96,8 +97,8 @@ static bool is_due(const tare_tree *tree)
                                  : change > small_change && tree->memory.credit_s >= reserve_s;
 }
 
-/* The kernel divides a library's pages among strangers too, so the members' parts can add up to
- * less than one of them maps alone. */
+/* The kernel divides a library's pages among other processes too, so the members' parts can add up
+ * to less than one of them maps alone. */
 typedef struct file_pages {
     double parts_bytes, most_bytes;
 } file_pages;

@@ -65,7 +65,7 @@ static tare_status store_series(void *point, tare_any_record *record, const tare
 
 static tare_status store_event(void *point, tare_any_record *record, const tare_place *place)
 {
-    return tare_place_blame(place, tare_point_add_event(point, &record->event));
+    return tare_place_error(place, tare_point_add_event(point, &record->event));
 }
 
 /* Those of the Point, or without one, of the Run. */
@@ -114,7 +114,7 @@ static tare_status store_comparison(void *run, tare_any_record *record, const ta
 
 static tare_status store_metric_def(void *run, tare_any_record *record, const tare_place *place)
 {
-    return tare_place_blame(place, tare_run_define_metric(run, &record->metric_def));
+    return tare_place_error(place, tare_run_define_metric(run, &record->metric_def));
 }
 
 tare_status tare_read_metric_defs(tare_run *run, const tare_place *object)
@@ -124,12 +124,12 @@ tare_status tare_read_metric_defs(tare_run *run, const tare_place *object)
 
 static tare_status store_job(void *run, tare_any_record *record, const tare_place *place)
 {
-    return tare_place_blame(place, tare_run_set_job(run, &record->job));
+    return tare_place_error(place, tare_run_set_job(run, &record->job));
 }
 
 static tare_status store_info(void *run, tare_any_record *record, const tare_place *place)
 {
-    return tare_place_blame(place, tare_run_set_info(run, &record->run_info));
+    return tare_place_error(place, tare_run_set_info(run, &record->run_info));
 }
 
 static tare_status check_version(const tare_place *root)
@@ -230,13 +230,13 @@ static bool recognise(const tare_json *head, const tare_json *first_row)
 
 static tare_status read_head(tare_json_import *import, const tare_place *head)
 {
-    import->draft.has_id = true;
-    return read_run(import->draft.run, head->value);
+    import->builder.has_id = true;
+    return read_run(import->builder.run, head->value);
 }
 
 static tare_status read_row(tare_json_import *import, const tare_place *row)
 {
-    return read_one(import->draft.run, row, &tare_point_info_schema, store_point);
+    return read_one(import->builder.run, row, &tare_point_info_schema, store_point);
 }
 
 const tare_json_format tare_run_format = {

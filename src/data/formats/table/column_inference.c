@@ -6,7 +6,7 @@
 #include "data/formats/table/sheet.h"
 #include "data/formats/text.h"
 
-static void survey_date(tare_sheet *sheet, const char *text)
+static void inspect_date(tare_sheet *sheet, const char *text)
 {
     bool as_day = *tare_read_date(text, TARE_DAY_FIRST).text;
     bool as_month = *tare_read_date(text, TARE_MONTH_FIRST).text;
@@ -15,14 +15,14 @@ static void survey_date(tare_sheet *sheet, const char *text)
     sheet->has_month_first |= as_month && !as_day;
 }
 
-static void survey_cell(tare_sheet *sheet, tare_column *column)
+static void inspect_cell(tare_sheet *sheet, tare_column *column)
 {
     const char *text = tare_sheet_text(sheet, column);
     tare_cell cell = tare_read_cell(text, '.');
     size_t *proof = cell.mark == '.' ? &column->point_line : &column->comma_line;
 
     if (column->heading.role == TARE_ROLE_DATE && strspn(text, "0123456789") <= 2)
-        survey_date(sheet, text);
+        inspect_date(sheet, text);
     column->texts += cell.kind == TARE_CELL_TEXT;
     if (cell.kind != TARE_CELL_NUMBER)
         return;
@@ -33,18 +33,18 @@ static void survey_cell(tare_sheet *sheet, tare_column *column)
         *proof = sheet->row.start.line;
 }
 
-static tare_status survey_rows(tare_sheet *sheet)
+static tare_status inspect_rows(tare_sheet *sheet)
 {
     for (;; sheet->row_count++) {
         TARE_TRY(tare_sheet_next(sheet));
         if (sheet->row.count == 0)
             return TARE_OK;
         for (size_t i = 0; i < sheet->width && i < sheet->row.filled; i++)
-            survey_cell(sheet, &sheet->columns[i]);
+            inspect_cell(sheet, &sheet->columns[i]);
     }
 }
 
-/* Where "value" is absent, the names that describe it are ordinary ones. */
+/* Without a "value" column, headings such as "lower" and "unit" are ordinary columns. */
 static tare_role settle_role(const tare_sheet *sheet, const tare_column *column, bool has_value)
 {
     tare_role role = column->heading.role;
@@ -105,7 +105,8 @@ static void settle_roles(tare_sheet *sheet)
         heading->has_direction |= is_spread; /* and so stays "info" */
         if (!sheet->with_role[heading->role])
             sheet->with_role[heading->role] = column;
-        /* A column of units speaks of "value", or else of the results nearest before it. */
+        /* A column of units applies to "value", or else to the nearest measured column before it.
+         */
         if (heading->role == TARE_ROLE_VALUE ||
             (!has_value && heading->role == TARE_ROLE_MEASURE && !*heading->unit &&
              (!sheet->takes_unit || !sheet->with_role[TARE_ROLE_UNIT])))
@@ -165,13 +166,13 @@ static tare_status check_names(const tare_sheet *sheet)
     return status;
 }
 
-tare_status tare_sheet_survey(tare_sheet *sheet)
+tare_status tare_infer_columns(tare_sheet *sheet)
 {
     bool has_numbers = false, has_known_heading = false;
 
     for (size_t i = 0; i < sheet->width; i++)
         has_known_heading |= sheet->columns[i].heading.role >= TARE_ROLE_NAME;
-    TARE_TRY(survey_rows(sheet));
+    TARE_TRY(inspect_rows(sheet));
     settle_roles(sheet);
     settle_marks(sheet);
     for (size_t i = 0; i < sheet->width; i++)

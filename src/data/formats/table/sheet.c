@@ -13,7 +13,7 @@ tare_status tare_sheet_open(tare_sheet *sheet, tare_source *source)
     *sheet = (tare_sheet){.source = source};
     TARE_TRY(tare_sheet_find_header(sheet));
     sheet->row.next = sheet->body;
-    return tare_sheet_survey(sheet);
+    return tare_infer_columns(sheet);
 }
 
 void tare_sheet_close(tare_sheet *sheet)
@@ -24,7 +24,7 @@ void tare_sheet_close(tare_sheet *sheet)
     tare_csv_clear(&sheet->row);
 }
 
-tare_status tare_sheet_blame(const tare_sheet *sheet, tare_status status)
+tare_status tare_sheet_locate_error(const tare_sheet *sheet, tare_status status)
 {
     if (status == TARE_OK || status == TARE_ERR_MEMORY)
         return status;
@@ -94,7 +94,7 @@ tare_status tare_sheet_next(tare_sheet *sheet)
             sheet->row.next = sheet->body;
             return TARE_OK;
         }
-        TARE_TRY(tare_sheet_blame(sheet, classify_row(&is_data, sheet)));
+        TARE_TRY(tare_sheet_locate_error(sheet, classify_row(&is_data, sheet)));
     }
     return TARE_OK;
 }
@@ -114,7 +114,7 @@ tare_status tare_sheet_number(tare_cell *out, const tare_sheet *sheet, const tar
     const char *text = tare_sheet_text(sheet, column);
 
     *out = tare_read_cell(text, (char)(column ? column->mark : 0));
-    /* Semicolons are the sign of a country where a point may group thousands. */
+    /* Semicolons suggest a locale in which a point may group thousands. */
     if (out->kind == TARE_CELL_AMBIGUOUS && sheet->row.separator != ';' && !strchr(text, ','))
         *out = tare_read_cell(text, '.');
     if (column && out->kind == TARE_CELL_AMBIGUOUS)

@@ -55,13 +55,13 @@ tare_status tare_sheet_metric_spec(tare_metric_spec *out, const tare_sheet *shee
 void tare_sheet_digest_row(const tare_sheet *sheet, tare_digest *digest);
 
 /* Puts the current line before the message of a failure. */
-tare_status tare_sheet_blame(const tare_sheet *sheet, tare_status status);
+tare_status tare_sheet_locate_error(const tare_sheet *sheet, tare_status status);
 /* Adds the warnings about the table as a whole. */
 tare_status tare_sheet_warn(const tare_sheet *sheet, tare_run *run);
 
 /* The steps of opening. */
 tare_status tare_sheet_find_header(tare_sheet *sheet);
-tare_status tare_sheet_survey(tare_sheet *sheet);
+tare_status tare_infer_columns(tare_sheet *sheet);
 
 tare_status tare_read_google_csv(tare_sheet *sheet);
 

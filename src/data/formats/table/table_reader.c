@@ -17,13 +17,13 @@ typedef struct table_reader {
     tare_sheet sheet;
     const tare_column *name;    /* or NULL */
     const tare_column *run_key; /* what tells one Run from another, or NULL */
-    tare_table drafts;
+    tare_table builders;
 } table_reader;
 
-static void free_draft(void *draft)
+static void free_builder(void *builder)
 {
-    tare_draft_close(draft);
-    free(draft);
+    tare_builder_close(builder);
+    free(builder);
 }
 
 static tare_digest digest_identity(const tare_sheet *sheet)
@@ -84,27 +84,27 @@ static tare_status choose_keys(table_reader *state)
     return TARE_OK;
 }
 
-static tare_status begin_run(tare_draft *draft, tare_sheet *sheet)
+static tare_status begin_run(tare_run_builder *builder, tare_sheet *sheet)
 {
     const char *id = tare_sheet_text_of(sheet, TARE_ROLE_RUN);
     const char *machine = tare_sheet_text_of(sheet, TARE_ROLE_MACHINE);
     tare_timestamp date;
 
-    TARE_TRY(tare_draft_open(draft, sheet->source, sheet->is_hyperfine ? "hyperfine" : "csv"));
+    TARE_TRY(tare_builder_open(builder, sheet->source, sheet->is_hyperfine ? "hyperfine" : "csv"));
     TARE_TRY(tare_sheet_date(&date, sheet));
-    TARE_TRY(tare_draft_describe(draft, date.text, tare_sheet_text_of(sheet, TARE_ROLE_COMMIT),
-                                 tare_sheet_text_of(sheet, TARE_ROLE_BRANCH)));
+    TARE_TRY(tare_builder_describe(builder, date.text, tare_sheet_text_of(sheet, TARE_ROLE_COMMIT),
+                                   tare_sheet_text_of(sheet, TARE_ROLE_BRANCH)));
     if (*machine)
-        TARE_TRY(tare_map_set(tare_run_environment(draft->run), "machine", machine));
+        TARE_TRY(tare_map_set(tare_run_environment(builder->run), "machine", machine));
     if (!*id)
         return TARE_OK;
     /* Only tare's own export has ids that no other file will use for another Run. */
     if (sheet->with_role[TARE_ROLE_TAGS] && sheet->with_role[TARE_ROLE_DATE])
-        return tare_draft_set_id(draft, id);
-    return tare_map_set(tare_run_metadata(draft->run), "run", id);
+        return tare_builder_set_id(builder, id);
+    return tare_map_set(tare_run_metadata(builder->run), "run", id);
 }
 
-static tare_status find_draft(tare_draft **out, table_reader *state)
+static tare_status find_builder(tare_run_builder **out, table_reader *state)
 {
     const tare_sheet *sheet = &state->sheet;
     const char *parts[] = {
@@ -115,13 +115,13 @@ static tare_status find_draft(tare_draft **out, table_reader *state)
     for (size_t i = 0; i < TARE_COUNT_OF(parts); i++)
         tare_digest_add(&digest, parts[i], strlen(parts[i]));
     tare_id key = tare_digest_id(digest);
-    *out = tare_table_get(&state->drafts, key.text);
+    *out = tare_table_get(&state->builders, key.text);
     if (*out)
         return TARE_OK;
-    if (state->drafts.count == MOST_RUNS)
+    if (state->builders.count == MOST_RUNS)
         return tare_fail(TARE_ERR_FORMAT, "past the limit of a million Runs");
-    TARE_TRY(tare_table_put(&state->drafts, key.text, calloc(1, sizeof **out), free_draft));
-    *out = tare_table_get(&state->drafts, key.text);
+    TARE_TRY(tare_table_put(&state->builders, key.text, calloc(1, sizeof **out), free_builder));
+    *out = tare_table_get(&state->builders, key.text);
     return begin_run(*out, &state->sheet);
 }
 
@@ -151,7 +151,8 @@ static tare_status set_tag(tare_map *tags, const char *key, const char *cell)
     return tare_map_set(tags, key, whole);
 }
 
-static tare_status find_entry(tare_entry **out, const table_reader *state, tare_draft *draft)
+static tare_status find_entry(tare_entry **out, const table_reader *state,
+                              tare_run_builder *builder)
 {
     const tare_sheet *sheet = &state->sheet;
     const char *scenario = sheet->is_hyperfine ? "command" : "benchmark";
@@ -164,12 +165,12 @@ static tare_status find_entry(tare_entry **out, const table_reader *state, tare_
         const tare_column *column = &sheet->columns[i];
         const char *cell = tare_csv_cell(&sheet->row, i);
         if (*cell && column->heading.role == TARE_ROLE_TAG && column != state->name)
-            TARE_TRY(set_tag(&draft->tags, column->heading.name, cell));
+            TARE_TRY(set_tag(&builder->tags, column->heading.name, cell));
     }
-    TARE_TRY(read_tags(&draft->tags, tare_sheet_text_of(sheet, TARE_ROLE_TAGS)));
+    TARE_TRY(read_tags(&builder->tags, tare_sheet_text_of(sheet, TARE_ROLE_TAGS)));
     if (sheet->with_role[TARE_ROLE_SCENARIO])
         scenario = tare_sheet_text_of(sheet, TARE_ROLE_SCENARIO);
-    return tare_draft_entry(out, draft, name, scenario);
+    return tare_builder_entry(out, builder, name, scenario);
 }
 
 static tare_status read_spread(tare_metric *summary, const tare_sheet *sheet, const char *unit)
@@ -187,8 +188,8 @@ static tare_status read_spread(tare_metric *summary, const tare_sheet *sheet, co
     return TARE_OK;
 }
 
-static tare_status read_measure(const tare_sheet *sheet, tare_draft *draft, tare_entry *entry,
-                                const tare_column *column)
+static tare_status read_measure(const tare_sheet *sheet, tare_run_builder *builder,
+                                tare_entry *entry, const tare_column *column)
 {
     tare_metric summary = TARE_METRIC_INIT;
     bool is_value = column->heading.role == TARE_ROLE_VALUE;
@@ -208,20 +209,20 @@ static tare_status read_measure(const tare_sheet *sheet, tare_draft *draft, tare
     summary.value = cell.value;
     if (cell.kind == TARE_CELL_EMPTY || summary.n > 0 || !isnan(summary.lower) ||
         !isnan(summary.stddev))
-        return tare_draft_summary(draft, entry, spec, &summary);
-    return tare_draft_sample(draft, entry, spec, cell.value);
+        return tare_builder_summary(builder, entry, spec, &summary);
+    return tare_builder_sample(builder, entry, spec, cell.value);
 }
 
 static tare_status read_row(table_reader *state)
 {
     const tare_sheet *sheet = &state->sheet;
     const char *status = tare_sheet_text_of(sheet, TARE_ROLE_STATUS);
-    tare_draft *draft;
+    tare_run_builder *builder;
     tare_entry *entry;
 
-    TARE_TRY(find_draft(&draft, state));
-    tare_sheet_digest_row(sheet, &draft->digest);
-    TARE_TRY(find_entry(&entry, state, draft));
+    TARE_TRY(find_builder(&builder, state));
+    tare_sheet_digest_row(sheet, &builder->digest);
+    TARE_TRY(find_entry(&entry, state, builder));
     if (tare_is_one_of(status, "skipped|skip"))
         return tare_entry_end(entry, TARE_OUTCOME_SKIPPED, NULL);
     if (tare_is_one_of(status, "failed|fail|failure|error|timeout|oom|crashed"))
@@ -229,7 +230,7 @@ static tare_status read_row(table_reader *state)
                               tare_is_one_of(status, "failed") ? NULL : status);
     for (size_t i = 0; i < sheet->width && i < sheet->row.count; i++) {
         if (tare_column_is_measured(&sheet->columns[i]))
-            TARE_TRY(read_measure(sheet, draft, entry, &sheet->columns[i]));
+            TARE_TRY(read_measure(sheet, builder, entry, &sheet->columns[i]));
     }
     return TARE_OK;
 }
@@ -276,17 +277,17 @@ static tare_status read_all(table_reader *state, tare_source *source)
     TARE_TRY(choose_keys(state));
     for (size_t i = 0; i < sheet->row_count; i++) {
         TARE_TRY(tare_sheet_next(sheet));
-        TARE_TRY(tare_sheet_blame(sheet, read_row(state)));
+        TARE_TRY(tare_sheet_locate_error(sheet, read_row(state)));
     }
-    for (size_t i = 0; i < state->drafts.count; i++) {
-        tare_draft *draft = tare_table_at(&state->drafts, i);
-        TARE_TRY(tare_draft_finish(draft));
-        TARE_TRY(warn_of_settings(sheet, draft->run));
-        if (i + 1 == state->drafts.count) {
-            draft->has_id &= !sheet->is_cut; /* a part must not pass for the whole */
-            TARE_TRY(tare_sheet_warn(sheet, draft->run));
+    for (size_t i = 0; i < state->builders.count; i++) {
+        tare_run_builder *builder = tare_table_at(&state->builders, i);
+        TARE_TRY(tare_builder_finish(builder));
+        TARE_TRY(warn_of_settings(sheet, builder->run));
+        if (i + 1 == state->builders.count) {
+            builder->has_id &= !sheet->is_cut; /* a part must not pass for the whole */
+            TARE_TRY(tare_sheet_warn(sheet, builder->run));
         }
-        TARE_TRY(tare_draft_deliver(draft));
+        TARE_TRY(tare_builder_deliver(builder));
     }
     return TARE_OK;
 }
@@ -296,7 +297,7 @@ tare_status tare_read_table(tare_source *source)
     table_reader state = {0};
     tare_status status = read_all(&state, source);
 
-    tare_table_clear(&state.drafts, free_draft);
+    tare_table_clear(&state.builders, free_builder);
     tare_sheet_close(&state.sheet);
     return status;
 }

@@ -36,24 +36,26 @@ static bool recognise(const tare_json *head, const tare_json *first_row)
 }
 
 /* A metric that the result gives itself keeps its name. */
-static tare_status read_each(tare_draft *draft, tare_entry *entry, const tare_json *object,
+static tare_status read_each(tare_run_builder *builder, tare_entry *entry, const tare_json *object,
                              const reading *readings)
 {
     for (const reading *at = readings; at->key; at++) {
         if (tare_json_get(object, at->key) && !tare_point_metric(entry->point, at->spec.name))
-            TARE_TRY(tare_draft_value(draft, entry, at->spec,
-                                      tare_json_get_number(object, at->key) * at->factor));
+            TARE_TRY(tare_builder_value(builder, entry, at->spec,
+                                        tare_json_get_number(object, at->key) * at->factor));
     }
     return TARE_OK;
 }
 
-static tare_status read_timing(tare_draft *draft, tare_entry *entry, const tare_json *timing)
+static tare_status read_timing(tare_run_builder *builder, tare_entry *entry,
+                               const tare_json *timing)
 {
     const tare_json *times = tare_json_get(timing, "per_batch_times");
     double wall_s = tare_json_get_number(timing, "wall_clock_sec"), timed_s = 0;
 
-    TARE_TRY(tare_draft_value(draft, entry, TARE_TIME_IN("s"), NAN)); /* unless there are batches */
-    TARE_TRY(tare_sample_each(draft, entry, TARE_TIME_IN("s"), times));
+    TARE_TRY(
+        tare_builder_value(builder, entry, TARE_TIME_IN("s"), NAN)); /* unless there are batches */
+    TARE_TRY(tare_sample_each(builder, entry, TARE_TIME_IN("s"), times));
     for (size_t i = 0; i < tare_json_length(times); i++)
         timed_s += tare_json_to_number(tare_json_item(times, i));
     if (timed_s > 0 && timed_s < wall_s / 2)
@@ -61,20 +63,20 @@ static tare_status read_timing(tare_draft *draft, tare_entry *entry, const tare_
                                  "The batch times cover only %.0f%% of the wall clock: they leave "
                                  "out fetching and warm-up. Compare wall_time as well.",
                                  100 * timed_s / wall_s));
-    return read_each(draft, entry, timing, timings);
+    return read_each(builder, entry, timing, timings);
 }
 
-static tare_status describe(tare_draft *draft, const tare_place *head)
+static tare_status describe(tare_run_builder *builder, const tare_place *head)
 {
     double seconds = fmax(0, tare_json_get_number(head->value, "timestamp"));
     tare_timestamp stamp = tare_read_date(tare_format_exactly(seconds).text, TARE_DAY_FIRST);
     tare_place metadata = {tare_json_get(head->value, "metadata"), head, "metadata", 0};
 
-    TARE_TRY(tare_draft_describe(draft, stamp.text, NULL, NULL));
-    TARE_TRY(tare_place_read_map(tare_run_metadata(draft->run), head, "metadata"));
+    TARE_TRY(tare_builder_describe(builder, stamp.text, NULL, NULL));
+    TARE_TRY(tare_place_read_map(tare_run_metadata(builder->run), head, "metadata"));
     if (tare_json_first(tare_json_get(metadata.value, "environment")).key)
-        TARE_TRY(tare_place_read_map(tare_run_environment(draft->run), &metadata, "environment"));
-    return tare_copy_member(tare_run_metadata(draft->run), "config", head->value, "config");
+        TARE_TRY(tare_place_read_map(tare_run_environment(builder->run), &metadata, "environment"));
+    return tare_copy_member(tare_run_metadata(builder->run), "config", head->value, "config");
 }
 
 static tare_status read_head(tare_json_import *import, const tare_place *head)
@@ -82,19 +84,19 @@ static tare_status read_head(tare_json_import *import, const tare_place *head)
     const char *name, *domain = tare_json_get_text(head->value, "domain");
     const tare_json *timing = tare_json_get(head->value, "timing");
     const tare_json *usage = tare_json_get(head->value, "resources");
-    tare_draft *draft = &import->draft;
+    tare_run_builder *builder = &import->builder;
     tare_entry *entry;
 
     TARE_TRY(tare_place_text(&name, head, "name"));
-    TARE_TRY(describe(draft, head));
-    TARE_TRY(tare_place_read_map(&draft->tags, head, "tags"));
-    TARE_TRY(tare_draft_entry(&entry, draft, name, domain ? domain : ""));
+    TARE_TRY(describe(builder, head));
+    TARE_TRY(tare_place_read_map(&builder->tags, head, "tags"));
+    TARE_TRY(tare_builder_entry(&entry, builder, name, domain ? domain : ""));
     TARE_TRY(tare_read_metrics(entry->point, head));
     if (timing && !tare_point_metric(entry->point, "time"))
-        TARE_TRY(read_timing(draft, entry, timing));
+        TARE_TRY(read_timing(builder, entry, timing));
     /* Without samples, the summary's zeros are not readings. */
     return tare_json_get_number(usage, "num_samples") > 0
-               ? read_each(draft, entry, usage, resources)
+               ? read_each(builder, entry, usage, resources)
                : TARE_OK;
 }
 

@@ -22,7 +22,7 @@ static const struct {
                 {"allocs/op", {"allocations", "", TARE_DIRECTION_LOWER}}};
 
 typedef struct go_reader {
-    tare_draft draft;
+    tare_run_builder builder;
     tare_buffer line, name;  /* the name is that of a benchmark whose result is still to come */
     tare_map settings;       /* the "key: value" lines, as they stand */
     tare_map varying;        /* the keys that tell benchmarks apart */
@@ -96,24 +96,24 @@ static const char *split_setting(char *line)
     return colon + 1 + strspn(colon + 1, SPACE);
 }
 
-static tare_status describe(tare_draft *draft, const char *key, const char *value)
+static tare_status describe(tare_run_builder *builder, const char *key, const char *value)
 {
     if (tare_is_one_of(key, "date|commit|branch"))
-        return tare_draft_describe(draft, *key == 'd' ? value : NULL, *key == 'c' ? value : NULL,
-                                   *key == 'b' ? value : NULL);
+        return tare_builder_describe(builder, *key == 'd' ? value : NULL,
+                                     *key == 'c' ? value : NULL, *key == 'b' ? value : NULL);
     if (tare_is_one_of(key, "cpu|goos|goarch")) {
         const char *fact = *key == 'c' ? "cpu" : key[2] == 'o' ? "os" : "architecture";
         const char *as_uname = tare_is_one_of(value, "amd64")   ? "x86_64"
                                : tare_is_one_of(value, "arm64") ? "aarch64"
                                                                 : value;
-        return tare_map_set(tare_run_environment(draft->run), fact, as_uname);
+        return tare_map_set(tare_run_environment(builder->run), fact, as_uname);
     }
-    return strcmp(key, "pkg") ? tare_map_set(tare_run_metadata(draft->run), key, value) : TARE_OK;
+    return strcmp(key, "pkg") ? tare_map_set(tare_run_metadata(builder->run), key, value) : TARE_OK;
 }
 
 /* A key that has one value throughout describes the Run. As a tag, it would keep the benchmarks
  * from matching those of another machine or commit. */
-static tare_status survey_line(go_reader *state, char *line)
+static tare_status scan_line(go_reader *state, char *line)
 {
     const char *value = split_setting(line);
 
@@ -128,7 +128,7 @@ static tare_status survey_line(go_reader *state, char *line)
 
     const char *before = tare_map_get(&state->settings, line);
     if (!before) {
-        TARE_TRY(describe(&state->draft, line, value));
+        TARE_TRY(describe(&state->builder, line, value));
         return tare_map_set(&state->settings, line, value);
     }
     if (strcmp(before, value) != 0 && strcmp(line, "date") != 0)
@@ -146,9 +146,9 @@ static tare_status find_entry(tare_entry **out, go_reader *state, const char *na
     for (size_t i = 0; (key = tare_map_key_at(&state->varying, i)); i++) {
         const char *value = tare_map_get(&state->settings, key);
         if (value && *value)
-            TARE_TRY(tare_map_set(&state->draft.tags, key, value));
+            TARE_TRY(tare_map_set(&state->builder.tags, key, value));
     }
-    return tare_draft_entry(out, &state->draft, name, "benchmark");
+    return tare_builder_entry(out, &state->builder, name, "benchmark");
 }
 
 static tare_metric_spec spec_of(const go_reader *state, const char *unit)
@@ -179,7 +179,7 @@ static tare_status read_result(go_reader *state, char *result)
         unit = (char *)next_field(value);
         value = (char *)next_field(unit);
         unit[strcspn(unit, SPACE)] = '\0';
-        TARE_TRY(tare_draft_sample(&state->draft, entry, spec_of(state, unit), number));
+        TARE_TRY(tare_builder_sample(&state->builder, entry, spec_of(state, unit), number));
     }
     tare_buffer_rewind(&state->name);
     return TARE_OK;
@@ -214,9 +214,9 @@ static bool stops_short(const go_reader *state, const char *line, const char *re
         if (tare_starts_with(standard[i].unit, unit))
             return strcmp(standard[i].unit, unit) != 0;
     }
-    for (size_t i = 0; (def = tare_run_metric_def_at(state->draft.run, i)); i++) {
+    for (size_t i = 0; (def = tare_run_metric_def_at(state->builder.run, i)); i++) {
         if (tare_starts_with(def->name, unit))
-            return !tare_run_metric_def(state->draft.run, unit);
+            return !tare_run_metric_def(state->builder.run, unit);
     }
     return false;
 }
@@ -259,7 +259,7 @@ static tare_status read_line(go_reader *state, char *line, bool is_unfinished)
     return read_outcome(state, rest);
 }
 
-static tare_status read_lines(go_reader *state, const char *text, bool surveying)
+static tare_status read_lines(go_reader *state, const char *text, bool is_first_pass)
 {
     for (const char *line = text, *end; *line; line = end) {
         size_t length = strcspn(line, "\n");
@@ -270,10 +270,10 @@ static tare_status read_lines(go_reader *state, const char *text, bool surveying
         tare_buffer_add_bytes(&state->line, line, length);
         if (state->line.failed)
             return tare_fail_memory();
-        if (surveying && length > 0)
-            tare_digest_add(&state->draft.digest, line, length);
-        TARE_TRY(surveying ? survey_line(state, state->line.text)
-                           : read_line(state, state->line.text, end[-1] != '\n'));
+        if (is_first_pass && length > 0)
+            tare_digest_add(&state->builder.digest, line, length);
+        TARE_TRY(is_first_pass ? scan_line(state, state->line.text)
+                               : read_line(state, state->line.text, end[-1] != '\n'));
     }
     return TARE_OK;
 }
@@ -285,13 +285,13 @@ static tare_status read_all(go_reader *state, tare_source *source)
         if (at[0] == '\xc2' && at[1] == '\xa0')
             at[0] = at[1] = ' ';
     }
-    TARE_TRY(tare_draft_open(&state->draft, source, "go"));
+    TARE_TRY(tare_builder_open(&state->builder, source, "go"));
     TARE_TRY(tare_map_set(&state->varying, "pkg", ""));
     TARE_TRY(read_lines(state, source->text.text, true));
     tare_map_clear(&state->settings);
     TARE_TRY(read_lines(state, source->text.text, false));
 
-    tare_run *run = state->draft.run;
+    tare_run *run = state->builder.run;
     if (tare_run_point_count(run) == 0)
         return tare_fail(TARE_ERR_FORMAT, "this output of `go test` holds no benchmark results%s",
                          state->is_cut ? ": is it truncated?" : "");
@@ -301,7 +301,7 @@ static tare_status read_all(go_reader *state, tare_source *source)
         TARE_TRY(tare_run_add_warning(run, TARE_CUT_SHORT));
     else if (state->is_open && !state->has_failed)
         TARE_TRY(tare_run_add_warning(run, "No PASS ends the output, so it may be truncated."));
-    return tare_draft_deliver(&state->draft);
+    return tare_builder_deliver(&state->builder);
 }
 
 tare_status tare_read_go(tare_source *source)
@@ -309,7 +309,7 @@ tare_status tare_read_go(tare_source *source)
     go_reader state = {0};
     tare_status status = read_all(&state, source);
 
-    tare_draft_close(&state.draft);
+    tare_builder_close(&state.builder);
     tare_buffer_clear(&state.line);
     tare_buffer_clear(&state.name);
     tare_map_clear(&state.settings);

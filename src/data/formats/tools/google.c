@@ -50,13 +50,14 @@ static tare_status find_entry(tare_google_reader *reader, const tare_google_row 
                               const char *aggregate)
 {
     if (row->run_name || !aggregate)
-        return tare_draft_entry(&reader->entry, reader->draft,
-                                row->run_name ? row->run_name : row->name, "benchmark");
+        return tare_builder_entry(&reader->entry, reader->builder,
+                                  row->run_name ? row->run_name : row->name, "benchmark");
 
     size_t length = strlen(row->name), suffix = strlen(aggregate) + 1;
     char *name = strndup(row->name, length > suffix ? length - suffix : length);
-    tare_status status = name ? tare_draft_entry(&reader->entry, reader->draft, name, "benchmark")
-                              : tare_fail_memory();
+    tare_status status =
+        name ? tare_builder_entry(&reader->entry, reader->builder, name, "benchmark")
+             : tare_fail_memory();
     free(name);
     return status;
 }
@@ -122,12 +123,12 @@ tare_status tare_google_add(tare_google_reader *reader, const char *key, double 
     tare_metric summary = TARE_METRIC_INIT;
 
     if (reader->kind == TARE_GOOGLE_REPETITION)
-        return tare_draft_sample(reader->draft, reader->entry, spec, value);
+        return tare_builder_sample(reader->builder, reader->entry, spec, value);
     if (reader->entry->has_samples)
         return TARE_OK;
     summary.n = reader->repetitions;
     *(reader->kind == TARE_GOOGLE_MEAN ? &summary.value : &summary.stddev) = value;
-    return tare_draft_summary(reader->draft, reader->entry, spec, &summary);
+    return tare_builder_summary(reader->builder, reader->entry, spec, &summary);
 }
 
 tare_status tare_google_warn(tare_run *run, bool is_debug_build, bool scales_frequency)

@@ -21,9 +21,9 @@ typedef enum tare_google_kind {
     TARE_GOOGLE_STDDEV
 } tare_google_kind;
 
-/* Starts zeroed but for `draft`. The rest describes the latest row. */
+/* Starts zeroed but for `builder`. The rest describes the latest row. */
 typedef struct tare_google_reader {
-    tare_draft *draft;
+    tare_run_builder *builder;
     tare_entry *entry;
     tare_google_kind kind;
     bool is_aggregate;

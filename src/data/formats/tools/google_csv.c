@@ -8,7 +8,7 @@
 
 typedef struct google_csv_reader {
     tare_sheet *sheet;
-    tare_draft draft;
+    tare_run_builder builder;
     tare_google_reader google;
     tare_csv ahead;
     const tare_column *name, *iterations, *time_unit, *error_occurred, *error_message;
@@ -24,7 +24,7 @@ static const tare_column *column_titled(const tare_sheet *sheet, const char *tit
 }
 
 /* What --benchmark_out writes above the header. */
-static tare_status read_context(tare_draft *draft, const char *text, const char *header)
+static tare_status read_context(tare_run_builder *builder, const char *text, const char *header)
 {
     size_t length = (size_t)(header - text);
     const char *cpus = memmem(text, length, "Run on (", strlen("Run on ("));
@@ -32,14 +32,14 @@ static tare_status read_context(tare_draft *draft, const char *text, const char 
     for (const char *line = text; line < header; line = tare_next_line(line)) {
         char date[48];
         tare_format(date, sizeof date, "%.*s", (int)strcspn(line, ",;\t\n"), line);
-        TARE_TRY(tare_draft_describe(draft, strchr(date, ':') ? date : NULL, NULL, NULL));
+        TARE_TRY(tare_builder_describe(builder, strchr(date, ':') ? date : NULL, NULL, NULL));
     }
 
     size_t cpu_count = cpus ? tare_count_of(tare_read_double(cpus + strlen("Run on ("), NULL)) : 0;
     if (cpu_count > 0)
-        TARE_TRY(
-            tare_map_set_number(tare_run_environment(draft->run), "cpu_count", (double)cpu_count));
-    return tare_google_warn(draft->run, memmem(text, length, "as DEBUG", strlen("as DEBUG")),
+        TARE_TRY(tare_map_set_number(tare_run_environment(builder->run), "cpu_count",
+                                     (double)cpu_count));
+    return tare_google_warn(builder->run, memmem(text, length, "as DEBUG", strlen("as DEBUG")),
                             memmem(text, length, "CPU scaling is", strlen("CPU scaling is")));
 }
 
@@ -69,7 +69,7 @@ static tare_status read_row(google_csv_reader *state)
     const tare_sheet *sheet = state->sheet;
 
     TARE_TRY(begin_row(state));
-    tare_sheet_digest_row(sheet, &state->draft.digest);
+    tare_sheet_digest_row(sheet, &state->builder.digest);
     for (size_t i = 0; i < sheet->width && i < sheet->row.filled; i++) {
         const tare_column *column = &sheet->columns[i];
         bool is_standard = tare_is_one_of(column->heading.name,
@@ -91,24 +91,24 @@ static tare_status read_all(google_csv_reader *state)
 {
     tare_sheet *sheet = state->sheet;
 
-    TARE_TRY(tare_draft_open(&state->draft, sheet->source, "google-benchmark"));
-    TARE_TRY(read_context(&state->draft, sheet->source->text.text, sheet->header.text));
+    TARE_TRY(tare_builder_open(&state->builder, sheet->source, "google-benchmark"));
+    TARE_TRY(read_context(&state->builder, sheet->source->text.text, sheet->header.text));
     for (;;) {
         TARE_TRY(tare_sheet_next(sheet));
         if (sheet->row.count == 0)
             break;
         /* Shorter rows are what the program printed between the results. */
         if (sheet->row.count >= 4)
-            TARE_TRY(tare_sheet_blame(sheet, read_row(state)));
+            TARE_TRY(tare_sheet_locate_error(sheet, read_row(state)));
     }
-    TARE_TRY(tare_sheet_warn(sheet, state->draft.run));
-    return tare_draft_deliver(&state->draft);
+    TARE_TRY(tare_sheet_warn(sheet, state->builder.run));
+    return tare_builder_deliver(&state->builder);
 }
 
 tare_status tare_read_google_csv(tare_sheet *sheet)
 {
     google_csv_reader state = {.sheet = sheet,
-                               .google.draft = &state.draft,
+                               .google.builder = &state.builder,
                                .ahead.separator = sheet->row.separator,
                                .name = column_titled(sheet, "name"),
                                .iterations = column_titled(sheet, "iterations"),
@@ -118,6 +118,6 @@ tare_status tare_read_google_csv(tare_sheet *sheet)
     tare_status status = read_all(&state);
 
     tare_csv_clear(&state.ahead);
-    tare_draft_close(&state.draft);
+    tare_builder_close(&state.builder);
     return status;
 }

@@ -22,11 +22,11 @@ static tare_status read_head(tare_json_import *import, const tare_place *head)
 {
     const tare_json *context = tare_json_get(head->value, "context");
     const char *build = find_text(context, "library_build_type|build_type");
-    tare_run *run = import->draft.run;
+    tare_run *run = import->builder.run;
 
-    TARE_TRY(tare_draft_describe(&import->draft, tare_json_get_text(context, "date"),
-                                 find_text(context, "commit|commit_hash|git_commit|git_sha"),
-                                 find_text(context, "branch|git_branch")));
+    TARE_TRY(tare_builder_describe(&import->builder, tare_json_get_text(context, "date"),
+                                   find_text(context, "commit|commit_hash|git_commit|git_sha"),
+                                   find_text(context, "branch|git_branch")));
     TARE_TRY(tare_copy_member(tare_run_environment(run), "machine", context, "host_name"));
     TARE_TRY(tare_copy_member(tare_run_environment(run), "cpu_count", context, "num_cpus"));
     for (tare_json_member at = tare_json_first(context); at.key; at = tare_json_next(at)) {
@@ -57,7 +57,7 @@ static tare_status read_row(tare_json_import *import, const tare_place *place)
         row.message = tare_json_get_text(json, "skip_message");
     }
     TARE_TRY(tare_place_text(&row.name, place, "name"));
-    TARE_TRY(tare_place_blame(place, tare_google_begin_row(reader, &row)));
+    TARE_TRY(tare_place_error(place, tare_google_begin_row(reader, &row)));
 
     if (tare_google_wants(reader, "real_time"))
         TARE_TRY(tare_google_add(reader, "real_time", tare_json_get_number(json, "real_time")));

@@ -23,26 +23,26 @@ static tare_status check_exit_codes(tare_entry *entry, const tare_json *codes)
     return tare_entry_end(entry, TARE_OUTCOME_FAILED, reason);
 }
 
-static tare_status read_times(tare_draft *draft, tare_entry *entry, const tare_json *row)
+static tare_status read_times(tare_run_builder *builder, tare_entry *entry, const tare_json *row)
 {
     double user = tare_json_get_number(row, "user"), system = tare_json_get_number(row, "system");
     tare_metric summary = TARE_METRIC_INIT;
 
     summary.value = tare_json_get_number(row, "mean");
     summary.stddev = tare_json_get_number(row, "stddev");
-    TARE_TRY(tare_draft_summary(draft, entry, TARE_TIME_IN("s"), &summary));
-    TARE_TRY(tare_sample_each(draft, entry, TARE_TIME_IN("s"), tare_json_get(row, "times")));
+    TARE_TRY(tare_builder_summary(builder, entry, TARE_TIME_IN("s"), &summary));
+    TARE_TRY(tare_sample_each(builder, entry, TARE_TIME_IN("s"), tare_json_get(row, "times")));
     if (isnan(user + system))
         return TARE_OK;
-    TARE_TRY(tare_draft_value(
-        draft, entry, (tare_metric_spec){"cpu_time", "s", TARE_DIRECTION_LOWER}, user + system));
-    TARE_TRY(tare_draft_value(draft, entry, (tare_metric_spec){"user_time", "s", 0}, user));
-    return tare_draft_value(draft, entry, (tare_metric_spec){"system_time", "s", 0}, system);
+    TARE_TRY(tare_builder_value(
+        builder, entry, (tare_metric_spec){"cpu_time", "s", TARE_DIRECTION_LOWER}, user + system));
+    TARE_TRY(tare_builder_value(builder, entry, (tare_metric_spec){"user_time", "s", 0}, user));
+    return tare_builder_value(builder, entry, (tare_metric_spec){"system_time", "s", 0}, system);
 }
 
 /* hyperfine gives the highest peak of any child so far, which is surely a command's own only for
  * the first. */
-static tare_status read_memory(tare_draft *draft, tare_entry *entry, const tare_place *row)
+static tare_status read_memory(tare_run_builder *builder, tare_entry *entry, const tare_place *row)
 {
     const tare_json *peaks = tare_json_get(row->value, "memory_usage_byte");
     double peak = 0;
@@ -51,8 +51,8 @@ static tare_status read_memory(tare_draft *draft, tare_entry *entry, const tare_
         peak = fmax(peak, tare_json_to_number(tare_json_item(peaks, i)));
     if (peak == 0)
         return TARE_OK;
-    return tare_draft_value(
-        draft, entry,
+    return tare_builder_value(
+        builder, entry,
         row->index == 0 ? (tare_metric_spec){"peak_rss_bytes", "B", TARE_DIRECTION_LOWER}
                         : (tare_metric_spec){"peak_rss_so_far_bytes", "B", TARE_DIRECTION_INFO},
         peak);
@@ -60,17 +60,17 @@ static tare_status read_memory(tare_draft *draft, tare_entry *entry, const tare_
 
 static tare_status read_row(tare_json_import *import, const tare_place *row)
 {
-    tare_draft *draft = &import->draft;
+    tare_run_builder *builder = &import->builder;
     const char *command;
     tare_entry *entry;
 
     TARE_TRY(tare_place_text(&command, row, "command"));
-    TARE_TRY(tare_place_read_map(&draft->tags, row, "parameters"));
-    TARE_TRY(tare_copy_member(&draft->tags, "parameter", row->value, "parameter"));
-    TARE_TRY(tare_draft_new_entry(&entry, draft, command, "command"));
+    TARE_TRY(tare_place_read_map(&builder->tags, row, "parameters"));
+    TARE_TRY(tare_copy_member(&builder->tags, "parameter", row->value, "parameter"));
+    TARE_TRY(tare_builder_new_entry(&entry, builder, command, "command"));
     TARE_TRY(check_exit_codes(entry, tare_json_get(row->value, "exit_codes")));
-    TARE_TRY(read_times(draft, entry, row->value));
-    return read_memory(draft, entry, row);
+    TARE_TRY(read_times(builder, entry, row->value));
+    return read_memory(builder, entry, row);
 }
 
 const tare_json_format tare_hyperfine_format = {

@@ -109,7 +109,7 @@ static void name_test(char *name, size_t size, const tare_json *test)
 
 /* A sweep over a setting that is not listed above, or over files of one model type, would pass
  * for repetitions. So whatever sets a test apart from its twin is a tag as well. */
-static tare_status find_entry(tare_entry **out, tare_draft *draft, const tare_json *test,
+static tare_status find_entry(tare_entry **out, tare_run_builder *builder, const tare_json *test,
                               tare_map *given)
 {
     const char *key;
@@ -120,19 +120,19 @@ static tare_status find_entry(tare_entry **out, tare_draft *draft, const tare_js
             TARE_TRY(set_plainly(given, test, at.key));
     }
     name_test(name, sizeof name, test);
-    TARE_TRY(set_tags(&draft->tags, test, given));
+    TARE_TRY(set_tags(&builder->tags, test, given));
 
-    tare_entry *twin = tare_draft_find(draft, name, name);
+    tare_entry *twin = tare_builder_find(builder, name, name);
     for (size_t i = 0; twin && (key = tare_map_key_at(given, i)); i++) {
         const char *value = tare_map_get(given, key), *other = tare_map_get(&twin->notes, key);
         if (!other || strcmp(other, value) != 0)
-            TARE_TRY(tare_map_set(&draft->tags, key, value));
+            TARE_TRY(tare_map_set(&builder->tags, key, value));
     }
-    TARE_TRY(tare_draft_entry(out, draft, name, name));
+    TARE_TRY(tare_builder_entry(out, builder, name, name));
     return twin ? TARE_OK : tare_map_update(&(*out)->notes, given);
 }
 
-static tare_status read_results(tare_draft *draft, tare_entry *entry, const tare_json *test)
+static tare_status read_results(tare_run_builder *builder, tare_entry *entry, const tare_json *test)
 {
     const tare_metric_spec rate = {"tokens_per_second", "tokens/s", TARE_DIRECTION_HIGHER};
     const tare_json *times = tare_json_get(test, "samples_ns");
@@ -140,36 +140,36 @@ static tare_status read_results(tare_draft *draft, tare_entry *entry, const tare
     tare_metric summary = TARE_METRIC_INIT;
 
     /* The file's own samples of the rate have only six digits. */
-    TARE_TRY(tare_sample_each(draft, entry, TARE_TIME_IN("ns"), times));
+    TARE_TRY(tare_sample_each(builder, entry, TARE_TIME_IN("ns"), times));
     for (size_t i = 0; i < tare_json_length(times); i++)
-        TARE_TRY(tare_draft_sample(draft, entry, rate,
-                                   1e9 * tokens / tare_json_to_number(tare_json_item(times, i))));
+        TARE_TRY(tare_builder_sample(builder, entry, rate,
+                                     1e9 * tokens / tare_json_to_number(tare_json_item(times, i))));
     if (tare_json_length(times) > 0)
         return TARE_OK;
     summary.value = tare_json_get_number(test, "avg_ns");
     summary.stddev = tare_json_get_number(test, "stddev_ns");
     summary.stddev = summary.stddev > 0 ? summary.stddev : NAN;
-    TARE_TRY(tare_draft_summary(draft, entry, TARE_TIME_IN("ns"), &summary));
-    return tare_draft_value(draft, entry, rate, tare_json_get_number(test, "avg_ts"));
+    TARE_TRY(tare_builder_summary(builder, entry, TARE_TIME_IN("ns"), &summary));
+    return tare_builder_value(builder, entry, rate, tare_json_get_number(test, "avg_ts"));
 }
 
 static tare_status read_head(tare_json_import *import, const tare_place *head)
 {
     const tare_json *test = head->value;
-    tare_draft *draft = &import->draft;
+    tare_run_builder *builder = &import->builder;
     tare_map given = {0};
     tare_entry *entry;
 
-    if (tare_run_point_count(draft->run) == 0) {
-        TARE_TRY(tare_draft_describe(draft, tare_json_get_text(test, "test_time"),
-                                     tare_json_get_text(test, "build_commit"), NULL));
-        TARE_TRY(tare_copy_member(tare_run_environment(draft->run), "cpu", test, "cpu_info"));
-        TARE_TRY(tare_copy_member(tare_run_environment(draft->run), "gpu", test, "gpu_info"));
+    if (tare_run_point_count(builder->run) == 0) {
+        TARE_TRY(tare_builder_describe(builder, tare_json_get_text(test, "test_time"),
+                                       tare_json_get_text(test, "build_commit"), NULL));
+        TARE_TRY(tare_copy_member(tare_run_environment(builder->run), "cpu", test, "cpu_info"));
+        TARE_TRY(tare_copy_member(tare_run_environment(builder->run), "gpu", test, "gpu_info"));
     }
 
-    tare_status status = find_entry(&entry, draft, test, &given);
+    tare_status status = find_entry(&entry, builder, test, &given);
     tare_map_clear(&given);
-    return status == TARE_OK ? read_results(draft, entry, test) : status;
+    return status == TARE_OK ? read_results(builder, entry, test) : status;
 }
 
 const tare_json_format tare_llama_format = {

@@ -60,7 +60,7 @@ static bool recognise(const tare_json *head, const tare_json *first_row)
 static tare_status read_head(tare_json_import *import, const tare_place *head)
 {
     const tare_json *devices = tare_json_get(head->value, "devices");
-    tare_run *run = import->draft.run;
+    tare_run *run = import->builder.run;
     tare_buffer names = {0};
 
     for (size_t i = 0; i < tare_json_length(devices); i++) {
@@ -115,7 +115,8 @@ static bool locate_samples(char path[PATH_MAX], const tare_source *source, const
                        source->name, above ? above + 1 : named) < PATH_MAX;
 }
 
-static tare_status read_samples(tare_draft *draft, tare_entry *entry, const tare_json *summary)
+static tare_status read_samples(tare_run_builder *builder, tare_entry *entry,
+                                const tare_json *summary)
 {
     const char *named = tare_json_get_text(datum(summary, "filename"), "value");
     size_t size =
@@ -126,27 +127,28 @@ static tare_status read_samples(tare_draft *draft, tare_entry *entry, const tare
 
     if (!named || size == 0)
         return TARE_OK;
-    if (!locate_samples(path, draft->source, named) || stat(path, &facts) != 0 ||
+    if (!locate_samples(path, builder->source, named) || stat(path, &facts) != 0 ||
         !S_ISREG(facts.st_mode) || (size_t)facts.st_size != size ||
-        size > TARE_JSON_MOST_BYTES - draft->source->side_bytes)
+        size > TARE_JSON_MOST_BYTES - builder->source->side_bytes)
         return tare_point_add_warning(
             entry->point, "Its file of samples could not be used, so only the summary was read.");
 
-    draft->source->side_bytes += size;
+    builder->source->side_bytes += size;
     tare_status status = tare_file_read(&bytes, path, size);
     for (size_t at = 0; status == TARE_OK && at + sizeof(float) <= bytes.length;
          at += sizeof(float)) {
         float seconds; /* little-endian, as are the machines that tare runs on */
         memcpy(&seconds, bytes.text + at, sizeof seconds);
-        status = tare_draft_sample(draft, entry, TARE_TIME_IN("s"), seconds);
+        status = tare_builder_sample(builder, entry, TARE_TIME_IN("s"), seconds);
     }
     tare_buffer_clear(&bytes);
     return status;
 }
 
-static tare_status read_summaries(tare_draft *draft, tare_entry *entry, const tare_json *summaries)
+static tare_status read_summaries(tare_run_builder *builder, tare_entry *entry,
+                                  const tare_json *summaries)
 {
-    TARE_TRY(tare_draft_value(draft, entry, TARE_TIME_IN("s"), NAN)); /* unless one is found */
+    TARE_TRY(tare_builder_value(builder, entry, TARE_TIME_IN("s"), NAN)); /* unless one is found */
     for (size_t i = 0; i < TARE_COUNT_OF(results); i++) {
         tare_metric summary = TARE_METRIC_INIT;
         if (!find(summaries, "tag", results[i].mean))
@@ -154,16 +156,16 @@ static tare_status read_summaries(tare_draft *draft, tare_entry *entry, const ta
         summary.value = value_of(summaries, results[i].mean);
         summary.stddev = summary.value * value_of(summaries, results[i].relative_deviation);
         summary.n = tare_count_of(value_of(summaries, results[i].count));
-        TARE_TRY(tare_draft_summary(draft, entry, results[i].spec, &summary));
+        TARE_TRY(tare_builder_summary(builder, entry, results[i].spec, &summary));
     }
     return read_samples(
-        draft, entry,
+        builder, entry,
         find(summaries, "tag",
              "nv/json/bin:nv/cold/sample_times|nv/json/bin:nv/cpu_only/sample_times"));
 }
 
-static tare_status read_state(tare_draft *draft, const char *benchmark, const char *state_name,
-                              const tare_json *state)
+static tare_status read_state(tare_run_builder *builder, const char *benchmark,
+                              const char *state_name, const tare_json *state)
 {
     tare_buffer name = {0};
     tare_entry *entry;
@@ -171,12 +173,13 @@ static tare_status read_state(tare_draft *draft, const char *benchmark, const ch
     tare_buffer_add(&name, benchmark);
     if (*state_name)
         tare_buffer_printf(&name, " [%s]", state_name);
-    tare_status status = name.failed ? tare_fail_memory()
-                                     : tare_draft_new_entry(&entry, draft, name.text, "benchmark");
+    tare_status status = name.failed
+                             ? tare_fail_memory()
+                             : tare_builder_new_entry(&entry, builder, name.text, "benchmark");
     tare_buffer_clear(&name);
     TARE_TRY(status);
     if (!tare_json_is_true(state, "is_skipped"))
-        return read_summaries(draft, entry, tare_json_get(state, "summaries"));
+        return read_summaries(builder, entry, tare_json_get(state, "summaries"));
 
     /* nvbench records an exception as a skip. */
     const char *reason = tare_json_get_text(state, "skip_reason");
@@ -191,11 +194,11 @@ static tare_status read_row(tare_json_import *import, const tare_place *row)
 
     TARE_TRY(tare_place_text(&benchmark, row, "name"));
     for (tare_json_member at = tare_json_first(states.value); at.key; at = tare_json_next(at))
-        TARE_TRY(read_state(&import->draft, benchmark, at.key, at.value));
+        TARE_TRY(read_state(&import->builder, benchmark, at.key, at.value));
     for (size_t i = 0; i < tare_json_length(states.value); i++) {
         tare_place state = tare_place_item(&states, i);
         TARE_TRY(tare_place_text(&name, &state, "name"));
-        TARE_TRY(read_state(&import->draft, benchmark, name, state.value));
+        TARE_TRY(read_state(&import->builder, benchmark, name, state.value));
     }
     return TARE_OK;
 }

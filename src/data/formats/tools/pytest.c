@@ -40,14 +40,14 @@ static tare_status read_head(tare_json_import *import, const tare_place *head)
 {
     const tare_json *commit = tare_json_get(head->value, "commit_info");
     const char *date = tare_json_get_text(head->value, "datetime");
-    tare_map *environment = tare_run_environment(import->draft.run);
+    tare_map *environment = tare_run_environment(import->builder.run);
     char utc[64] = "";
 
     if (date) /* older versions wrote UTC without saying so */
         tare_format(utc, sizeof utc, "%s%s", date, strpbrk(date, "+Z") ? "" : "Z");
-    TARE_TRY(tare_draft_describe(&import->draft, date, NULL, NULL));
-    TARE_TRY(tare_draft_describe(&import->draft, utc, git_fact(commit, "id"),
-                                 git_fact(commit, "branch")));
+    TARE_TRY(tare_builder_describe(&import->builder, date, NULL, NULL));
+    TARE_TRY(tare_builder_describe(&import->builder, utc, git_fact(commit, "id"),
+                                   git_fact(commit, "branch")));
     if (git_fact(commit, "id"))
         TARE_TRY(tare_copy_member(environment, "git_dirty", commit, "dirty"));
     return read_machine(environment, tare_json_get(head->value, "machine_info"));
@@ -78,7 +78,7 @@ static bool has_every_round(const tare_json *data, size_t rounds)
     return tare_json_length(data) == rounds;
 }
 
-static tare_status read_stats(tare_draft *draft, tare_entry *entry, const tare_json *stats)
+static tare_status read_stats(tare_run_builder *builder, tare_entry *entry, const tare_json *stats)
 {
     const tare_json *data = tare_json_get(stats, "data");
     tare_metric summary = TARE_METRIC_INIT;
@@ -86,9 +86,9 @@ static tare_status read_stats(tare_draft *draft, tare_entry *entry, const tare_j
     summary.value = tare_json_get_number(stats, "mean");
     summary.stddev = tare_json_get_number(stats, "stddev");
     summary.n = tare_count_of(tare_json_get_number(stats, "rounds"));
-    TARE_TRY(tare_draft_summary(draft, entry, TARE_TIME_IN("s"), &summary));
+    TARE_TRY(tare_builder_summary(builder, entry, TARE_TIME_IN("s"), &summary));
     return has_every_round(data, summary.n)
-               ? tare_sample_each(draft, entry, TARE_TIME_IN("s"), data)
+               ? tare_sample_each(builder, entry, TARE_TIME_IN("s"), data)
                : TARE_OK;
 }
 
@@ -97,23 +97,23 @@ static tare_status read_row(tare_json_import *import, const tare_place *row)
     const char *name, *group = tare_json_get_text(row->value, "group");
     const char *timer = tare_json_get_text(tare_json_get(row->value, "options"), "timer");
     const tare_json *extras = tare_json_get(row->value, "extra_info");
-    tare_draft *draft = &import->draft;
+    tare_run_builder *builder = &import->builder;
     tare_entry *entry;
 
     TARE_TRY(tare_place_text(&name, row, "name"));
-    TARE_TRY(tag_with_path(&draft->tags, tare_json_get_text(row->value, "fullname"), name));
-    TARE_TRY(tare_draft_new_entry(&entry, draft, name, group ? group : "benchmark"));
+    TARE_TRY(tag_with_path(&builder->tags, tare_json_get_text(row->value, "fullname"), name));
+    TARE_TRY(tare_builder_new_entry(&entry, builder, name, group ? group : "benchmark"));
     if (timer) {
         bool is_cpu = strstr(timer, "process_time") || strstr(timer, "thread_time");
         TARE_TRY(
             tare_map_set(tare_point_conditions(entry->point), "timer", is_cpu ? "cpu" : "wall"));
     }
-    TARE_TRY(read_stats(draft, entry, tare_json_get(row->value, "stats")));
+    TARE_TRY(read_stats(builder, entry, tare_json_get(row->value, "stats")));
     for (tare_json_member at = tare_json_first(extras); at.key; at = tare_json_next(at)) {
         if (tare_json_kind_of(at.value) == TARE_JSON_NUMBER && strcmp(at.key, "time") != 0)
-            TARE_TRY(tare_draft_value(draft, entry,
-                                      (tare_metric_spec){at.key, "", TARE_DIRECTION_INFO},
-                                      tare_json_as_number(at.value)));
+            TARE_TRY(tare_builder_value(builder, entry,
+                                        (tare_metric_spec){at.key, "", TARE_DIRECTION_INFO},
+                                        tare_json_as_number(at.value)));
     }
     return TARE_OK;
 }
