@@ -31,7 +31,7 @@ class Command:
     """Runs tare in an empty folder."""
 
     def __init__(self, path, folder):
-        self.path, self.folder = path, folder
+        self.path, self.folder = Path(path), folder
 
     def __call__(self, *arguments, status=0, **options):
         words = [self.path, *map(str, arguments)]

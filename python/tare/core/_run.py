@@ -108,6 +108,7 @@ class Run(Record, Printable):
     comparisons: tuple[Comparison, ...] = optional(())
     job: Job | None = optional(None)
     warnings: tuple[str, ...] = optional(())
+    kind: str | None = optional(None)  # chooses its view: see docs/data/format.md
 
     @classmethod
     def here(cls, points: Iterable[Point], metric_defs: Iterable[MetricDef] = ()) -> "Run":

@@ -2,13 +2,14 @@
 
 #include <tare/units.h>
 
+#include "core/model/kind.h"
 #include "core/model/point.h"
 #include "render/grid.h"
 #include "render/label.h"
 
 bool tare_is_merged_job(const tare_run *run)
 {
-    return tare_map_get(tare_run_metadata(run), "merged_ranks");
+    return tare_run_is(run, "job");
 }
 
 void tare_add_straggler(tare_buffer *out, const tare_point *point)

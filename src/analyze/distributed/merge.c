@@ -10,6 +10,7 @@
 #include "core/model/copy.h"
 #include "core/model/digest.h"
 #include "core/model/identity.h"
+#include "core/model/kind.h"
 #include "core/model/map.h"
 #include "core/model/point.h"
 
@@ -198,6 +199,7 @@ static tare_status begin_result(job_merger *self)
     tare_id id = tare_digest_id(digest);
     info.id = id.text;
     TARE_TRY(tare_run_new(&self->run));
+    TARE_TRY(tare_run_set_kind(self->run, "job"));
     TARE_TRY(tare_run_set_info(self->run, &info));
     TARE_TRY(tare_map_update(tare_run_environment(self->run), tare_run_environment(first)));
     return tare_map_set_number(tare_run_metadata(self->run), "merged_ranks", (double)self->count);

@@ -7,6 +7,7 @@
 #include "core/base/number.h"
 #include "core/base/options.h"
 #include "core/base/table.h"
+#include "core/model/kind.h"
 #include "core/model/map.h"
 #include "core/model/rules.h"
 #include "core/stats/sample.h"
@@ -93,6 +94,7 @@ static tare_status begin_result(tare_check_state *check)
     TARE_TRY(tare_run_new(&check->result));
 
     tare_map *metadata = tare_run_metadata(check->result);
+    TARE_TRY(tare_run_set_kind(check->result, "check"));
     TARE_TRY(tare_map_set(metadata, "current_id", info.id));
     TARE_TRY(tare_map_set(metadata, "baseline_id", baseline->id));
     if (baseline->commit)

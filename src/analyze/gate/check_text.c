@@ -7,6 +7,7 @@
 #include "core/base/number.h"
 #include "core/base/unit.h"
 #include "core/model/builtins.h"
+#include "core/model/kind.h"
 #include "render/finding.h"
 #include "render/grid.h"
 #include "render/label.h"
@@ -40,11 +41,7 @@ typedef struct finding_counts {
 
 bool tare_is_check(const tare_run *run)
 {
-    const tare_map *facts = tare_run_metadata(run);
-
-    return (tare_map_get(facts, "suite") && tare_map_get(facts, "baseline_suite")) ||
-           (tare_run_point_count(run) == 0 && tare_map_get(facts, "current_id") &&
-            tare_map_get(facts, "baseline_id"));
+    return tare_run_is(run, "check") || tare_run_is(run, "suite_comparison");
 }
 
 static size_t kind_of(const tare_comparison *finding)

@@ -6,7 +6,9 @@
 
 #include "core/base/array.h"
 #include "core/base/number.h"
+#include "core/base/pattern.h"
 #include "core/base/random.h"
+#include "core/model/kind.h"
 #include "core/model/map.h"
 #include "core/model/point.h"
 #include "core/model/schema.h"
@@ -15,6 +17,8 @@
 struct tare_run {
     tare_run_info *info;
     tare_job *job;
+    char *stated_kind;
+    const char *inferred_kind;
     tare_map environment, metadata;
     tare_table metric_defs;
     tare_list points, comparisons, warnings;
@@ -32,8 +36,10 @@ tare_status tare_run_new(tare_run **out)
     tare_timestamp now = tare_timestamp_now();
     tare_run_info info = {.size = sizeof info, .id = id, .timestamp = now.text};
     tare_status status = tare_run_set_info(*out, &info);
+    if (status == TARE_OK)
+        status = tare_run_set_kind(*out, "results");
     if (status != TARE_OK) {
-        free(*out);
+        tare_run_free(*out);
         *out = NULL;
     }
     return status;
@@ -55,6 +61,7 @@ void tare_run_free(tare_run *run)
         return;
     free(run->info);
     free(run->job);
+    free(run->stated_kind);
     tare_map_clear(&run->environment);
     tare_map_clear(&run->metadata);
     tare_table_clear(&run->metric_defs, free);
@@ -84,6 +91,64 @@ tare_status tare_run_set_info(tare_run *run, const tare_run_info *info)
     TARE_TRY(tare_record_copy(&run->info, &tare_run_info_schema, info));
     free(replaced);
     return TARE_OK;
+}
+
+const char *tare_run_stated_kind(const tare_run *run)
+{
+    return run->stated_kind;
+}
+
+const char *tare_run_kind(const tare_run *run)
+{
+    return run->stated_kind ? run->stated_kind : run->inferred_kind;
+}
+
+bool tare_run_is(const tare_run *run, const char *kind)
+{
+    return run && strcmp(tare_run_kind(run), kind) == 0;
+}
+
+tare_status tare_run_set_kind(tare_run *run, const char *kind)
+{
+    char *copy = kind ? strdup(kind) : NULL;
+    if (kind && !copy)
+        return tare_fail_memory();
+
+    free(run->stated_kind);
+    run->stated_kind = copy;
+    run->inferred_kind = "results";
+    return TARE_OK;
+}
+
+/* Users write metadata too, so a kind also needs the Points that its producer makes. */
+void tare_run_infer_kind(tare_run *run)
+{
+    static const struct {
+        const char *kind, *keys[3], *scenarios[2];
+        bool may_compare;
+    } shapes[] = {
+        {"check", {"current_id", "baseline_id"}, {NULL}, true},
+        {"suite_comparison", {"suite", "baseline_suite", "threshold"}, {"function"}, true},
+        {"suite", {"suite"}, {"function", "scaling"}},
+        {"job", {"merged_ranks"}, {"*"}},
+        {"quantization", {"note/time"}, {"quant"}},
+        {"machine", {"cpu/precision", "cpu/precision_basis"}, {"*"}, true}};
+
+    for (size_t i = 0; !run->stated_kind && i < TARE_COUNT_OF(shapes); i++) {
+        const char *const *keys = shapes[i].keys, *const *scenarios = shapes[i].scenarios;
+        bool fits = shapes[i].may_compare || run->comparisons.count == 0;
+        for (size_t k = 0; k < 3 && keys[k]; k++)
+            fits &= tare_map_get(&run->metadata, keys[k]) != NULL;
+        for (size_t k = 0; fits && k < run->points.count; k++) {
+            const char *scenario = tare_point_get_info(run->points.items[k])->scenario;
+            fits = (scenarios[0] && tare_pattern_matches(scenarios[0], scenario)) ||
+                   (scenarios[1] && tare_pattern_matches(scenarios[1], scenario));
+        }
+        if (fits) {
+            run->inferred_kind = shapes[i].kind;
+            return;
+        }
+    }
 }
 
 tare_map *tare_run_environment(const tare_run *run)

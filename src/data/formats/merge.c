@@ -9,6 +9,7 @@
 #include "core/model/copy.h"
 #include "core/model/digest.h"
 #include "core/model/identity.h"
+#include "core/model/kind.h"
 #include "core/model/map.h"
 #include "core/model/point.h"
 
@@ -222,6 +223,10 @@ static tare_status add_run(run_merger *state, const tare_run *run, uint32_t bloc
 static tare_status merge(run_merger *state, const tare_run *const *runs, size_t count)
 {
     TARE_TRY(tare_run_new(&state->run));
+    TARE_REQUIRE(runs[0]);
+    /* Merging drops comparisons, so the kinds that consist of them do not carry over. */
+    if (!tare_run_comparison_at(runs[0], 0))
+        TARE_TRY(tare_run_set_kind(state->run, tare_run_kind(runs[0])));
     for (size_t i = 0; i < count; i++) {
         TARE_REQUIRE(runs[i]);
         TARE_TRY(add_run(state, runs[i], (uint32_t)i));

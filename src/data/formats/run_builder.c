@@ -6,6 +6,7 @@
 #include "core/base/array.h"
 #include "core/base/unit.h"
 #include "core/model/identity.h"
+#include "core/model/kind.h"
 #include "core/model/point.h"
 #include "data/formats/date.h"
 #include "data/formats/text.h"
@@ -302,6 +303,7 @@ tare_status tare_builder_deliver(tare_run_builder *builder)
     tare_source *source = builder->source;
 
     TARE_TRY(tare_builder_finish(builder));
+    tare_run_infer_kind(builder->run);
     if (!builder->has_id) {
         tare_id id = tare_digest_id(builder->digest);
         TARE_TRY(tare_builder_set_id(builder, id.text));

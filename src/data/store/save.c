@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/base/options.h"
+#include "core/model/kind.h"
 #include "data/formats/run/run_json.h"
 #include "data/store/export_metadata.h"
 #include "data/store/rows.h"
@@ -39,6 +40,8 @@ static tare_status rewrite(char **out, const tare_store *store, const char *docu
     tare_run_info info = *tare_run_get_info(run);
     info.timestamp = timestamp ? timestamp : info.timestamp;
     tare_status status = tare_run_set_info(run, &info);
+    if (status == TARE_OK)
+        status = tare_run_set_kind(run, tare_run_kind(run));
     if (status == TARE_OK)
         status = tare_document_write(out, run);
     tare_run_free(run);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base/seconds.h"
+#include "core/model/kind.h"
 #include "core/stats/judge.h"
 #include "measure/suite/benchmark_comparison.h"
 
@@ -136,6 +137,7 @@ static tare_status record(suite_comparison *self)
     tare_run *run = self->session.run;
     tare_map *metadata = tare_run_metadata(run);
 
+    TARE_TRY(tare_run_set_kind(run, "suite_comparison"));
     TARE_TRY(tare_map_set(metadata, "baseline_suite", self->workers[TARE_BASELINE].suite.name));
     TARE_TRY(tare_map_set(metadata, "suite", self->workers[TARE_CANDIDATE].suite.name));
     TARE_TRY(tare_map_set_number(metadata, "threshold", self->thresholds.threshold));

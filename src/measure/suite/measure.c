@@ -1,5 +1,6 @@
 /* Listing and measuring one suite. */
 #include "core/model/copy.h"
+#include "core/model/kind.h"
 #include "measure/suite/sweeps.h"
 #include "measure/suite/worker.h"
 
@@ -30,6 +31,7 @@ static tare_status measure_all(tare_worker *worker)
 
     if (points->count == 0)
         return tare_worker_has_nothing(worker);
+    TARE_TRY(tare_run_set_kind(session->run, "suite"));
     TARE_TRY(tare_map_set(tare_run_metadata(session->run), "suite", worker->suite.name));
     session->progress.warming_up = false;
     for (size_t i = 0; i < points->count; i++) {

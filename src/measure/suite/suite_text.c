@@ -4,6 +4,7 @@
 #include <tare/units.h>
 
 #include "core/model/builtins.h"
+#include "core/model/kind.h"
 #include "core/model/point.h"
 #include "render/grid.h"
 #include "render/label.h"
@@ -92,7 +93,7 @@ bool tare_write_suite(tare_screen *screen, const tare_run *run)
     static const char *const headings[] = {"benchmark", "time", "", "items", "bytes", ""};
     const tare_point *point;
     tare_grid grid = {0};
-    if (!tare_map_get(tare_run_metadata(run), "suite"))
+    if (!tare_run_is(run, "suite"))
         return false;
 
     for (size_t i = 0; i < TARE_COUNT_OF(headings); i++)

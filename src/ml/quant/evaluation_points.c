@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "core/model/builtins.h"
+#include "core/model/kind.h"
 #include "core/model/point.h"
 #include "ml/quant/scheme_totals.h"
 
@@ -150,6 +151,7 @@ static tare_status add_caveats(tare_run *run, const tare_quant_evaluation *evalu
     double strength = tare_thread_pool_size(multiplier->pool);
     const tare_layer *layer;
 
+    TARE_TRY(tare_run_set_kind(run, "quantization"));
     TARE_TRY(tare_map_set(
         metadata, "note/time",
         "Times cover only the matrix products, with the rounding of their inputs: not attention, "

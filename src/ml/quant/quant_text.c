@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/number.h"
+#include "core/model/kind.h"
 #include "core/model/point.h"
 #include "render/grid.h"
 
@@ -120,7 +121,7 @@ bool tare_write_quant(tare_screen *screen, const tare_run *run)
             !tare_point_metric(point, "speedup"))
             return false;
     }
-    if (!tare_run_point_at(run, 0) || !tare_map_get(metadata, "note/time"))
+    if (!tare_run_point_at(run, 0) || !tare_run_is(run, "quantization"))
         return false;
 
     for (size_t i = 0; i < tare_run_point_count(run);)

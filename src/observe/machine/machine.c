@@ -1,5 +1,6 @@
 /* The whole machine as a Run. */
 #include "core/base/number.h"
+#include "core/model/kind.h"
 #include "core/model/point.h"
 #include "observe/machine/advice.h"
 #include "observe/machine/noise.h"
@@ -151,6 +152,7 @@ tare_status tare_measure_machine(tare_run *run, const tare_machine_options *opti
 
     TARE_REQUIRE(run);
     TARE_TRY(tare_probe_begin(&probe, options));
+    TARE_TRY(tare_run_set_kind(run, "machine"));
     TARE_TRY(tare_run_record_environment(run));
 
     /* Noise comes first, before our own load. But only a busy guest has time stolen from it. */

@@ -5,6 +5,7 @@
 #include <tare/units.h>
 
 #include "core/base/number.h"
+#include "core/model/kind.h"
 
 enum {
     NAME_WIDTH = 29,
@@ -108,7 +109,7 @@ bool tare_write_machine_point(tare_screen *screen, const tare_run *run, const ta
     const tare_metric *metric;
     const char *name;
 
-    if (strcmp(info->scenario, "machine") != 0 || !advice_of(run, "cpu", "precision", ""))
+    if (strcmp(info->scenario, "machine") != 0 || !tare_run_is(run, "machine"))
         return false;
     write_heading(screen, run, point);
     write_fact(screen, tare_point_conditions(point), "threads");

@@ -1,6 +1,7 @@
 /* A Run from JSON: tare's own files, and calibrax's, which are a subset of them. */
 #include <tare/json.h>
 
+#include "core/model/kind.h"
 #include "core/model/map.h"
 #include "data/formats/json_format.h"
 #include "data/formats/json_outline.h"
@@ -152,6 +153,7 @@ static tare_status read_run(tare_run *run, const tare_json *document)
     TARE_TRY(tare_place_expect(&root, TARE_JSON_OBJECT));
     TARE_TRY(check_version(&root));
     TARE_TRY(read_one(run, &root, &tare_run_info_schema, store_info));
+    TARE_TRY(tare_run_set_kind(run, tare_json_get_text(document, "kind")));
     TARE_TRY(tare_place_enter(&job, &root, "job", TARE_JSON_OBJECT));
     if (job.value)
         TARE_TRY(read_one(run, &job, &tare_job_schema, store_job));
@@ -165,8 +167,10 @@ static tare_status read_run(tare_run *run, const tare_json *document)
 
 static tare_status conclude(tare_status status, tare_run **out, const char *source)
 {
-    if (status == TARE_OK)
+    if (status == TARE_OK) {
+        tare_run_infer_kind(*out);
         return TARE_OK;
+    }
     tare_run_free(*out);
     *out = NULL;
     return tare_fail(status, "%s: %s", source ? source : "JSON", tare_last_error());

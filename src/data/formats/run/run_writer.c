@@ -5,6 +5,7 @@
 
 #include "core/base/file.h"
 #include "core/json/json_writer.h"
+#include "core/model/kind.h"
 #include "core/model/map.h"
 #include "core/model/schema.h"
 #include "data/formats/run/run_json.h"
@@ -149,6 +150,8 @@ static void write_run(tare_json_writer *json, const tare_run *run)
 
     tare_json_open(json, '{');
     tare_json_put_count(json, "format_version", TARE_RUN_FORMAT_VERSION);
+    if (tare_run_stated_kind(run))
+        tare_json_put_text(json, "kind", tare_run_stated_kind(run));
     write_fields(json, &tare_run_info_schema, tare_run_get_info(run));
     if (tare_run_job(run))
         write_record(json, "job", &tare_job_schema, tare_run_job(run));
