@@ -30,7 +30,8 @@ find_required(SQLITE sqlite3 sqlite3.h sqlite3_open
 add_compile_definitions(_GNU_SOURCE)
 # Throughout tare, a field that is left out means its default.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
-                    -Wno-missing-field-initializers $<$<BOOL:${TARE_WERROR}>:-Werror>)
+                    -Wno-missing-field-initializers -Wno-format-zero-length
+                    $<$<BOOL:${TARE_WERROR}>:-Werror>)
 
 # Before the sanitizers are switched on: the launcher's size is the floor of every peak it reports.
 add_executable(tare-launcher src/platform/launcher/main.c)
@@ -50,7 +51,7 @@ endmacro()
 embed(tare_launcher_image $<TARGET_FILE:tare-launcher> tare-launcher)
 foreach(asset page.html report.html style.css script.js)
   string(MAKE_C_IDENTIFIER tare_asset_${asset} name)
-  embed(${name} ${PROJECT_SOURCE_DIR}/src/render/assets/${asset} src/render/assets/${asset})
+  embed(${name} ${PROJECT_SOURCE_DIR}/src/render/html/assets/${asset} src/render/html/assets/${asset})
 endforeach()
 
 if(TARE_SANITIZE)

@@ -3,7 +3,6 @@
 #include <string.h>
 #include <tare/units.h>
 
-#include "core/base/buffer.h"
 #include "core/base/number.h"
 #include "core/model/builtins.h"
 
@@ -19,14 +18,13 @@ tare_phrase tare_say_ratio(double ratio)
     return phrase;
 }
 
-tare_phrase tare_say_bounds(const tare_comparison *finding)
+tare_phrase tare_say_bounds(double lower, double upper)
 {
     tare_phrase phrase = {""};
 
-    if (finding->lower < finding->upper &&
-        strcmp(tare_say_ratio(finding->lower).text, tare_say_ratio(finding->upper).text) != 0)
-        tare_format(phrase.text, sizeof phrase.text, "%.30s to %.30s",
-                    tare_say_ratio(finding->lower).text, tare_say_ratio(finding->upper).text);
+    if (lower < upper && strcmp(tare_say_ratio(lower).text, tare_say_ratio(upper).text) != 0)
+        tare_format(phrase.text, sizeof phrase.text, "%.30s to %.30s", tare_say_ratio(lower).text,
+                    tare_say_ratio(upper).text);
     return phrase;
 }
 
@@ -47,4 +45,22 @@ void tare_add_finding_note(tare_buffer *out, const tare_run *run, const tare_com
         tare_buffer_printf(
             out, "%smeasured again, after %s", gap,
             tare_format_quantity(finding->first_value, tare_unit_in(run, finding->metric)).text);
+}
+
+tare_style tare_verdict_style(tare_verdict verdict)
+{
+    static const tare_style styles[] = {
+        [TARE_VERDICT_INCONCLUSIVE] = TARE_UNSURE, [TARE_VERDICT_BETTER] = TARE_BETTER,
+        [TARE_VERDICT_WORSE] = TARE_WORSE,         [TARE_VERDICT_MISSING] = TARE_UNSURE,
+        [TARE_VERDICT_NEW] = TARE_ACCENT,          [TARE_VERDICT_FAILED] = TARE_FAILED,
+        [TARE_VERDICT_INCOMPARABLE] = TARE_UNSURE};
+
+    return styles[verdict];
+}
+
+void tare_doc_change(tare_doc *doc, tare_style style, tare_evidence change)
+{
+    tare_doc_number(doc, style, change.ratio, "%s", tare_say_ratio(change.ratio).text);
+    tare_doc_range(doc, style, change.ratio, change.lower, change.upper);
+    tare_doc_cell(doc, TARE_MUTED, "%s", tare_say_bounds(change.lower, change.upper).text);
 }

@@ -1,18 +1,22 @@
-/* One comparison of a check, in words. Nothing here is escaped. */
+/* One comparison, in words and as cells. Nothing here is escaped. */
 #ifndef TARE_RENDER_FINDING_H
 #define TARE_RENDER_FINDING_H
 
 #include <tare/run.h>
 
-#include "core/base/buffer.h"
+#include "render/document.h"
 #include "render/ratio.h"
 
 /* "+3.2%", or "4.10×" from twice on. Empty for NaN. */
 tare_phrase tare_say_ratio(double ratio);
 /* "-1.0% to +4.2%". Empty without bounds that differ. */
-tare_phrase tare_say_bounds(const tare_comparison *finding);
+tare_phrase tare_say_bounds(double lower, double upper);
 
 /* Its reason, its former name and its first value, where it has them. */
 void tare_add_finding_note(tare_buffer *out, const tare_run *run, const tare_comparison *finding);
+
+tare_style tare_verdict_style(tare_verdict verdict);
+/* Three cells: the change, its plot and its interval. */
+void tare_doc_change(tare_doc *doc, tare_style style, tare_evidence change);
 
 #endif

@@ -1,162 +1,100 @@
-#include "render/grid.h"
-
+/* Collecting a document's table. */
 #include <stdlib.h>
 #include <string.h>
-#include <tare/units.h>
 
-#include "core/base/number.h"
+#include "core/base/unit.h"
+#include "render/renderer.h"
 
-/* A cell wider than a column may be ends its line, since names often differ only in the middle. */
 enum {
-    WIDEST_COLUMN = 72,
-    WIDEST_CELL = 300
+    MOST_ROWS_ON_A_PAGE = 3000 /* so that it stays quick */
 };
 
-typedef struct cell {
-    const char *style;
-    tare_alignment alignment; /* of a heading, like the next */
-    size_t width;             /* 0 for a column that is left out */
-    char text[];
-} cell;
-
-static void add_cell(tare_grid *grid, const char *style, tare_alignment alignment, const char *text)
+void tare_doc_columns(tare_doc *doc, const tare_grid_column *columns, size_t count)
 {
-    size_t size = strlen(text) + 1;
-    cell *added = malloc(sizeof *added + size);
+    tare_grid *grid = &doc->grid;
 
-    if (added) {
-        *added = (cell){.style = style, .alignment = alignment};
-        memcpy(added->text, text, size);
-    }
-    grid->failed |= tare_list_push(&grid->cells, added, free) != TARE_OK;
+    doc->out.failed |= tare_reserve(&grid->columns, &grid->capacity, grid->column_count + count,
+                                    sizeof *columns) != TARE_OK;
+    for (size_t i = 0; !doc->out.failed && i < count; i++)
+        grid->columns[grid->column_count++] = columns[i];
+    if (doc->medium == TARE_PAGE)
+        grid->most_rows = MOST_ROWS_ON_A_PAGE;
 }
 
-void tare_grid_column(tare_grid *grid, tare_alignment alignment, const char *heading)
+static void add_cell(tare_doc *doc, tare_grid_cell fields)
 {
-    add_cell(grid, TARE_DIM, alignment, heading);
-    grid->columns++;
-}
+    tare_grid *grid = &doc->grid;
+    size_t length = doc->text.length;
 
-void tare_grid_add(tare_grid *grid, const char *style, const char *text)
-{
-    add_cell(grid, style, TARE_ALIGN_LEFT, text);
-}
-
-void tare_grid_printf(tare_grid *grid, const char *style, const char *format, ...)
-{
-    char text[TARE_ERROR_SIZE];
-    va_list arguments;
-
-    va_start(arguments, format);
-    tare_vformat(text, sizeof text, format, arguments);
-    va_end(arguments);
-    tare_grid_add(grid, style, text);
-}
-
-void tare_grid_add_quantity(tare_grid *grid, const char *style, double value, const char *unit)
-{
-    tare_grid_add(grid, style, isnan(value) ? "" : tare_format_quantity(value, unit).text);
-}
-
-void tare_grid_take(tare_grid *grid, const char *style, tare_buffer *text)
-{
-    grid->failed |= text->failed;
-    tare_grid_add(grid, style, text->text ? text->text : "");
-    tare_buffer_clear(text);
-}
-
-static cell *cell_at(const tare_grid *grid, size_t row, size_t column)
-{
-    return grid->cells.items[row * grid->columns + column];
-}
-
-static void measure_columns(const tare_grid *grid, size_t rows)
-{
-    for (size_t column = 0; rows > 1 && column < grid->columns; column++) {
-        size_t widest = 0;
-        for (size_t row = rows; row-- > 0 && (row > 0 || widest > 0);) {
-            size_t width = tare_text_width(cell_at(grid, row, column)->text);
-            width = width > WIDEST_COLUMN ? 1 : width;
-            widest = width > widest ? width : widest;
+    doc->out.failed |= doc->text.failed;
+    if (grid->cells_seen++ < grid->most_rows * grid->column_count || grid->most_rows == 0) {
+        tare_grid_cell *cell = malloc(sizeof *cell + length + 1);
+        if (cell) {
+            *cell = fields;
+            memcpy(cell->text, length ? doc->text.text : "", length + 1);
         }
-        cell_at(grid, 0, column)->width = widest;
+        doc->out.failed |= tare_list_push(&grid->cells, cell, free) != TARE_OK;
     }
+    tare_buffer_clear(&doc->text);
 }
 
-/* Returns whether the text fitted. */
-static bool write_padded(tare_screen *screen, const cell *each, const cell *heading)
+void tare_doc_cell(tare_doc *doc, tare_style style, const char *format, ...)
 {
-    size_t width = tare_text_width(each->text);
-    size_t gap = width < heading->width ? heading->width - width : 0;
-    bool right = heading->alignment == TARE_ALIGN_RIGHT;
-    tare_buffer fitted = {0};
-
-    tare_buffer_repeat(&screen->out, " ", right ? gap : 0);
-    tare_add_fitted(&fitted, each->text, width < WIDEST_CELL ? width : WIDEST_CELL);
-    tare_screen_take(screen, each->style, &fitted);
-    tare_buffer_repeat(&screen->out, " ", (right ? 0 : gap) + 2);
-    return width <= heading->width;
+    TARE_TAKE_FORMAT(doc, format);
+    add_cell(doc, (tare_grid_cell){style, NAN});
 }
 
-/* Also drops a line that is only indentation. */
-static void end_line(tare_buffer *out)
+void tare_doc_number(tare_doc *doc, tare_style style, double value, const char *format, ...)
 {
-    while (out->length > 0 && out->text[out->length - 1] == ' ')
-        out->text[--out->length] = '\0';
-    if (out->length > 0 && out->text[out->length - 1] != '\n')
-        tare_buffer_add(out, "\n");
+    if (!isnan(value))
+        TARE_TAKE_FORMAT(doc, format);
+    add_cell(doc, (tare_grid_cell){style, value});
 }
 
-static void write_terminal_row(tare_screen *screen, const tare_grid *grid, size_t row)
+/* A page converts to base units, so that rows in different units sort correctly. */
+void tare_doc_quantity(tare_doc *doc, tare_style style, double value, const char *unit)
 {
-    size_t indent = 0;
+    tare_unit shown = doc->medium == TARE_PAGE && unit ? tare_unit_of(unit) : (tare_unit){unit, 1};
 
-    for (size_t column = 0; column < grid->columns; column++) {
-        const cell *heading = cell_at(grid, 0, column);
-        if (heading->width == 0)
-            continue;
-        indent += heading->width + 2;
-        if (!write_padded(screen, cell_at(grid, row, column), heading)) {
-            end_line(&screen->out);
-            tare_buffer_repeat(&screen->out, " ", indent);
-        }
+    value *= shown.factor;
+    tare_doc_number(doc, style, value, "%s", tare_format_quantity(value, shown.base).text);
+}
+
+void tare_doc_range(tare_doc *doc, tare_style style, double value, double lower, double upper)
+{
+    add_cell(doc, (tare_grid_cell){style, value, lower, upper});
+}
+
+void tare_doc_sparkline(tare_doc *doc, const double *values, size_t count)
+{
+    add_cell(doc, (tare_grid_cell){TARE_ACCENT, NAN, .values = values, .count = count});
+}
+
+static bool is_shown(const tare_doc *doc, size_t index)
+{
+    const tare_grid_column *column = &doc->grid.columns[index];
+    bool is_drawn = column->type >= TARE_BARS, has_content = false;
+
+    for (size_t row = 0; !has_content && row < tare_grid_rows(&doc->grid); row++) {
+        const tare_grid_cell *cell = tare_grid_at(&doc->grid, row, index);
+        has_content = is_drawn ? !isnan(cell->value) && doc->medium == TARE_PAGE : *cell->text;
     }
-    end_line(&screen->out);
+    return has_content && (!column->media || (column->media & doc->medium));
 }
 
-static void write_markdown_row(tare_screen *screen, const tare_grid *grid, size_t row)
+void tare_doc_end_table(tare_doc *doc)
 {
-    tare_buffer rule = {0};
+    tare_grid *grid = &doc->grid;
 
-    for (size_t column = 0; column < grid->columns; column++) {
-        const cell *heading = cell_at(grid, 0, column), *each = cell_at(grid, row, column);
-        if (heading->width == 0)
-            continue;
-        tare_buffer_add(&screen->out, "| ");
-        tare_screen_add(screen, each->style, each->text);
-        tare_buffer_add(&screen->out, " ");
-        if (row == 0)
-            tare_buffer_add(&rule, heading->alignment == TARE_ALIGN_RIGHT ? "|--:" : "|:--");
+    if (!doc->out.failed && grid->cells.count > 0) {
+        size_t left_out = (grid->cells_seen - grid->cells.count) / grid->column_count;
+        for (size_t i = 0; i < grid->column_count; i++)
+            grid->columns[i].is_shown = is_shown(doc, i);
+        doc->renderer->table(doc, grid);
+        if (left_out > 0)
+            tare_doc_line(doc, TARE_MUTED, "And %zu more. The JSON has them all.", left_out);
     }
-    tare_buffer_add(&screen->out, "|\n");
-    if (rule.text)
-        tare_buffer_printf(&screen->out, "%s|\n", rule.text);
-    screen->out.failed |= rule.failed;
-    tare_buffer_clear(&rule);
-}
-
-void tare_grid_write(tare_screen *screen, tare_grid *grid)
-{
-    size_t rows = grid->failed || grid->columns == 0 ? 0 : grid->cells.count / grid->columns;
-
-    measure_columns(grid, rows);
-    for (size_t row = 0; rows > 1 && row < rows; row++) {
-        if (screen->markdown)
-            write_markdown_row(screen, grid, row);
-        else
-            write_terminal_row(screen, grid, row);
-    }
-    screen->out.failed |= grid->failed;
     tare_list_clear(&grid->cells, free);
+    free(grid->columns);
     *grid = (tare_grid){0};
 }

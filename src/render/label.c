@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/base/number.h"
+
 void tare_add_pairs(tare_buffer *out, const tare_map *map)
 {
     const char *key;
@@ -58,4 +60,37 @@ void tare_add_commit(tare_buffer *out, const char *commit)
 
     if (length)
         tare_buffer_add_bytes(out, commit, is_hash ? 10 : length);
+}
+
+tare_phrase tare_metric_title(const char *metric)
+{
+    static const char *const words[][2] = {{"cpu_percent", "CPU use"},
+                                           {"read_bytes_per_second", "storage reads"},
+                                           {"write_bytes_per_second", "storage writes"},
+                                           {"bytes_per_second", "bytes per second"},
+                                           {"bytes", ""},
+                                           {"percent", ""},
+                                           {"cpu", "CPU"},
+                                           {"gpu", "GPU"},
+                                           {"rss", "RSS"}};
+    tare_phrase title = {""};
+    size_t used = 0;
+
+    for (const char *rest = metric; *rest && used < sizeof title.text; rest += *rest == '_') {
+        const char *word = rest;
+        size_t taken = strcspn(rest, "_"), length = taken;
+        for (size_t i = 0; word == rest && i < TARE_COUNT_OF(words); i++) {
+            size_t size = strlen(words[i][0]);
+            /* A unit is dropped only from the end of a longer name. The axis shows it. */
+            if (strncmp(rest, words[i][0], size) == 0 &&
+                (*words[i][1] ? strchr("_", rest[size]) != NULL : !rest[size] && used > 0))
+                word = words[i][1], taken = size, length = strlen(word);
+        }
+        used += (size_t)tare_format(title.text + used, sizeof title.text - used, "%s%.*s",
+                                    used && length ? " " : "", (int)length, word);
+        rest += taken;
+    }
+    if (*title.text >= 'a' && *title.text <= 'z' && !strpbrk(metric, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+        *title.text -= 'a' - 'A';
+    return title;
 }

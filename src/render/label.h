@@ -4,6 +4,7 @@
 #include <tare/run.h>
 
 #include "core/base/buffer.h"
+#include "render/ratio.h"
 
 /* "key=value, key=value", unescaped. */
 void tare_add_pairs(tare_buffer *out, const tare_map *map);
@@ -16,5 +17,8 @@ void tare_add_label_of(tare_buffer *out, const char *name, const char *scenario,
 void tare_add_run_label(tare_buffer *out, const tare_run_info *info);
 /* A hash is shortened, and a name such as a tag is not. Nothing for NULL. Unescaped. */
 void tare_add_commit(tare_buffer *out, const char *commit);
+
+/* A metric's name as a title: "cpu_percent" is "CPU use", and "peak_rss_bytes" is "Peak RSS". */
+tare_phrase tare_metric_title(const char *metric);
 
 #endif

@@ -18,12 +18,6 @@ void tare_scale_include(tare_scale *scale, double value)
     scale->has_values = true;
 }
 
-void tare_scale_include_all(tare_scale *scale, const double *values, size_t count, double factor)
-{
-    for (size_t i = 0; i < count; i++)
-        tare_scale_include(scale, values[i] * factor);
-}
-
 void tare_scale_include_ratio(tare_scale *scale, double ratio, double lower, double upper)
 {
     tare_scale_include(scale, ratio);
@@ -111,18 +105,36 @@ static size_t within_decades(double *ticks, size_t most, double low, double high
     return count > most ? 0 : count;
 }
 
-/* In base units, where bytes are round in powers of 1,024. */
-static size_t ticks_between(double *ticks, size_t most, const tare_scale *scale, double low,
-                            double high, bool is_binary)
+static bool is_binary(tare_unit unit)
 {
+    return strcmp(unit.base, "B") == 0 || strcmp(unit.base, "B/s") == 0;
+}
+
+/* That of the largest value, up to Ti. */
+static double binary_prefix(const tare_scale *scale, tare_unit unit)
+{
+    double largest_bytes = fmax(1, fmax(-scale->low, scale->high) * unit.factor);
+
+    return pow(1024, fmin(4, floor(log2(largest_bytes) / 10)));
+}
+
+static bool has_log_ticks(const tare_scale *scale, double radix)
+{
+    return scale->is_log && scale->high > (radix == 2 ? 4 : 10) * scale->low;
+}
+
+/* In base units, where bytes are round in powers of 1,024. */
+static size_t base_ticks(double *ticks, size_t most, const tare_scale *scale, tare_unit unit)
+{
+    double low = scale->low * unit.factor, high = scale->high * unit.factor;
     double origin = scale->kind == TARE_SCALE_RATIO,
-           radix = is_binary || (origin == 1 && high < 30 * low) ? 2 : 10;
+           radix = is_binary(unit) || (origin == 1 && high < 30 * low) ? 2 : 10;
     size_t count;
 
-    if (scale->is_log && radix == 10 && high > 10 * low &&
+    if (radix == 10 && has_log_ticks(scale, radix) &&
         (count = within_decades(ticks, most, low, high)))
         return count;
-    if (scale->is_log && high > (radix == 2 ? 4 : 10) * low) {
+    if (has_log_ticks(scale, radix)) {
         low = log(low) / log(radix);
         high = log(high) / log(radix);
         count = multiples(ticks, most, low, high, ceil((high - low) / (double)most + 1e-9));
@@ -131,7 +143,7 @@ static size_t ticks_between(double *ticks, size_t most, const tare_scale *scale,
         return count;
     }
 
-    double prefix = is_binary ? pow(1024, floor(log(fmax(1, high)) / log(1024))) : 1;
+    double prefix = is_binary(unit) ? binary_prefix(scale, unit) : 1;
     double step = prefix * round_step((high - low) / prefix / ((double)most - 0.01));
     count = multiples(ticks, most, low - origin, high - origin,
                       scale->kind == TARE_SCALE_COUNT ? fmax(1, step) : step);
@@ -143,9 +155,7 @@ static size_t ticks_between(double *ticks, size_t most, const tare_scale *scale,
 size_t tare_scale_ticks(double *ticks, size_t most, const tare_scale *scale)
 {
     tare_unit unit = tare_unit_of(scale->unit);
-    bool is_binary = strcmp(unit.base, "B") == 0 || strcmp(unit.base, "B/s") == 0;
-    size_t count = ticks_between(ticks, most, scale, scale->low * unit.factor,
-                                 scale->high * unit.factor, is_binary);
+    size_t count = base_ticks(ticks, most, scale, unit);
 
     for (size_t i = 0; i < count; i++)
         ticks[i] /= unit.factor;
@@ -181,7 +191,14 @@ tare_quantity tare_scale_tick_label(const tare_scale *scale, double value)
     tare_quantity label = tare_scale_label(scale, value);
     const char *unit = tare_scale_long_unit(scale);
     char *place = unit ? strstr(label.text, unit) : NULL;
+    tare_unit base = tare_unit_of(scale->unit);
 
+    /* Even steps of bytes are only round in one prefix: 0.2 MiB, and not 204.8 KiB. */
+    if (is_binary(base) && !has_log_ticks(scale, 2) && value != 0) {
+        double prefix = binary_prefix(scale, base);
+        tare_format(label.text, sizeof label.text, "%.7g%s", value * base.factor / prefix,
+                    strchr(tare_format_quantity(prefix, base.base).text, ' '));
+    }
     if (place)
         *place = '\0';
     return label;

@@ -24,7 +24,6 @@ enum {
 };
 
 void tare_scale_include(tare_scale *scale, double value);
-void tare_scale_include_all(tare_scale *scale, const double *values, size_t count, double factor);
 /* One wild interval must not squeeze the rest, so it may run off the end. */
 void tare_scale_include_ratio(tare_scale *scale, double ratio, double lower, double upper);
 void tare_scale_settle(tare_scale *scale);

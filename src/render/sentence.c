@@ -4,7 +4,7 @@
 #include <tare/report.h>
 
 #include "render/ratio.h"
-#include "render/terminal.h"
+#include "render/text.h"
 
 static bool is_time(const tare_comparison *comparison)
 {

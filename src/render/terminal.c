@@ -1,190 +1,97 @@
-#include "render/terminal.h"
+/* A document as text for a terminal, in ANSI colours if asked. */
+#include "render/renderer.h"
+#include "render/text.h"
 
-#include <string.h>
-#include <tare/report.h>
+/* A cell wider than a column may be ends its line, since names often differ only in the middle. */
+enum {
+    WIDEST_COLUMN = 72,
+    WIDEST_CELL = 300
+};
 
-#include "core/base/number.h"
-#include "core/base/secret.h"
-#include "core/base/utf8.h"
-
-/* One character of the input, as it will be shown. */
-typedef struct glyph {
-    char text[12];
-    size_t consumed, width;
-} glyph;
-
-/* wcwidth depends on the host's locale, so the common wide and combining ranges are listed. */
-static size_t width_of(uint32_t character)
+static void write_span(tare_doc *doc, tare_style style, const char *text)
 {
-    static const struct {
-        uint32_t first, last, width;
-    } ranges[] = {{0x300, 0x36f, 0},   {0x1100, 0x115f, 2},   {0x200b, 0x200f, 0},
-                  {0x2e80, 0xa4cf, 2}, {0xac00, 0xd7a3, 2},   {0xfe00, 0xfe0f, 0},
-                  {0xff01, 0xff60, 2}, {0x1f300, 0x1faff, 2}, {0x20000, 0x3fffd, 2}};
+    static const char *const codes[TARE_BACKGROUND + 1] = {
+        [TARE_MUTED] = "2",    [TARE_UNSURE] = "33",   [TARE_STRONG] = "1", [TARE_BETTER] = "1;32",
+        [TARE_WORSE] = "1;31", [TARE_FAILED] = "1;31", [TARE_ACCENT] = "36"};
+    bool is_styled = doc->options.color && codes[style] && *text;
 
-    for (size_t i = 0; i < TARE_COUNT_OF(ranges); i++) {
-        if (character >= ranges[i].first && character <= ranges[i].last)
-            return ranges[i].width;
-    }
-    return 1;
+    if (is_styled)
+        tare_buffer_printf(&doc->out, "\033[%sm", codes[style]);
+    tare_add_escaped(&doc->out, text);
+    tare_buffer_add(&doc->out, is_styled ? "\033[0m" : "");
 }
 
-static glyph next_glyph(const char *text)
+static void begin_paragraph(tare_doc *doc, tare_style style)
 {
-    uint32_t character;
-    glyph next = {.consumed = tare_utf8_decode(&character, text, strnlen(text, 4))};
-
-    if (next.consumed && !tare_is_control_character(character)) {
-        memcpy(next.text, text, next.consumed);
-        next.width = width_of(character);
-        return next;
-    }
-    if (*text == '\n' || *text == '\t')
-        tare_format(next.text, sizeof next.text, "\\%c", *text == '\n' ? 'n' : 't');
-    else if (next.consumed > 1)
-        tare_format(next.text, sizeof next.text, "\\u%04x", character);
-    else
-        tare_format(next.text, sizeof next.text, "\\x%02x", (unsigned char)*text);
-    next.consumed = next.consumed ? next.consumed : 1;
-    next.width = strlen(next.text);
-    return next;
+    (void)style;
+    write_span(doc, TARE_UNSURE, doc->role == TARE_WARNING ? "warning: " : "");
 }
 
-/* Returns where it stopped: at the end, or at one of `stops`. */
-static const char *add_until(tare_buffer *out, const char *text, const char *stops)
+static void break_line(tare_doc *doc, size_t indent)
 {
-    while (!strchr(stops, *text)) {
-        glyph next = next_glyph(text);
-        tare_buffer_add(out, next.text);
-        text += next.consumed;
-    }
-    return text;
+    tare_buffer_printf(&doc->out, "\n%*s", (int)indent, "");
 }
 
-void tare_add_escaped(tare_buffer *out, const char *text)
+static void end_paragraph(tare_doc *doc)
 {
-    add_until(out, text, "");
+    break_line(doc, 0);
 }
 
-tare_status tare_escape_for_terminal(char **out, const char *text)
+/* Also drops a line that is only indentation. */
+static void end_row(tare_buffer *out)
 {
-    tare_buffer escaped = {0};
-    TARE_REQUIRE(out);
-    *out = NULL;
-    TARE_REQUIRE(text);
-
-    while (*(text = add_until(&escaped, text, "\n\t")))
-        tare_buffer_add_bytes(&escaped, text++, 1);
-    tare_hide_passwords(escaped.text);
-    return tare_buffer_finish(out, &escaped);
+    while (out->length > 0 && out->text[out->length - 1] == ' ')
+        out->text[--out->length] = '\0';
+    if (out->length > 0 && out->text[out->length - 1] != '\n')
+        tare_buffer_add(out, "\n");
 }
 
-static bool is_alphanumeric(char character)
+/* Row 0 has the titles. */
+static const char *text_at(const tare_grid *grid, size_t row, size_t column)
 {
-    return (character >= '0' && character <= '9') ||
-           ((character | 0x20) >= 'a' && (character | 0x20) <= 'z');
+    return row == 0 ? grid->columns[column].title : tare_grid_at(grid, row - 1, column)->text;
 }
 
-/* A zero-width space after @ and # keeps a name from notifying people or linking to issues. */
-static void add_markdown(tare_buffer *out, const char *text)
+static void write_row(tare_doc *doc, const tare_grid *grid, size_t row)
 {
-    for (glyph next; *text; text += next.consumed) {
-        next = next_glyph(text);
-        bool inside_word = *text == '_' && out->length > 0 && is_alphanumeric(text[1]) &&
-                           is_alphanumeric(out->text[out->length - 1]);
-        if (strchr("\\`*_[]<>|&~$#", *next.text) && !inside_word)
-            tare_buffer_add(out, "\\");
-        tare_buffer_add(out, next.text);
-        if (*text == '@' || *text == '#')
-            tare_buffer_add(out, "&#8203;");
-    }
-}
+    size_t indent = 0;
 
-void tare_screen_add(tare_screen *screen, const char *style, const char *text)
-{
-    bool styled = screen->color && *style;
-
-    if (screen->markdown) {
-        const char *bold = *style == *TARE_BOLD && *text ? "**" : "";
-        tare_buffer_add(&screen->out, bold);
-        add_markdown(&screen->out, text);
-        tare_buffer_add(&screen->out, bold);
-        return;
-    }
-    if (styled)
-        tare_buffer_printf(&screen->out, "\033[%sm", style);
-    tare_add_escaped(&screen->out, text);
-    if (styled)
-        tare_buffer_add(&screen->out, "\033[0m");
-}
-
-void tare_screen_take(tare_screen *screen, const char *style, tare_buffer *text)
-{
-    screen->out.failed |= text->failed;
-    if (text->text)
-        tare_screen_add(screen, style, text->text);
-    tare_buffer_clear(text);
-}
-
-void tare_screen_take_line(tare_screen *screen, const char *style, tare_buffer *text)
-{
-    bool is_empty = text->length == 0;
-
-    tare_screen_take(screen, style, text);
-    tare_buffer_add(&screen->out, is_empty ? "" : "\n");
-}
-
-void tare_screen_add_note(tare_screen *screen, const char *heading, const char *text)
-{
-    tare_buffer_add(&screen->out, "\n");
-    tare_screen_add(screen, TARE_YELLOW, heading);
-    tare_buffer_add(&screen->out, ": ");
-    tare_screen_add(screen, TARE_PLAIN, text);
-    tare_buffer_add(&screen->out, "\n");
-}
-
-void tare_screen_take_heading(tare_screen *screen, tare_buffer *text)
-{
-    tare_buffer_add(&screen->out, screen->out.length > 0 ? "\n" : "");
-    tare_screen_take(screen, TARE_BOLD, text);
-    tare_buffer_add(&screen->out, screen->markdown ? "\n\n" : "\n");
-}
-
-void tare_screen_add_lines(tare_screen *screen, const char *text, size_t indent)
-{
-    for (; *(text = add_until(&screen->out, text, "\n")); text++) {
-        tare_buffer_add(&screen->out, "\n");
-        tare_buffer_repeat(&screen->out, " ", indent);
-    }
-    tare_buffer_add(&screen->out, "\n");
-}
-
-size_t tare_text_width(const char *text)
-{
-    size_t width = 0;
-
-    for (glyph next; *text; text += next.consumed) {
-        next = next_glyph(text);
-        width += next.width;
-    }
-    return width;
-}
-
-void tare_add_fitted(tare_buffer *out, const char *text, size_t width)
-{
-    size_t total = tare_text_width(text), seen = 0, used = 0;
-    bool elided = false;
-
-    for (glyph next; *text; text += next.consumed, seen += next.width) {
-        next = next_glyph(text);
-        if (total <= width || seen + next.width <= width / 2 || total - seen < width - width / 2) {
-            tare_buffer_add(out, next.text);
-            used += next.width;
-        } else if (!elided) {
-            tare_buffer_add(out, "…");
-            used++;
-            elided = true;
+    for (size_t i = 0; i < grid->column_count; i++) {
+        const tare_grid_column *column = &grid->columns[i];
+        if (!column->is_shown)
+            continue;
+        size_t width = tare_text_width(text_at(grid, row, i));
+        size_t gap = width < column->width ? column->width - width : 0;
+        tare_buffer fitted = {0};
+        tare_add_fitted(&fitted, text_at(grid, row, i), width < WIDEST_CELL ? width : WIDEST_CELL);
+        tare_buffer_repeat(&doc->out, " ", column->type == TARE_NUMBERS ? gap : 0);
+        write_span(doc, row == 0 ? TARE_MUTED : tare_grid_at(grid, row - 1, i)->style,
+                   fitted.text ? fitted.text : "");
+        tare_buffer_repeat(&doc->out, " ", (column->type == TARE_NUMBERS ? 0 : gap) + 2);
+        doc->out.failed |= fitted.failed;
+        tare_buffer_clear(&fitted);
+        indent += column->width + 2;
+        if (width > column->width) {
+            end_row(&doc->out);
+            tare_buffer_repeat(&doc->out, " ", indent);
         }
     }
-    tare_buffer_repeat(out, " ", used < width ? width - used : 0);
+    end_row(&doc->out);
 }
+
+static void write_table(tare_doc *doc, tare_grid *grid)
+{
+    for (size_t i = 0; i < grid->column_count; i++) {
+        size_t widest = 1;
+        for (size_t row = grid->is_list; row <= tare_grid_rows(grid); row++) {
+            size_t width = tare_text_width(text_at(grid, row, i));
+            widest = width > widest && width <= WIDEST_COLUMN ? width : widest;
+        }
+        grid->columns[i].width = grid->columns[i].width ? grid->columns[i].width : widest;
+    }
+    for (size_t row = grid->is_list; row <= tare_grid_rows(grid); row++)
+        write_row(doc, grid, row);
+}
+
+const tare_renderer tare_terminal_renderer = {begin_paragraph, end_paragraph, write_span,
+                                              break_line, write_table};

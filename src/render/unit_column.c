@@ -39,16 +39,13 @@ void tare_unit_column_choose(tare_unit_column *column, const char *given)
     column->decimals = fits ? (int)fmax(0, 3 - magnitude) : -1;
 }
 
-void tare_grid_add_in_unit(tare_grid *grid, const char *style, double value,
-                           const tare_unit_column *column)
+void tare_doc_in_unit(tare_doc *doc, tare_style style, double value, const tare_unit_column *column)
 {
     const char *name = column->name.text, *gap = *name ? " " : "";
     double scaled = value * column->factor;
 
-    if (isnan(value))
-        tare_grid_add(grid, style, "");
-    else if (column->decimals < 0)
-        tare_grid_printf(grid, style, "%.3e%s%s", scaled, gap, name);
+    if (column->decimals < 0)
+        tare_doc_number(doc, style, value, "%.3e%s%s", scaled, gap, name);
     else
-        tare_grid_printf(grid, style, "%.*f%s%s", column->decimals, scaled, gap, name);
+        tare_doc_number(doc, style, value, "%.*f%s%s", column->decimals, scaled, gap, name);
 }

@@ -5,7 +5,7 @@
 
 #include <tare/units.h>
 
-#include "render/grid.h"
+#include "render/document.h"
 
 typedef struct tare_unit_column {
     double least, greatest; /* of the magnitudes above zero */
@@ -20,7 +20,7 @@ void tare_unit_column_include(tare_unit_column *column, double value);
 void tare_unit_column_choose(tare_unit_column *column, const char *given);
 
 /* NaN leaves the cell empty. */
-void tare_grid_add_in_unit(tare_grid *grid, const char *style, double value,
-                           const tare_unit_column *column);
+void tare_doc_in_unit(tare_doc *doc, tare_style style, double value,
+                      const tare_unit_column *column);
 
 #endif

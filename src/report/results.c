@@ -1,21 +1,29 @@
-/* The Points as tables, and the parts of their time. */
+/* Any Run's Points, as tables. */
 #include <string.h>
+#include <tare/export.h>
 
-#include "core/base/number.h"
-#include "core/model/point.h"
-#include "core/model/schema.h"
-#include "report/page.h"
+#include "analyze/gate/view.h"
+#include "core/base/unit.h"
+#include "report/report.h"
 
 enum {
-    MOST_COLUMNS = 6,
-    MOST_BREAKDOWNS = 40
+    MOST_COLUMNS = 6
 };
-/* Past this span, the smallest bars would vanish. */
-static const double widest_for_bars = 200;
+
+const tare_metric *tare_main_metric(const tare_run *run, const tare_point *point)
+{
+    const tare_metric *metric = tare_point_metric(point, "time"), *each;
+
+    for (size_t i = 0; !metric && (each = tare_point_metric_at(point, i)); i++) {
+        const tare_metric_def *def = tare_run_metric_def(run, each->name);
+        metric = def && def->priority == TARE_PRIORITY_PRIMARY ? each : NULL;
+    }
+    return metric ? metric : tare_point_metric_at(point, 0);
+}
 
 static bool is_listed(const tare_point *point)
 {
-    return !tare_is_of_scenario(point, "scaling");
+    return !tare_point_is_in(point, "scaling");
 }
 
 static bool has(const char *const *names, size_t count, const char *name)
@@ -48,185 +56,132 @@ static size_t choose_columns(const char **names, const tare_run *run)
     return count;
 }
 
-static void write_spread(tare_buffer *out, const tare_metric *metric)
+static void write_overview(tare_doc *doc, const tare_run *run)
 {
-    double share = metric ? (metric->upper - metric->lower) / 2 / fabs(metric->value) : NAN;
-
-    if (isfinite(share))
-        tare_buffer_printf(out, "<td class=\"number soft\" data-key=\"%.4g\">± %.1f%%</td>", share,
-                           100 * share);
-    else
-        tare_html_number(out, NAN, "");
-}
-
-static void write_outcome(tare_buffer *out, const tare_point *point)
-{
-    const tare_point_info *info = tare_point_get_info(point);
-
-    if (info->status == TARE_OUTCOME_OK)
-        tare_html_element(out, "td", "", "");
-    else
-        tare_html_printf(out, "td", "", "%s: %.2000s", tare_outcome_name(info->status),
-                         info->reason ? info->reason : "no reason given");
-}
-
-static void write_overview(tare_buffer *out, const tare_run *run)
-{
+    static const tare_metric absent = TARE_METRIC_INIT;
     const char *names[MOST_COLUMNS] = {"time"};
-    size_t columns = choose_columns(names, run), rows = 0, total = 0;
-    tare_scale scale = {names[0], tare_unit_in(run, names[0]), TARE_SCALE_FROM_ZERO};
+    size_t count = choose_columns(names, run);
+    const char *unit = tare_unit_in(run, names[0]);
+    tare_phrase titles[MOST_COLUMNS] = {tare_metric_title(names[0])};
     const tare_point *point;
 
-    for (size_t i = 0; (point = tare_run_point_at(run, i)); i++)
-        tare_scale_include(&scale, tare_point_value(point, names[0]));
-    if (scale.low > 0 && scale.high > widest_for_bars * scale.low)
-        scale.kind = TARE_SCALE_AUTO;
-    tare_html_table_open(out);
-    TARE_HEADINGS(out, "Benchmark");
-    tare_html_element(out, "th", "number", names[0]);
-    TARE_HEADINGS(out, "#Within");
-    tare_strip_axis(out, &scale);
-    for (size_t k = 1; k < columns; k++)
-        tare_html_element(out, "th", "number", names[k]);
-    TARE_HEADINGS(out, "Note");
+    TARE_COLUMNS(doc, {"Benchmark"}, {titles[0].text, TARE_NUMBERS}, {"Within", TARE_NUMBERS},
+                 {"", TARE_BARS, .unit = unit});
+    for (size_t k = 1; k < count; k++) {
+        titles[k] = tare_metric_title(names[k]);
+        TARE_COLUMNS(doc, {titles[k].text, TARE_NUMBERS});
+    }
+    TARE_COLUMNS(doc, {"Note"});
     for (size_t i = 0; (point = tare_run_point_at(run, i)); i++) {
+        const tare_point_info *info = tare_point_get_info(point);
         const tare_metric *main = tare_point_metric(point, names[0]);
-        if (!is_listed(point) || total++ >= TARE_MOST_ROWS)
+        if (!is_listed(point))
             continue;
-        tare_html_row(out, rows++);
-        tare_html_label(out, "td", point);
-        tare_html_quantity(out, main ? main->value : NAN, scale.unit);
-        write_spread(out, main);
-        tare_strip_value(out, &scale, main ? main->value : NAN, main ? main->lower : NAN,
-                         main ? main->upper : NAN, "s0");
-        for (size_t k = 1; k < columns; k++)
-            tare_html_quantity(out, tare_point_value(point, names[k]), tare_unit_in(run, names[k]));
-        write_outcome(out, point);
+        main = main ? main : &absent;
+        double spread = (main->upper - main->lower) / 2 / fabs(main->value);
+        tare_doc_label(doc, point);
+        tare_doc_quantity(doc, TARE_PLAIN, main->value, unit);
+        tare_doc_number(doc, TARE_MUTED, isfinite(spread) ? spread : NAN, "± %.1f%%", 100 * spread);
+        tare_doc_range(doc, TARE_ACCENT, main->value, main->lower, main->upper);
+        for (size_t k = 1; k < count; k++)
+            tare_doc_quantity(doc, TARE_PLAIN, tare_point_value(point, names[k]),
+                              tare_unit_in(run, names[k]));
+        if (info->status != TARE_OUTCOME_OK)
+            tare_buffer_printf(&doc->text, "%s: %.2000s", tare_outcome_name(info->status),
+                               info->reason ? info->reason : "no reason given");
+        tare_doc_cell(doc, TARE_PLAIN, "");
     }
-    tare_html_table_close(out, total);
+    tare_doc_end_table(doc);
 }
 
-/* `metric` is NULL for one that is unavailable. */
-static void write_metric(tare_buffer *out, size_t *rows, const tare_run *run,
-                         const tare_point *point, const char *name, const tare_metric *metric)
+static void add_metric(tare_doc *doc, const tare_run *run, const tare_point *point,
+                       const tare_metric *metric)
 {
-    const tare_metric_def *def = tare_run_metric_def(run, name);
-    if ((*rows)++ >= TARE_MOST_ROWS)
-        return;
+    const tare_metric_def *def = tare_run_metric_def(run, metric->name);
+    tare_unit unit = tare_unit_of(def ? def->unit : "");
+    size_t n = metric->n ? metric->n : metric->sample_count;
 
-    tare_html_row(out, *rows - 1);
-    if (tare_run_point_count(run) > 1)
-        tare_html_label(out, "td", point);
-    tare_html_element(out, "td", "word", name);
-    tare_html_quantity(out, metric ? metric->value : NAN, tare_unit_in(run, name));
-    write_spread(out, metric);
-    tare_html_quantity(out, metric && metric->n ? (double)metric->n : NAN, "");
-    if (metric)
-        tare_html_element(out, "td", "soft", def ? def->description : "");
-    else
-        tare_html_printf(out, "td", "soft", "unavailable: %s",
-                         tare_map_get(tare_point_unavailable(point), name));
+    tare_doc_label(doc, point);
+    tare_doc_cell(doc, TARE_PLAIN, "%s", metric->name);
+    tare_doc_quantity(doc, TARE_PLAIN, metric->value * unit.factor, unit.base);
+    tare_doc_number(doc, TARE_PLAIN, metric->upper - metric->lower, "%s to %s",
+                    tare_format_quantity(metric->lower * unit.factor, unit.base).text,
+                    tare_format_quantity(metric->upper * unit.factor, unit.base).text);
+    tare_doc_quantity(doc, TARE_PLAIN, n ? (double)n : NAN, "");
+    tare_doc_cell(doc, TARE_MUTED, "%s", def && doc->medium == TARE_PAGE ? def->description : "");
 }
 
-static bool has_any_metric(const tare_run *run)
+static void add_absence(tare_doc *doc, const tare_point *point, const char *metric,
+                        const char *word, const char *reason)
 {
-    const tare_point *point;
+    const char *cells[] = {metric, word, "", "", reason ? reason : ""};
 
-    for (size_t i = 0; (point = tare_run_point_at(run, i)); i++) {
-        if (tare_point_metric_at(point, 0) || tare_map_key_at(tare_point_unavailable(point), 0))
-            return true;
-    }
-    return false;
+    tare_doc_label(doc, point);
+    for (size_t i = 0; i < TARE_COUNT_OF(cells); i++)
+        tare_doc_cell(doc, TARE_MUTED, "%s", cells[i]);
 }
 
-static void write_every_metric(tare_buffer *out, const tare_run *run)
+static void write_metrics(tare_doc *doc, const tare_content *content)
 {
+    const tare_run *run = content->run;
+    bool is_page = doc->medium == TARE_PAGE, is_single = tare_run_point_count(run) == 1;
     const tare_point *point;
     const tare_metric *metric;
     const char *name;
-    size_t rows = 0;
 
-    tare_html_table_open(out);
-    if (tare_run_point_count(run) > 1)
-        TARE_HEADINGS(out, "Benchmark");
-    TARE_HEADINGS(out, "Metric", "#Value", "#Within", "#Samples", "Meaning");
+    doc->grid.fold = is_single ? NULL : "Every metric";
+    TARE_COLUMNS(doc, {"Benchmark", .media = is_single ? TARE_NOT_PAGE : 0}, {"Metric", TARE_WORDS},
+                 {"Value", TARE_NUMBERS}, {"Interval", TARE_NUMBERS}, {"Samples", TARE_NUMBERS},
+                 {"Note"});
     for (size_t i = 0; (point = tare_run_point_at(run, i)); i++) {
-        for (size_t k = 0; (metric = tare_point_metric_at(point, k)); k++)
-            write_metric(out, &rows, run, point, metric->name, metric);
-        for (size_t k = 0; (name = tare_map_key_at(tare_point_unavailable(point), k)); k++)
-            write_metric(out, &rows, run, point, name, NULL);
-    }
-    tare_html_table_close(out, rows);
-}
-
-void tare_html_results(tare_page *page)
-{
-    size_t count = tare_run_point_count(page->run);
-
-    if (count > 1)
-        write_overview(tare_page_begin(page), page->run);
-    if (!has_any_metric(page->run))
-        return;
-
-    tare_buffer *out = tare_page_begin(page);
-    tare_buffer_add(out, count > 1 ? "<details><summary>Every metric</summary>" : "");
-    write_every_metric(out, page->run);
-    tare_buffer_add(out, count > 1 ? "</details>" : "");
-}
-
-/* A timer's interval or a pipeline's step, by the name to show; or NULL. */
-static const char *part_of(const tare_metric *metric)
-{
-    static const char *const steps[][2] = {{"fetch_time", "waiting for data"},
-                                           {"process_time", "processing"},
-                                           {"wait_time", "waiting for other ranks"}};
-
-    for (size_t i = 0; i < TARE_COUNT_OF(steps); i++) {
-        if (strcmp(metric->name, steps[i][0]) == 0)
-            return steps[i][1];
-    }
-    return strncmp(metric->name, "time/", 5) == 0 ? metric->name + 5 : NULL;
-}
-
-static void write_breakdown(tare_buffer *out, const tare_run *run, const tare_point *point,
-                            tare_scale scale)
-{
-    const tare_metric *metric;
-    size_t rows = 0;
-
-    tare_html_label(out, "p", point);
-    tare_html_table_open(out);
-    TARE_HEADINGS(out, "Part", "#Time", "#Share");
-    tare_strip_axis(out, &scale);
-    TARE_HEADINGS(out, "#Count");
-    for (size_t i = 0; (metric = tare_point_metric_at(point, i)); i++) {
-        if (!part_of(metric) || rows++ >= TARE_MOST_ROWS)
+        const tare_point_info *info = tare_point_get_info(point);
+        const tare_map *unavailable = tare_point_unavailable(point);
+        if (!is_page && tare_is_covered(content, point))
             continue;
-        tare_html_row(out, rows - 1);
-        tare_html_element(out, "td", "", part_of(metric));
-        tare_html_quantity(out, metric->value, tare_unit_in(run, metric->name));
-        double share = metric->value / tare_point_value(point, "time");
-        char percent[32];
-        tare_format(percent, sizeof percent, "%.1f%%", 100 * share);
-        tare_html_number(out, share, percent);
-        tare_strip_value(out, &scale, metric->value, metric->lower, metric->upper, "s0");
-        tare_html_quantity(out, metric->n ? (double)metric->n : NAN, "");
-    }
-    tare_html_table_close(out, rows);
-}
-
-void tare_html_breakdowns(tare_page *page)
-{
-    const tare_point *point;
-    const tare_metric *metric;
-    size_t count = 0;
-
-    for (size_t i = 0; (point = tare_run_point_at(page->run, i)); i++) {
-        tare_scale scale = {"time", "s", TARE_SCALE_FROM_ZERO};
+        if (info->status != TARE_OUTCOME_OK) {
+            add_absence(doc, point, "", tare_outcome_name(info->status), info->reason);
+            continue;
+        }
+        if (!tare_point_metric_at(point, 0) && !tare_map_key_at(unavailable, 0))
+            add_absence(doc, point, "", "no results", NULL);
         for (size_t k = 0; (metric = tare_point_metric_at(point, k)); k++)
-            tare_scale_include(&scale, part_of(metric) ? metric->value : NAN);
-        if (scale.has_values && count++ < MOST_BREAKDOWNS)
-            write_breakdown(tare_page_begin(page), page->run, point, scale);
+            add_metric(doc, run, point, metric);
+        for (size_t k = 0; (name = tare_map_key_at(unavailable, k)); k++)
+            add_absence(doc, point, name, "unavailable", tare_map_get(unavailable, name));
     }
-    tare_html_left_out(page->out, count, MOST_BREAKDOWNS);
+    tare_doc_end_table(doc);
 }
+
+static void write_source(tare_doc *doc, const tare_run *run)
+{
+    tare_add_run_label(&doc->text, tare_run_get_info(run));
+    tare_doc_line(doc, TARE_PLAIN, "");
+    if (tare_run_point_count(run) == 0)
+        tare_doc_line(doc, TARE_PLAIN, "This run has no results.");
+}
+
+static void write_results(tare_doc *doc, const tare_content *content)
+{
+    if (doc->medium == TARE_MARKDOWN && !tare_is_check(content->run))
+        write_source(doc, content->run);
+    if (doc->medium == TARE_PAGE && tare_run_point_count(content->run) > 1)
+        write_overview(doc, content->run);
+    write_metrics(doc, content);
+}
+
+tare_status tare_run_to_markdown(char **out, const tare_run *run)
+{
+    tare_report_options options = {sizeof options, .markdown = true};
+    tare_doc doc;
+    TARE_TRY(tare_doc_open(&doc, out, &options));
+    TARE_REQUIRE(run);
+
+    write_source(&doc, run);
+    write_metrics(&doc, &(tare_content){.run = run});
+    for (size_t i = 0; tare_run_warning_at(run, i); i++)
+        tare_doc_line(&doc, TARE_PLAIN, "Warning: %s", tare_run_warning_at(run, i));
+    return tare_doc_finish(out, &doc);
+}
+
+const tare_view tare_results_view = {"Results", NULL, TARE_MARKDOWN | TARE_PAGE, write_results,
+                                     tare_write_summary};

@@ -2,19 +2,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analyze/gate/check_text.h"
-#include "core/base/table.h"
+#include "analyze/gate/view.h"
 #include "core/base/unit.h"
 #include "core/model/identity.h"
-#include "core/model/point.h"
 #include "core/stats/sample.h"
-#include "render/label.h"
-#include "report/page.h"
+#include "report/report.h"
 
 enum {
-    MOST_BINS = 60,
-    MOST_SHOWN = 6, /* more are folded away */
-    MOST_DRAWN = 100
+    MOST_BINS = 60
 };
 /* A few stalls would otherwise take most of a histogram's width. */
 static const double kept_share = 0.99;
@@ -27,28 +22,29 @@ typedef struct subject {
 } subject;
 
 typedef struct overlay {
-    subject subjects[TARE_LINE_STYLES];
+    subject subjects[TARE_SERIES_COUNT];
     size_t count;
     const char *unit;
     const tare_point *named_after; /* or NULL */
 } overlay;
 
-static void add_caption(tare_buffer *text, const overlay *drawn, const char *what)
+static bool begin_chart(tare_doc *doc, const overlay *drawn, tare_scale x, tare_scale y,
+                        const char *what)
 {
     if (drawn->named_after)
-        tare_add_label(text, drawn->named_after);
-    tare_buffer_printf(text, "%s%s", drawn->named_after ? ": " : "", what);
+        tare_add_label(&doc->text, drawn->named_after);
+    return tare_doc_chart(doc, x, y, "%s%s", drawn->named_after ? ": " : "", what);
 }
 
-static void include_bulk(tare_plot *plot, const subject *each)
+static void include_bulk(tare_scale *scale, const subject *each)
 {
     size_t count = each->metric->sample_count;
     double *sorted;
     if (tare_sorted_copy(&sorted, each->metric->samples, count) != TARE_OK)
         return;
 
-    tare_scale_include(&plot->x, sorted[0] * each->factor);
-    tare_scale_include(&plot->x,
+    tare_scale_include(scale, sorted[0] * each->factor);
+    tare_scale_include(scale,
                        sorted[(size_t)ceil(kept_share * (double)(count - 1))] * each->factor);
     free(sorted);
 }
@@ -74,37 +70,27 @@ static size_t outline(double *x, double *y, const tare_scale *scale, const subje
     return corners;
 }
 
-static void draw_distribution(tare_buffer *out, const overlay *drawn)
+static void draw_distribution(tare_doc *doc, const overlay *drawn, tare_scale values)
 {
-    static const char *const styles[] = {"area s0", "area s1", "area s2",
-                                         "area s3", "area s4", "area s5"};
-    const tare_metric *first = drawn->subjects[0].metric;
-    tare_plot plot = {
-        out, {first->name, drawn->unit}, {"share of samples", "%", TARE_SCALE_FROM_ZERO}};
-    size_t bins = (size_t)fmin(MOST_BINS, (double)drawn->count *
-                                              (6 + 1.5 * sqrt((double)first->sample_count)));
-    double x[2 * MOST_BINS + 2], y[TARE_LINE_STYLES][2 * MOST_BINS + 2];
-    tare_buffer caption = {0};
-    size_t corners = 0;
+    size_t samples = drawn->subjects[0].metric->sample_count;
+    size_t bins = (size_t)fmin(MOST_BINS, (double)drawn->count * (6 + 1.5 * sqrt((double)samples)));
+    double x[2 * MOST_BINS + 2], y[TARE_SERIES_COUNT][2 * MOST_BINS + 2];
+    if (!begin_chart(doc, drawn, values,
+                     (tare_scale){"Share of samples", "%", TARE_SCALE_FROM_ZERO},
+                     samples > 100 ? "Distribution, to the 99th percentile" : "Distribution"))
+        return;
 
     for (size_t i = 0; i < drawn->count; i++)
-        include_bulk(&plot, &drawn->subjects[i]);
-    tare_scale settled = plot.x;
-    tare_scale_settle(&settled);
+        include_bulk(&values, &drawn->subjects[i]);
+    tare_scale_settle(&values);
     for (size_t i = 0; i < drawn->count; i++) {
-        corners = outline(x, y[i], &settled, &drawn->subjects[i], bins);
-        tare_scale_include_all(&plot.y, y[i], corners, 1);
-    }
-    add_caption(&caption, drawn,
-                first->sample_count > 100 ? "distribution, to the 99th percentile"
-                                          : "distribution");
-    tare_plot_open(&plot, &caption);
-    for (size_t i = 0; i < drawn->count; i++) {
-        tare_plot_line(&plot, (tare_line){x, y[i], corners}, styles[i]);
+        tare_line line = {x, y[i], outline(x, y[i], &values, &drawn->subjects[i], bins)};
+        tare_doc_mark(doc, (tare_mark){TARE_AREA, TARE_ACCENT + i, .line = line}, "");
         if (drawn->count > 1)
-            tare_plot_legend(&plot, tare_line_style(i), false, drawn->subjects[i].name);
+            tare_doc_mark(doc, (tare_mark){TARE_LINE, TARE_ACCENT + i, .in_legend = true}, "%s",
+                          drawn->subjects[i].name);
     }
-    tare_plot_close(&plot);
+    tare_doc_end_chart(doc);
 }
 
 /* What came before the samples: a pipeline's leading batches, or a function's first call. */
@@ -129,51 +115,39 @@ static warmup warmup_of(const subject *each)
                      timed ? 1 + batches - (double)timed->sample_count : 0}};
 }
 
-static tare_line line_of(const subject *each)
+static void draw_sequence(tare_doc *doc, const overlay *drawn, tare_scale values)
 {
-    return (tare_line){NULL, each->metric->samples, each->metric->sample_count,
-                       1 + warmup_of(each).length, each->factor};
-}
-
-static void draw_sequence(tare_buffer *out, const overlay *drawn)
-{
-    tare_plot plot = {
-        out, {"sample", "", TARE_SCALE_COUNT}, {drawn->subjects[0].metric->name, drawn->unit}};
-    tare_buffer caption = {0};
     double longest = 0;
-
-    for (size_t i = 0; i < drawn->count; i++) {
-        warmup before = warmup_of(&drawn->subjects[i]);
-        tare_plot_include(&plot, line_of(&drawn->subjects[i]));
-        tare_plot_include(&plot, before.timed);
-        tare_plot_include(&plot, (tare_line){NULL, &before.first_s, 1, 1});
-        longest = fmax(longest, before.length);
-    }
-    add_caption(&caption, drawn, "samples in order");
-    tare_plot_open(&plot, &caption);
-    if (longest > 0)
-        tare_plot_band(&plot, -INFINITY, longest + 0.5, "← warm-up, left out");
-    for (size_t i = 0; i < drawn->count; i++) {
-        warmup before = warmup_of(&drawn->subjects[i]);
-        tare_plot_line(&plot, line_of(&drawn->subjects[i]), tare_line_style(i));
-        tare_plot_line(&plot, before.timed, "same");
-        tare_plot_dot(&plot, 1, before.first_s, tare_line_style(i), "the first");
-    }
-    tare_plot_close(&plot);
-}
-
-static void draw(tare_page *page, const overlay *drawn, size_t *count)
-{
-    if (drawn->count == 0 || ++*count > MOST_DRAWN)
+    if (!begin_chart(doc, drawn, (tare_scale){"Sample", "", TARE_SCALE_COUNT}, values,
+                     "Samples in order"))
         return;
 
-    tare_buffer *out = tare_page_begin(page);
-    if (*count == MOST_SHOWN + 1)
-        tare_buffer_add(out, "<details><summary>The other benchmarks</summary>");
-    tare_buffer_add(out, "<div class=\"figures\">");
-    draw_distribution(out, drawn);
-    draw_sequence(out, drawn);
-    tare_buffer_add(out, "</div>");
+    for (size_t i = 0; i < drawn->count; i++)
+        longest = fmax(longest, warmup_of(&drawn->subjects[i]).length);
+    if (longest > 0)
+        tare_doc_mark(doc, (tare_mark){TARE_BAND, .x = longest + 0.5}, "← warm-up, left out");
+    for (size_t i = 0; i < drawn->count; i++) {
+        const subject *each = &drawn->subjects[i];
+        warmup before = warmup_of(each);
+        tare_line line = {NULL, each->metric->samples, each->metric->sample_count,
+                          1 + before.length, each->factor};
+        tare_doc_mark(doc, (tare_mark){TARE_LINE, TARE_ACCENT + i, .line = line}, "");
+        tare_doc_mark(doc, (tare_mark){TARE_LINE, TARE_PLAIN, .line = before.timed}, "");
+        if (!isnan(before.first_s))
+            tare_doc_mark(doc, (tare_mark){TARE_DOT, TARE_ACCENT + i, 1, before.first_s},
+                          "the first");
+    }
+    tare_doc_end_chart(doc);
+}
+
+static void draw(tare_doc *doc, const overlay *drawn)
+{
+    if (drawn->count == 0)
+        return;
+
+    tare_phrase title = tare_metric_title(drawn->subjects[0].metric->name);
+    draw_distribution(doc, drawn, (tare_scale){title.text, drawn->unit});
+    draw_sequence(doc, drawn, (tare_scale){title.text, drawn->unit});
 }
 
 static void add_subject(overlay *drawn, const tare_run *run, const tare_point *point,
@@ -208,8 +182,8 @@ static bool index_points(tare_table *points, const tare_run *run)
 }
 
 /* With the baseline's beside it. Its entry is then replaced, so that it is drawn once. */
-static void draw_by_key(tare_page *page, tare_table *points, const tare_table *earlier,
-                        const char *key, size_t *count)
+static void draw_by_key(tare_doc *doc, const tare_content *content, tare_table *points,
+                        const tare_table *earlier, const char *key)
 {
     static char done;
     const void *point = key ? tare_table_get(points, key) : NULL;
@@ -217,49 +191,49 @@ static void draw_by_key(tare_page *page, tare_table *points, const tare_table *e
     if (!point || point == &done)
         return;
 
-    add_subject(&drawn, page->run, point, "current");
+    add_subject(&drawn, content->run, point, "current");
     if (drawn.count > 0 && tare_table_get(earlier, key))
-        add_subject(&drawn, page->baseline, tare_table_get(earlier, key), "baseline");
-    draw(page, &drawn, count);
-    page->out->failed |= tare_table_put(points, key, &done, tare_keep) != TARE_OK;
+        add_subject(&drawn, content->baseline, tare_table_get(earlier, key), "baseline");
+    draw(doc, &drawn);
+    doc->out.failed |= tare_table_put(points, key, &done, tare_keep) != TARE_OK;
 }
 
-static void draw_each(tare_page *page, size_t *count)
+static void draw_each(tare_doc *doc, const tare_content *content)
 {
     tare_table points = {0}, earlier = {0};
     size_t total;
-    const tare_comparison **findings = tare_findings_by_claim(&total, page->findings);
+    const tare_comparison **findings = tare_findings_worst_first(&total, content->findings);
 
-    page->out->failed |=
-        !findings || !index_points(&points, page->run) || !index_points(&earlier, page->baseline);
+    doc->out.failed |= !findings || !index_points(&points, content->run) ||
+                       !index_points(&earlier, content->baseline);
     for (size_t i = 0; findings && i < total; i++) {
         tare_buffer key = {0};
         tare_add_identity(&key, findings[i]->name, findings[i]->scenario, findings[i]->tags);
-        draw_by_key(page, &points, &earlier, key.text, count);
+        draw_by_key(doc, content, &points, &earlier, key.text);
         tare_buffer_clear(&key);
     }
     for (size_t i = 0; i < points.count; i++)
-        draw_by_key(page, &points, &earlier, points.entries[i].key, count);
+        draw_by_key(doc, content, &points, &earlier, points.entries[i].key);
     tare_table_clear(&points, tare_keep);
     tare_table_clear(&earlier, tare_keep);
     free(findings);
 }
 
-void tare_html_samples(tare_page *page)
+/* The sides of a paired comparison share their charts. */
+static void draw_samples(tare_doc *doc, const tare_content *content)
 {
-    size_t points = tare_run_point_count(page->run), count = 0;
+    const tare_run *run = content->run;
+    const tare_point *point;
     overlay together = {0};
 
-    if (page->findings == page->run && tare_run_comparison_at(page->run, 0) &&
-        !tare_is_check(page->run) && points <= TARE_LINE_STYLES) {
-        for (size_t i = 0; i < points; i++) {
-            const tare_point *point = tare_run_point_at(page->run, i);
-            add_subject(&together, page->run, point, tare_point_get_info(point)->name);
-        }
-        draw(page, &together, &count);
-    } else {
-        draw_each(page, &count);
+    if (content->findings != run || !tare_run_comparison_at(run, 0) || tare_is_check(run) ||
+        tare_run_point_count(run) > TARE_SERIES_COUNT) {
+        draw_each(doc, content);
+        return;
     }
-    tare_html_left_out(page->out, count, MOST_DRAWN);
-    tare_buffer_add(page->out, count > MOST_SHOWN ? "</details>" : "");
+    for (size_t i = 0; (point = tare_run_point_at(run, i)); i++)
+        add_subject(&together, run, point, tare_point_get_info(point)->name);
+    draw(doc, &together);
 }
+
+const tare_view tare_samples_view = {"Samples", NULL, TARE_PAGE, draw_samples};

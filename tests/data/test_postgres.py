@@ -87,7 +87,7 @@ def test_the_stores_own_tests_pass_on_a_server(server, build):
 def test_our_declarations_are_libpqs(root):
     source = """
         #include <libpq-fe.h>
-        #include "store/libpq.h"
+        #include "data/store/libpq.h"
         #define ASSIGN(need, name, older, result, parameters) name,
         tare_libpq real = {TARE_LIBPQ_FUNCTIONS(ASSIGN)};
         _Static_assert(TARE_PQ_CONNECTION_OK == +CONNECTION_OK, "");

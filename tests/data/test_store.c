@@ -369,8 +369,8 @@ TEST(aliases_join_trends_and_never_form_a_cycle)
     }
     assert_ok(tare_store_set_alias(store, "first", "second"));
     assert_ok(tare_store_set_alias(store, "second", "third"));
-    assert_fails(tare_store_set_alias(store, "third", "first"), TARE_ERR_ARGUMENT, "form a cycle");
-    assert_fails(tare_store_set_alias(store, "x", "x"), TARE_ERR_ARGUMENT, "form a cycle");
+    assert_fails(tare_store_set_alias(store, "third", "first"), TARE_ERR_ARGUMENT, "lead back");
+    assert_fails(tare_store_set_alias(store, "x", "x"), TARE_ERR_ARGUMENT, "lead back");
     assert_ok(tare_store_aliases(&aliases, store));
     assert_string_equal(tare_map_get(aliases, "first"), "third");
 

@@ -160,3 +160,19 @@ def test_two_results_share_a_notebooks_page(browser, page):
         len(set(browser.ask("all('.tare').map(each => each.querySelectorAll('input').length)")))
         == 1
     )
+
+
+def test_worse_and_inconclusive_differ_by_more_than_colour(browser, cli, run_file):
+    change = {"scenario": "", "metric": "time", "ratio": 1.2, "lower": 0.9, "upper": 1.4}
+    verdicts = [change | {"name": word, "verdict": word} for word in ("worse", "inconclusive")]
+    cli("report", run_file("a", comparisons=verdicts), "-o", "page.html")
+    browser.open(cli.folder / "page.html")
+    worse, inconclusive = (
+        browser.ask(
+            f"[getComputedStyle(all('td.word.{word}')[0], '::before').content,"
+            f" getComputedStyle(all('line.{word}')[0]).strokeDasharray,"
+            f" (dot => dot.fill == dot.stroke)(getComputedStyle(all('circle.{word}')[0]))]"
+        )
+        for word in ("worse", "inconclusive")
+    )
+    assert [a == b for a, b in zip(worse, inconclusive, strict=True)] == [False] * 3

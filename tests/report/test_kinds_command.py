@@ -34,6 +34,13 @@ def test_a_stated_kind_wins_over_the_shape(cli):
     assert "own  7" in show(cli, run | {"kind": "results", "metadata": {"suite": "nightly"}})
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_kind_hides_a_point(cli, fixture, kind):
+    run = fixture | {"kind": kind}
+    assert "10.25 ms" in show(cli, run)
+    assert "10.25 ms" in cli("report", "-", "-o", "-", input=json.dumps(run)).stdout
+
+
 @pytest.mark.parametrize("kind", ["later", 3])
 def test_an_unknown_kind_reads_as_results(cli, fixture, kind):
     assert show(cli, fixture | {"kind": kind}) == show(cli, fixture)

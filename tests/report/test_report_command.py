@@ -121,7 +121,7 @@ def test_a_thinned_timeline_keeps_its_spike_and_its_alert(report, run_file):
         "times": list(range(20_000)),
         "values": [1e6 * (1 + 9 * (at == 12_345)) for at in range(20_000)],
     }
-    alert = {"kind": "alert", "name": "memory", "time": 12_345, "message": "too much"}
+    alert = {"kind": "alert", "name": "memory", "time_s": 12_345, "message": "too much"}
     page = report(
         run_file("a", points=[point("job", 1, series={"memory_bytes": memory}, events=[alert])])
     )

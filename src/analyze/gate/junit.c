@@ -6,7 +6,7 @@
 #include "core/model/builtins.h"
 #include "render/finding.h"
 #include "render/label.h"
-#include "render/terminal.h"
+#include "render/text.h"
 
 /* XML cannot hold control characters in any form, so they are spelled out first. */
 static void take_text(tare_buffer *out, tare_buffer *text)
@@ -51,8 +51,8 @@ static void describe(tare_buffer *text, const tare_run *run, const tare_comparis
                            tare_format_quantity(finding->value, unit).text);
     if (!isnan(finding->ratio))
         tare_buffer_printf(text, ", %s", tare_say_ratio(finding->ratio).text);
-    if (*tare_say_bounds(finding).text)
-        tare_buffer_printf(text, " (%s)", tare_say_bounds(finding).text);
+    if (*tare_say_bounds(finding->lower, finding->upper).text)
+        tare_buffer_printf(text, " (%s)", tare_say_bounds(finding->lower, finding->upper).text);
     tare_add_finding_note(&note, run, finding);
     if (note.text)
         tare_buffer_printf(text, "; %s", note.text);

@@ -37,7 +37,7 @@ static tare_status add_trend(tare_history_selection *selection, tare_trend trend
     trend.runs += old;
     tare_selected_trend *added = calloc(1, sizeof *added);
     TARE_TRY(tare_list_push(&selection->trends, added, free_selected));
-    added->trend = trend;
+    *added = (tare_selected_trend){trend, NULL, selection->trends.count};
     return tare_find_changes(&added->changes, trend.values, trend.count, selection->view.changes);
 }
 

@@ -9,6 +9,7 @@
 typedef struct tare_selected_trend {
     tare_trend trend; /* only its entries from `first_run` on */
     tare_changes *changes;
+    size_t position; /* in the history */
 } tare_selected_trend;
 
 typedef struct tare_history_selection {

@@ -26,4 +26,10 @@ bool tare_map_equal(const tare_map *a, const tare_map *b);
 const char *tare_map_next_conflict(const tare_map *map, const tare_map *other, size_t *position);
 void tare_map_clear(tare_map *map);
 
+/* As tare_map_get, but "" if the key is absent. */
+static inline const char *tare_map_text(const tare_map *map, const char *key)
+{
+    return tare_map_get(map, key) ? tare_map_get(map, key) : "";
+}
+
 #endif

@@ -235,3 +235,13 @@ double tare_point_value(const tare_point *point, const char *name)
 
     return metric ? metric->value : NAN;
 }
+
+bool tare_point_is_in(const tare_point *point, const char *scenario)
+{
+    return strcmp(tare_point_get_info(point)->scenario, scenario) == 0;
+}
+
+const char *tare_point_tag(const tare_point *point, const char *key)
+{
+    return tare_map_text(tare_point_tags(point), key);
+}

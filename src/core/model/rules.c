@@ -74,7 +74,7 @@ tare_status tare_rules_add_alias(tare_rules *rules, const char *old_name, const 
 
     for (const char *name = new_name; name; name = tare_map_get(&rules->aliases, name)) {
         if (strcmp(name, old_name) == 0)
-            return tare_fail(TARE_ERR_ARGUMENT, "the aliases of '%s' form a cycle", name);
+            return tare_fail(TARE_ERR_ARGUMENT, "the aliases of '%s' go round in a circle", name);
     }
     return tare_map_set(&rules->aliases, old_name, new_name);
 }

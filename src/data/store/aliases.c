@@ -48,7 +48,8 @@ tare_status tare_store_put_alias(tare_store *store, const char *old_name, const 
         " SELECT 1 FROM later WHERE name = $1",
         names));
     if (leads_back || strcmp(old_name, new_name) == 0)
-        return tare_fail(TARE_ERR_ARGUMENT, "an alias from '%.200s' to '%.200s' would form a cycle",
+        return tare_fail(TARE_ERR_ARGUMENT,
+                         "an alias from '%.200s' to '%.200s' would lead back to where it began",
                          old_name, new_name);
     return tare_db_run(store->db,
                        "INSERT INTO aliases VALUES ($1, $2)"

@@ -37,11 +37,4 @@ const char *tare_commit_state_name(tare_commit_state state);
 /* A tested commit in one line, safe for a terminal. */
 void tare_add_bisect_step(tare_buffer *out, const tare_commit *commit);
 
-typedef struct tare_bisect_words {
-    const char *name, *finding; /* after a loss, the finding leads up to the commits it names */
-} tare_bisect_words;
-tare_bisect_words tare_bisect_outcome_words(tare_bisect_outcome outcome);
-/* The measured effect, one sentence to a line, without a final newline. Names in it are escaped. */
-void tare_add_bisect_effect(tare_buffer *out, const tare_bisection *bisection);
-
 #endif

@@ -1,7 +1,9 @@
 /* A running watch, for people. */
 #include "observe/alert/alert_words.h"
 #include "observe/watch/watch.h"
-#include "render/timeline.h"
+#include "render/document.h"
+#include "render/sparkline.h"
+#include "render/text.h"
 
 enum {
     MOST_ROWS = 8,
@@ -59,38 +61,35 @@ static size_t choose_rows(gauge_row *rows, const tare_watch *watch)
     return count;
 }
 
-static void draw_sparkline(tare_screen *screen, const tare_gauge_state *gauge, double now_s,
+static void draw_sparkline(tare_doc *doc, const tare_gauge_state *gauge, double now_s,
                            double view_s)
 {
     double times[TARE_MOST_SPANS], values[TARE_MOST_SPANS];
     tare_series series = {sizeof series, NULL, gauge->unit, times, values, gauge->past.count};
-    tare_buffer bars = {0};
 
     for (size_t i = 0; i < series.count; i++) {
         times[i] = gauge->past.spans[i].last_s;
         values[i] = gauge->past.spans[i].mean;
     }
-    tare_add_time_sparkline(&bars, &series, now_s - view_s, now_s);
-    tare_screen_take(screen, TARE_CYAN, &bars);
+    tare_add_time_sparkline(&doc->text, &series, now_s - view_s, now_s);
+    tare_doc_add(doc, TARE_ACCENT, "");
 }
 
-static void draw_row(tare_screen *screen, const gauge_row *each, double now_s, double view_s)
+static void draw_row(tare_doc *doc, const gauge_row *each, double now_s, double view_s)
 {
     tare_quantity value = tare_format_quantity(each->gauge->latest, each->gauge->unit);
     size_t width = tare_text_width(value.text);
-    tare_buffer note = {0};
 
-    tare_add_fitted(&screen->out, each->name, NAME_WIDTH);
-    tare_buffer_repeat(&screen->out, " ", 1 + (width < VALUE_WIDTH ? VALUE_WIDTH - width : 0));
-    tare_screen_add(screen, each->worst ? TARE_RED : TARE_BOLD, value.text);
-    tare_buffer_add(&screen->out, " ");
-    draw_sparkline(screen, each->gauge, now_s, view_s);
+    tare_add_fitted(&doc->text, each->name, NAME_WIDTH);
+    tare_doc_add(doc, TARE_PLAIN, " %*s", (int)(width < VALUE_WIDTH ? VALUE_WIDTH - width : 0), "");
+    tare_doc_add(doc, each->worst ? TARE_WORSE : TARE_STRONG, "%s", value.text);
+    tare_doc_add(doc, TARE_PLAIN, " ");
+    draw_sparkline(doc, each->gauge, now_s, view_s);
     if (each->worst)
-        tare_buffer_printf(&note, " %s: %s",
+        tare_buffer_printf(&doc->text, " %s: %s",
                            tare_alert_severity_name(each->worst->breach.announced),
                            tare_condition_name(each->worst->rule.condition));
-    tare_screen_take(screen, TARE_RED, &note);
-    tare_buffer_add(&screen->out, "\n");
+    tare_doc_line(doc, TARE_WORSE, "");
 }
 
 static void add_forecast(tare_buffer *out, const tare_watch *watch)
@@ -105,23 +104,20 @@ static void add_forecast(tare_buffer *out, const tare_watch *watch)
 
 tare_status tare_watch_dashboard(char **out, tare_watch *watch, bool color)
 {
-    tare_screen screen = {.color = color};
-    tare_buffer heading = {0};
+    tare_report_options options = {sizeof options, .color = color};
     gauge_row rows[MOST_ROWS];
-    TARE_REQUIRE(out);
-    *out = NULL;
+    tare_doc doc;
+    TARE_TRY(tare_doc_open(&doc, out, &options));
     TARE_TRY(tare_watch_enter(watch));
 
     double now_s = tare_watch_now_s(watch), elapsed_s = now_s - watch->started_s;
-    tare_buffer_printf(&heading, "── tare %s, %zu alert%s", tare_say_clock(elapsed_s).text,
-                       watch->alerts, watch->alerts == 1 ? "" : "s");
-    add_forecast(&heading, watch);
-    tare_buffer_add(&heading, " ──");
-    tare_screen_take(&screen, TARE_DIM, &heading);
-    tare_buffer_add(&screen.out, "\n");
+    tare_buffer_printf(&doc.text, "── tare %s, %zu alert%s", tare_say_clock(elapsed_s).text,
+                       watch->alerts, tare_plural(watch->alerts));
+    add_forecast(&doc.text, watch);
+    tare_doc_line(&doc, TARE_MUTED, " ──");
     for (size_t i = 0, count = choose_rows(rows, watch); i < count; i++)
-        draw_row(&screen, &rows[i], now_s, fmin(longest_view_s, fmax(shortest_view_s, elapsed_s)));
-    return tare_watch_leave(watch, tare_buffer_finish(out, &screen.out));
+        draw_row(&doc, &rows[i], now_s, fmin(longest_view_s, fmax(shortest_view_s, elapsed_s)));
+    return tare_watch_leave(watch, tare_doc_finish(out, &doc));
 }
 
 tare_status tare_watch_status_line(char **out, tare_watch *watch)
