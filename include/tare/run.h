@@ -13,6 +13,8 @@ typedef struct tare_run tare_run;
 
 /* An empty Run with a random id and the current time. */
 TARE_API tare_status tare_run_new(tare_run **out);
+/* A deep copy, with the same id. */
+TARE_API tare_status tare_run_copy(tare_run **out, const tare_run *run);
 TARE_API void tare_run_free(tare_run *run);
 
 typedef struct tare_run_info {

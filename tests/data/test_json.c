@@ -188,9 +188,26 @@ TEST(metadata_that_can_be_set_can_be_read_back)
     tare_run_free(run);
 }
 
+TEST(a_copy_has_every_field_and_outlives_its_source)
+{
+    tare_run *run, *copy;
+    char *expected, *text;
+
+    assert_ok(tare_run_load(&run, FIXTURES "/run-v1.json"));
+    assert_ok(tare_run_to_json(&expected, run));
+    assert_ok(tare_run_copy(&copy, run));
+    tare_run_free(run);
+    assert_ok(tare_run_to_json(&text, copy));
+    assert_string_equal(text, expected);
+    tare_free(expected);
+    tare_free(text);
+    tare_run_free(copy);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_copy_has_every_field_and_outlives_its_source),
         cmocka_unit_test(the_version_1_fixture_opens_whole),
         cmocka_unit_test(doubles_round_trip_exactly),
         cmocka_unit_test(doubles_round_trip_under_a_decimal_comma),

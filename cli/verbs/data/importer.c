@@ -28,7 +28,7 @@ static const char *id_for_commit(tare_store *store, const tare_run_info *info)
 static tare_status relabel(tare_run **out, const importer *self, const tare_run *run)
 {
     tare_run_info info = *tare_run_get_info(run);
-    tare_status status = copy_run(out, run);
+    tare_status status = tare_run_copy(out, run);
 
     info.commit = self->commit ? self->commit : info.commit;
     info.branch = self->branch ? self->branch : info.branch;

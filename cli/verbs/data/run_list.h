@@ -9,8 +9,6 @@ typedef struct run_list {
     size_t count, capacity;
 } run_list;
 
-tare_status copy_run(tare_run **out, const tare_run *run);
-
 /* Adds a copy. */
 tare_status run_list_add(run_list *self, const tare_run *run);
 void run_list_clear(run_list *self);

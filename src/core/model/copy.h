@@ -1,4 +1,4 @@
-/* Moving a Point from one Run to another. */
+/* Copying Points from one Run to another. */
 #ifndef TARE_CORE_MODEL_COPY_H
 #define TARE_CORE_MODEL_COPY_H
 
