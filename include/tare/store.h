@@ -66,6 +66,12 @@ typedef struct tare_save_options {
 TARE_API tare_status tare_store_save(tare_saved *outcome, tare_store *store, const tare_run *run,
                                      const tare_save_options *options);
 
+/* Copies a Run with another commit or branch; NULL keeps its own. An imported Run's id may come
+ * from its content, and figures such as sizes repeat from commit to commit. So if `store` has that
+ * id for another commit or branch, the new commit is appended to it. A NULL store keeps the id. */
+TARE_API tare_status tare_store_relabel(tare_run **out, tare_store *store, const tare_run *run,
+                                        const char *commit, const char *branch);
+
 /* Changes between these two reach the disk together, at the end, which is much faster than one
  * by one. Other writers wait meanwhile. Closing the store before the end undoes them all. */
 TARE_API tare_status tare_store_begin_batch(tare_store *store);

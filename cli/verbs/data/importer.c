@@ -1,41 +1,8 @@
 #include "verbs/data/importer.h"
 
-#include <string.h>
-
 #include "arena.h"
 #include "terminal/output.h"
 #include "terminal/summary.h"
-#include "verbs/data/run_list.h"
-
-static bool differ(const char *stored, const char *given)
-{
-    return stored && given && strcmp(stored, given) != 0;
-}
-
-/* An id may come from a file's content, and figures such as sizes repeat from commit to commit. */
-static const char *id_for_commit(tare_store *store, const tare_run_info *info)
-{
-    tare_run *stored;
-    if (tare_store_load_id(&stored, store, info->id) != TARE_OK)
-        return info->id;
-
-    const tare_run_info *other = tare_run_get_info(stored);
-    bool is_another = differ(other->commit, info->commit) || differ(other->branch, info->branch);
-    tare_run_free(stored);
-    return is_another ? arena_printf("%s-%.8s", info->id, info->commit) : info->id;
-}
-
-static tare_status relabel(tare_run **out, const importer *self, const tare_run *run)
-{
-    tare_run_info info = *tare_run_get_info(run);
-    tare_status status = tare_run_copy(out, run);
-
-    info.commit = self->commit ? self->commit : info.commit;
-    info.branch = self->branch ? self->branch : info.branch;
-    if (self->commit && !self->replace)
-        info.id = id_for_commit(self->store, &info);
-    return status == TARE_OK ? tare_run_set_info(*out, &info) : status;
-}
 
 static const char *report_of(const tare_run *run, const char *path, tare_saved outcome, bool json)
 {
@@ -56,7 +23,10 @@ static tare_status save(importer *self, const tare_found_run *found)
                                  .baseline = found->is_baseline ? TARE_DEFAULT_BASELINE : NULL,
                                  .keep_baseline = true};
     tare_run *copy = NULL;
-    tare_status status = self->commit || self->branch ? relabel(&copy, self, found->run) : TARE_OK;
+    tare_status status = self->commit || self->branch
+                             ? tare_store_relabel(&copy, self->replace ? NULL : self->store,
+                                                  found->run, self->commit, self->branch)
+                             : TARE_OK;
     const tare_run *run = copy ? copy : found->run;
     tare_saved outcome = TARE_SAVED_NEW;
 

@@ -144,6 +144,37 @@ tare_status tare_store_save(tare_saved *outcome, tare_store *store, const tare_r
     return status;
 }
 
+static bool differ(const char *stored, const char *given)
+{
+    return stored && given && strcmp(stored, given) != 0;
+}
+
+tare_status tare_store_relabel(tare_run **out, tare_store *store, const tare_run *run,
+                               const char *commit, const char *branch)
+{
+    tare_run *stored = NULL;
+    tare_buffer id = {0};
+    TARE_TRY(tare_run_copy(out, run));
+
+    tare_run_info info = *tare_run_get_info(run);
+    info.commit = commit ? commit : info.commit;
+    info.branch = branch ? branch : info.branch;
+    if (store && commit && tare_store_load_id(&stored, store, info.id) == TARE_OK &&
+        (differ(tare_run_get_info(stored)->commit, commit) ||
+         differ(tare_run_get_info(stored)->branch, info.branch))) {
+        tare_buffer_printf(&id, "%s-%.8s", info.id, commit);
+        info.id = id.text;
+    }
+    tare_status status = id.failed ? tare_fail_memory() : tare_run_set_info(*out, &info);
+    tare_run_free(stored);
+    tare_buffer_clear(&id);
+    if (status != TARE_OK) {
+        tare_run_free(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
 tare_status tare_store_begin_batch(tare_store *store)
 {
     TARE_REQUIRE(store);
