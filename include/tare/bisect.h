@@ -1,4 +1,5 @@
-/* Which commit made it slower? See docs/measure/versions.md. */
+/* Is the working copy slower than a revision, and which commit made it so? See
+ * docs/measure/versions.md. */
 #ifndef TARE_BISECT_H
 #define TARE_BISECT_H
 
@@ -8,6 +9,25 @@
 #include <tare/suite.h>
 
 TARE_BEGIN_DECLS
+
+/* Give either `command` or `suite`. It runs in each checkout's folder. */
+typedef struct tare_revision_options {
+    size_t size;
+    const tare_checkout_options *checkout;
+    const tare_command *command;
+    const tare_suite *suite;
+    const tare_suite_options *suite_options;
+    const tare_measure_options *sampling;
+} tare_revision_options;
+#define TARE_REVISION_OPTIONS_INIT                                  \
+    {                                                               \
+        sizeof(tare_revision_options), NULL, NULL, NULL, NULL, NULL \
+    }
+
+/* Builds `revision` and a copy of the working copy, and compares them as tare_compare_commands or
+ * tare_compare_suites does. The metadata gets "baseline_commit". */
+TARE_API tare_status tare_compare_revision(tare_run *run, const char *revision,
+                                           const tare_revision_options *options);
 
 typedef enum tare_commit_state {
     TARE_COMMIT_SKIPPED = 0,

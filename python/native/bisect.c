@@ -1,4 +1,4 @@
-/* Bisection. */
+/* Bisection, and comparing with a revision. */
 #include "support.h"
 
 /* `test(commit, folder)` gives whether it is bad, or None to skip it. */
@@ -30,6 +30,7 @@ static PyObject *describe(const tare_bisection *bisection)
     return take_views(status, json, text, html);
 }
 
+/* Without `bad`, it compares the working copy with `good`, and gives the Run. */
 static PyObject *bisect(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)
 {
     static char *names[] = {"",        "",          "",         "build", "command", "suite",
@@ -42,7 +43,7 @@ static PyObject *bisect(PyObject *Py_UNUSED(module), PyObject *arguments, PyObje
     const char *good, *bad;
     PyObject *filters, *test;
     double threshold;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "yss$zzzOddO", names,
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "ysz$zzzOddO", names,
                                      &checkout.repository, &good, &bad, &checkout.build,
                                      &command.command, &suite.command, &filters, &threshold,
                                      &sampling.max_time_s, &test))
@@ -61,11 +62,18 @@ static PyObject *bisect(PyObject *Py_UNUSED(module), PyObject *arguments, PyObje
                                    .sampling = &sampling,
                                    .test = test == Py_None ? NULL : run_test,
                                    .context = test};
-    tare_bisection *bisection;
-    tare_status status;
-    WITHOUT_GIL(status = tare_bisect(&bisection, good, bad, &options));
+    tare_revision_options versions = {sizeof versions, &checkout,      options.command,
+                                      options.suite,   &suite_options, &sampling};
+    tare_bisection *bisection = NULL;
+    tare_run *run = NULL;
+    tare_status status = bad ? TARE_OK : tare_run_new(&run);
+    if (status == TARE_OK)
+        WITHOUT_GIL(status = bad ? tare_bisect(&bisection, good, bad, &options)
+                                 : tare_compare_revision(run, good, &versions));
 
-    PyObject *result = status == TARE_OK ? describe(bisection) : raise_status(status);
+    PyObject *result = !bad                ? take_run(status, run)
+                       : status == TARE_OK ? describe(bisection)
+                                           : raise_status(status);
     tare_bisection_free(bisection);
     PyMem_Free((void *)suite_options.filters);
     return result;

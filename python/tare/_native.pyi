@@ -299,7 +299,7 @@ def bench_run(
 def bisect(
     repository: bytes,
     good: str,
-    bad: str,
+    bad: str | None,
     /,
     *,
     build: str | None,
@@ -309,7 +309,7 @@ def bisect(
     threshold: float,
     max_time: float,
     test: Callable[[str, bytes], bool | None] | None,
-) -> tuple[str, str, str]: ...
+) -> Any: ...
 def report_history(*runs: str) -> str: ...
 def report_html(fragment: bool, title: str | None, baseline: str | None, run: str, /) -> str: ...
 def path_for_rank(path: bytes, /) -> str: ...

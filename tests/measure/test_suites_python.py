@@ -182,6 +182,18 @@ def test_the_engine_gives_paired_verdicts(repository, build):
     assert found.effect.ratio == pytest.approx(1.1, abs=1e-4)
 
 
+def test_the_engine_compares_the_working_copy_with_a_revision(repository, build):
+    (commit,) = repository.commit_costs([1])
+    (repository.folder / "cost").write_text("1.5")
+    suite = f"STEADY=$(cat cost) {build}/tests/suites/scripted_suite"
+    run = BisectionEngine(repository.folder, suite=suite, filters=["steady"]).compare("main")
+    assert run.comparisons[0].ratio == pytest.approx(1.5, abs=1e-4)
+    assert (run.kind, run.metadata["baseline_commit"]) == ("suite_comparison", commit)
+    with pytest.raises(ValueError, match="a command or a suite"):
+        BisectionEngine(repository.folder).compare("main")
+    assert not any(repository.temporary.iterdir())
+
+
 def test_the_engine_passes_errors_on_and_cleans_up(repository):
     repository.commit_costs([1, 2])
     engine = BisectionEngine(repository.folder, lambda _: 1 / 0, is_slow)

@@ -1,7 +1,6 @@
 /* tare compare */
 #include <string.h>
 
-#include "arena.h"
 #include "options/suite.h"
 #include "terminal/progress.h"
 
@@ -51,7 +50,7 @@ static const option_group git_options = {
 
 typedef struct compare_request {
     git_settings git;
-    command_list list; /* with --git, the one command twice */
+    command_list list;
     bool is_suite;
     tare_suite_options suite_options;
     tare_measure_options options;
@@ -89,52 +88,39 @@ static void plan_sides(compare_request *asked)
         usage_error(&compare_verb, "--build goes with --git; otherwise use --setup");
     if (asked->git.revision && list->count != 1)
         usage_error(&compare_verb, "with --git, name one command, in quotes");
-    if (asked->git.revision) {
-        tare_command *both = arena_allocate(2, sizeof *both);
-        both[0] = both[1] = *list->commands;
-        both[0].name = arena_printf("%s at %s", both[0].name, asked->git.revision);
-        *list = (command_list){both, 2, list->shows_output};
-    }
+    if (asked->git.revision)
+        return;
     if (asked->is_suite && list->count != 2)
         usage_error(&compare_verb, "name the old suite and the new one");
     if (list->count < 2)
         usage_error(&compare_verb, "name a baseline command and at least one candidate");
 }
 
+static tare_suite suite_of(const tare_command *command)
+{
+    return (tare_suite){sizeof(tare_suite), command->command, command->name, command->directory};
+}
+
 static tare_status compare(tare_run *run, const compare_request *asked)
 {
     const tare_command *sides = asked->list.commands;
-    if (!asked->is_suite)
-        return tare_compare_commands(run, sides, asked->list.count, &asked->options);
+    tare_suite first = suite_of(sides), last = suite_of(sides + asked->list.count - 1);
+    tare_checkout_options checkout = {.size = sizeof checkout,
+                                      .build = asked->git.build,
+                                      .show_output = asked->list.shows_output,
+                                      .progress = asked->options.progress};
+    tare_revision_options versions = {sizeof versions,
+                                      &checkout,
+                                      asked->is_suite ? NULL : sides,
+                                      asked->is_suite ? &first : NULL,
+                                      &asked->suite_options,
+                                      &asked->options};
 
-    tare_suite baseline = {sizeof baseline, sides[0].command, sides[0].name, sides[0].directory};
-    tare_suite candidate = {sizeof candidate, sides[1].command, sides[1].name, sides[1].directory};
-    return tare_compare_suites(run, &baseline, &candidate, &asked->suite_options, &asked->options);
-}
-
-static tare_status compare_with_revision(tare_run *run, const compare_request *asked)
-{
-    const char *revisions[] = {asked->git.revision, NULL};
-    tare_checkout *checkouts[] = {NULL, NULL};
-    tare_checkout_options options = {.size = sizeof options,
-                                     .build = asked->git.build,
-                                     .show_output = asked->list.shows_output,
-                                     .progress = asked->options.progress};
-    tare_status status = TARE_OK;
-
-    for (size_t i = 0; status == TARE_OK && i < 2; i++) {
-        status = tare_checkout_open(&checkouts[i], revisions[i], &options);
-        if (status == TARE_OK)
-            asked->list.commands[i].directory = tare_checkout_get_info(checkouts[i])->folder;
-    }
-    if (status == TARE_OK)
-        status = tare_map_set(tare_run_metadata(run), "baseline_commit",
-                              tare_checkout_get_info(checkouts[0])->commit);
-    if (status == TARE_OK)
-        status = compare(run, asked);
-    tare_checkout_close(checkouts[0]);
-    tare_checkout_close(checkouts[1]);
-    return status;
+    if (asked->git.revision)
+        return tare_compare_revision(run, asked->git.revision, &versions);
+    if (asked->is_suite)
+        return tare_compare_suites(run, &first, &last, &asked->suite_options, &asked->options);
+    return tare_compare_commands(run, sides, asked->list.count, &asked->options);
 }
 
 static int compare_main(int argc, char **argv)
@@ -167,7 +153,7 @@ static int compare_main(int argc, char **argv)
     tare_status status = tare_run_new(&run);
     asked.options.progress = progress_begin(!asked.list.shows_output);
     if (status == TARE_OK)
-        status = asked.git.revision ? compare_with_revision(run, &asked) : compare(run, &asked);
+        status = compare(run, &asked);
 
     int result = finish_measurement(run, status, &output, &saving);
     if (result == EXIT_DONE)

@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from tare import _native
 from tare._files import StrPath
 from tare._record import Record, optional
 from tare._text import Printable
-from tare.core._run import Comparison, Run
+from tare.core._run import Comparison, Run, run_from_json
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,18 +72,7 @@ class BisectionEngine:
 
     def bisect(self, good_commit: str, bad_commit: str) -> BisectionResult:
         """Both ends are tested first, and count as steps."""
-        text, summary, html = _native.bisect(
-            self._repository,
-            good_commit,
-            bad_commit,
-            build=self._build,
-            command=self._command,
-            suite=self._suite,
-            filters=self._filters,
-            threshold=math.nan if self._threshold is None else self._threshold,
-            max_time=self._max_time or 0,
-            test=self._is_bad if self._benchmark_fn else None,
-        )
+        text, summary, html = self._call(good_commit, bad_commit)
         found = json.loads(text)
         return BisectionResult(
             culprit_commit=found["culprit"],
@@ -96,6 +86,24 @@ class BisectionEngine:
             total=found["total"] and Comparison.from_dict(found["total"]),
             summary=summary.rstrip(),
             html=html,
+        )
+
+    def compare(self, revision: str) -> Run:
+        """The working copy against `revision`, as `tare compare --git` compares them."""
+        return run_from_json(self._call(revision, None))
+
+    def _call(self, good: str, bad: str | None) -> Any:
+        return _native.bisect(
+            self._repository,
+            good,
+            bad,
+            build=self._build,
+            command=self._command,
+            suite=self._suite,
+            filters=self._filters,
+            threshold=math.nan if self._threshold is None else self._threshold,
+            max_time=self._max_time or 0,
+            test=self._is_bad if self._benchmark_fn else None,
         )
 
     def _is_bad(self, commit: str, folder: bytes) -> bool | None:

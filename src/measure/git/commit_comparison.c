@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/error.h"
+#include "core/base/buffer.h"
 #include "core/base/options.h"
 #include "core/model/map.h"
 #include "core/stats/judge.h"
@@ -14,40 +14,52 @@ static double size_of(const tare_comparison *finding)
     return fabs(log(tare_comparison_evidence(finding).ratio));
 }
 
-static tare_status compare_commands(tare_run *run, const tare_command *given,
-                                    const char *const *folders,
-                                    const tare_measure_options *sampling)
+/* `baseline_name` may be NULL. */
+static tare_status compare(tare_run *run, const tare_revision_options *options,
+                           const tare_checkout *const *checkouts, const char *baseline_name)
 {
-    tare_command sides[] = {TARE_COMMAND_INIT(NULL), TARE_COMMAND_INIT(NULL)};
+    tare_command commands[] = {TARE_COMMAND_INIT(NULL), TARE_COMMAND_INIT(NULL)};
+    tare_suite suites[] = {TARE_SUITE_INIT(NULL), TARE_SUITE_INIT(NULL)};
 
-    for (size_t i = 0; i < TARE_COUNT_OF(sides); i++) {
-        TARE_TRY(tare_options_copy(&sides[i], sizeof sides[i], given));
-        sides[i].directory = folders[i];
+    for (size_t i = 0; i < 2; i++) {
+        TARE_TRY(tare_options_copy(&commands[i], sizeof commands[i], options->command));
+        TARE_TRY(tare_options_copy(&suites[i], sizeof suites[i], options->suite));
+        commands[i].directory = suites[i].directory = tare_checkout_get_info(checkouts[i])->folder;
     }
-    sides[0].name = "the earlier commit";
-    return tare_compare_commands(run, sides, TARE_COUNT_OF(sides), sampling);
+    if (baseline_name)
+        commands[0].name = suites[0].name = baseline_name;
+    return options->suite ? tare_compare_suites(run, &suites[0], &suites[1], options->suite_options,
+                                                options->sampling)
+                          : tare_compare_commands(run, commands, 2, options->sampling);
 }
 
-static tare_status compare_suites(tare_run *run, const tare_bisect_options *given,
-                                  const char *const *folders, const tare_measure_options *sampling,
-                                  const tare_comparison *loss)
+tare_status tare_compare_revision(tare_run *run, const char *revision,
+                                  const tare_revision_options *options)
 {
-    tare_suite sides[] = {TARE_SUITE_INIT(NULL), TARE_SUITE_INIT(NULL)};
-    tare_suite_options options = TARE_SUITE_OPTIONS_INIT;
-    char *path = NULL;
+    tare_revision_options chosen = TARE_REVISION_OPTIONS_INIT;
+    tare_checkout *sides[] = {NULL, NULL};
+    tare_buffer label = {0};
+    TARE_REQUIRE(run);
+    TARE_REQUIRE(revision);
+    TARE_TRY(tare_options_copy(&chosen, sizeof chosen, options));
+    if (!chosen.command == !chosen.suite)
+        return tare_fail(TARE_ERR_ARGUMENT, "give either a command or a suite to compare");
 
-    for (size_t i = 0; i < TARE_COUNT_OF(sides); i++) {
-        TARE_TRY(tare_options_copy(&sides[i], sizeof sides[i], given->suite));
-        sides[i].directory = folders[i];
-    }
-    TARE_TRY(tare_options_copy(&options, sizeof options, given->suite_options));
-    if (loss)
-        TARE_TRY(tare_path_of(&path, loss->name, loss->tags));
-
-    const char *only[] = {path, NULL};
-    options.filters = loss ? only : options.filters;
-    tare_status status = tare_compare_suites(run, &sides[0], &sides[1], &options, sampling);
-    free(path);
+    const char *line = chosen.suite ? chosen.suite->command : chosen.command->command,
+               *name = chosen.suite ? chosen.suite->name : chosen.command->name;
+    TARE_REQUIRE(line);
+    tare_buffer_printf(&label, "%s at %s", name ? name : line, revision);
+    tare_status status = label.failed ? tare_fail_memory() : TARE_OK;
+    for (size_t i = 0; status == TARE_OK && i < 2; i++)
+        status = tare_checkout_open(&sides[i], i == 0 ? revision : NULL, chosen.checkout);
+    if (status == TARE_OK)
+        status = tare_map_set(tare_run_metadata(run), "baseline_commit",
+                              tare_checkout_get_info(sides[0])->commit);
+    if (status == TARE_OK)
+        status = compare(run, &chosen, (const tare_checkout *const *)sides, label.text);
+    tare_checkout_close(sides[0]);
+    tare_checkout_close(sides[1]);
+    tare_buffer_clear(&label);
     return status;
 }
 
@@ -55,19 +67,27 @@ tare_status tare_compare_checkouts(tare_run **out, const tare_bisect_options *op
                                    const tare_checkout *baseline, const tare_checkout *candidate,
                                    const tare_comparison *loss)
 {
-    const char *folders[] = {tare_checkout_get_info(baseline)->folder,
-                             tare_checkout_get_info(candidate)->folder};
     tare_measure_options sampling = TARE_MEASURE_OPTIONS_INIT;
+    tare_suite_options suite_options = TARE_SUITE_OPTIONS_INIT;
+    char *only[] = {NULL, NULL};
 
     TARE_TRY(tare_run_new(out));
     TARE_TRY(tare_options_copy(&sampling, sizeof sampling, options->sampling));
+    TARE_TRY(tare_options_copy(&suite_options, sizeof suite_options, options->suite_options));
     if (loss) {
+        TARE_TRY(tare_path_of(&only[0], loss->name, loss->tags));
+        suite_options.filters = (const char *const *)only;
         sampling.gate = true;
         sampling.fail_above = expm1(size_of(loss) / 2);
         sampling.margin = expm1(size_of(loss) * 2 / 3);
     }
-    return options->suite ? compare_suites(*out, options, folders, &sampling, loss)
-                          : compare_commands(*out, options->command, folders, &sampling);
+
+    tare_revision_options both = {0,        NULL, options->command, options->suite, &suite_options,
+                                  &sampling};
+    tare_status status = compare(*out, &both, (const tare_checkout *[]){baseline, candidate},
+                                 options->suite ? NULL : "the earlier commit");
+    free(only[0]);
+    return status;
 }
 
 const tare_comparison *tare_greatest_loss(size_t *count, const tare_run *run)
