@@ -85,6 +85,8 @@ tare_status tare_rules_define_metric(tare_rules *rules, const tare_metric_def *d
     TARE_REQUIRE(rules);
     TARE_TRY(tare_record_copy(&copy, &tare_metric_def_schema, def));
 
+    copy->group = copy->group ? copy->group : "";
+    copy->description = copy->description ? copy->description : "";
     return tare_table_put(&rules->metric_defs, copy->name, copy, free);
 }
 

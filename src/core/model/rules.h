@@ -23,4 +23,11 @@ tare_status tare_rules_extend(tare_rules *rules, const tare_rules *source);
 /* The name that `name` has come to through every renaming. `rules` may be NULL. */
 const char *tare_rules_latest_name(const tare_rules *rules, const char *name);
 
+/* `rules` may be NULL. */
+static inline const tare_metric_def *tare_rules_metric_def(const tare_rules *rules,
+                                                           const char *name)
+{
+    return rules ? tare_table_get(&rules->metric_defs, name) : NULL;
+}
+
 #endif

@@ -1,4 +1,5 @@
-/* A gate's configuration file. */
+#include "data/formats/config.h"
+
 #include <string.h>
 #include <strings.h>
 #include <tare/units.h>
@@ -7,11 +8,13 @@
 #include "core/base/number.h"
 #include "core/base/unit.h"
 #include "core/json/record_reader.h"
-#include "core/model/rules.h"
+#include "data/formats/text.h"
 
 enum {
-    MOST_BYTES = 4 << 20
+    MOST_BYTES = 16 << 20
 };
+
+typedef tare_status member_reader(tare_rules *rules, const tare_place *place);
 
 static tare_status refuse(const tare_place *place, const char *cause)
 {
@@ -133,8 +136,7 @@ static tare_status read_metric_def(tare_rules *rules, const tare_place *place)
     return status;
 }
 
-static tare_status read_members(tare_rules *rules, const tare_place *object,
-                                tare_status (*read)(tare_rules *, const tare_place *))
+static tare_status read_members(tare_rules *rules, const tare_place *object, member_reader *read)
 {
     TARE_TRY(tare_place_expect(object, TARE_JSON_OBJECT));
     for (tare_json_member each = tare_json_first(object->value); each.key;
@@ -143,6 +145,13 @@ static tare_status read_members(tare_rules *rules, const tare_place *object,
         TARE_TRY(read(rules, &place));
     }
     return TARE_OK;
+}
+
+static tare_status read_definitions(tare_rules *rules, const tare_place *place)
+{
+    bool has_any = strcmp(place->key, "metric_defs") == 0 && place->value;
+
+    return has_any ? read_members(rules, place, read_metric_def) : TARE_OK;
 }
 
 static tare_status read_section(tare_rules *rules, const tare_place *place)
@@ -154,7 +163,7 @@ static tare_status read_section(tare_rules *rules, const tare_place *place)
     if (strcmp(place->key, "aliases") == 0)
         return read_members(rules, place, read_alias);
     if (strcmp(place->key, "metric_defs") == 0)
-        return read_members(rules, place, read_metric_def);
+        return read_definitions(rules, place);
     if (strcmp(place->key, "limits") == 0) {
         TARE_TRY(tare_place_expect(place, TARE_JSON_ARRAY));
         return read_limits(rules, place);
@@ -167,19 +176,18 @@ static tare_status read_section(tare_rules *rules, const tare_place *place)
     return TARE_OK;
 }
 
-tare_status tare_rules_from_json(tare_rules **out, const char *text, size_t length,
-                                 const char *source)
+/* `status` is that of getting the text. */
+static tare_status parse(tare_rules **out, tare_status status, const char *text, size_t length,
+                         const char *source, member_reader *read)
 {
-    tare_json *document;
-    TARE_REQUIRE(out);
-    *out = NULL;
-    TARE_REQUIRE(text);
+    tare_json *document = NULL;
 
-    tare_status status = tare_json_parse(&document, text, length, TARE_JSON_MOST_DEPTH);
+    if (status == TARE_OK)
+        status = tare_json_parse(&document, text, length, TARE_JSON_MOST_DEPTH);
     if (status == TARE_OK)
         status = tare_rules_new(out);
     if (status == TARE_OK)
-        status = read_members(*out, &(tare_place){.value = document}, read_section);
+        status = read_members(*out, &(tare_place){.value = document}, read);
     tare_json_free(document);
     if (status == TARE_OK)
         return TARE_OK;
@@ -188,7 +196,7 @@ tare_status tare_rules_from_json(tare_rules **out, const char *text, size_t leng
     return tare_fail(status, "%s: %s", source ? source : "JSON", tare_last_error());
 }
 
-tare_status tare_rules_load(tare_rules **out, const char *path)
+static tare_status load(tare_rules **out, const char *path, member_reader *read)
 {
     tare_buffer content = {0};
     TARE_REQUIRE(out);
@@ -196,8 +204,29 @@ tare_status tare_rules_load(tare_rules **out, const char *path)
     TARE_REQUIRE(path);
 
     tare_status status = tare_file_read(&content, path, MOST_BYTES);
-    if (status == TARE_OK)
-        status = tare_rules_from_json(out, content.text, content.length, path);
+    if (status == TARE_OK) {
+        status = tare_text_decode(&content);
+        status = parse(out, status, content.text, content.length, path, read);
+    }
     tare_buffer_clear(&content);
     return status;
+}
+
+tare_status tare_rules_from_json(tare_rules **out, const char *text, size_t length,
+                                 const char *source)
+{
+    TARE_REQUIRE(out);
+    *out = NULL;
+    TARE_REQUIRE(text);
+    return parse(out, TARE_OK, text, length, source, read_section);
+}
+
+tare_status tare_rules_load(tare_rules **out, const char *path)
+{
+    return load(out, path, read_section);
+}
+
+tare_status tare_config_load_definitions(tare_rules **out, const char *path)
+{
+    return load(out, path, read_definitions);
 }

@@ -10,7 +10,8 @@
 #include <sys/stat.h>
 
 #include "core/base/number.h"
-#include "data/formats/json_format.h"
+#include "data/formats/config.h"
+#include "data/formats/source.h"
 #include "data/formats/text.h"
 
 typedef struct walk {
@@ -18,7 +19,8 @@ typedef struct walk {
     tare_found_sink *sink;
     void *context;
     char path[PATH_MAX]; /* of the current file */
-    tare_run *defaults, *baseline;
+    tare_rules *config;
+    tare_run *baseline;
     bool has_seen_baseline;
     size_t found;
 } walk;
@@ -61,7 +63,8 @@ static tare_status pass_on(void *context, tare_run **run)
     const tare_metric_def *def;
     tare_found_run found = {.run = *run, .path = state->path};
 
-    for (size_t i = 0; (def = tare_run_metric_def_at(state->defaults, i)); i++) {
+    for (size_t i = 0; state->config && (def = tare_table_at(&state->config->metric_defs, i));
+         i++) {
         if (!tare_run_metric_def(*run, def->name))
             TARE_TRY(tare_run_define_metric(*run, def));
     }
@@ -82,26 +85,6 @@ static tare_status read_file(walk *state, bool is_in_folder)
         status = tare_source_read(&source, pass_on, state);
     tare_source_close(&source);
     return is_in_folder && !source.sink_failed ? report(state, status) : status;
-}
-
-static tare_status read_config(walk *state)
-{
-    tare_source source;
-    tare_json *config = NULL;
-    tare_status status = tare_source_open(&source, state->path, NULL);
-
-    if (status == TARE_OK) {
-        status =
-            tare_json_parse(&config, source.text.text, source.text.length, TARE_JSON_MOST_DEPTH);
-        if (status == TARE_OK)
-            status = tare_run_new(&state->defaults);
-        if (status == TARE_OK)
-            status = tare_read_metric_defs(state->defaults, &(tare_place){.value = config});
-        status = tare_source_locate_error(&source, status);
-    }
-    tare_json_free(config);
-    tare_source_close(&source);
-    return report(state, status);
 }
 
 static int by_name(const struct dirent **a, const struct dirent **b)
@@ -131,7 +114,7 @@ static tare_status read_files(walk *state, const char *folder, const char *suffi
 static tare_status read_store(walk *state, const char *store, const char *runs)
 {
     if (turn_to(state, store, "config.json"))
-        TARE_TRY(read_config(state));
+        TARE_TRY(report(state, tare_config_load_definitions(&state->config, state->path)));
     if (turn_to(state, store, "baselines/main.json"))
         TARE_TRY(report(state, tare_run_load(&state->baseline, state->path)));
     TARE_TRY(read_files(state, runs, ".json"));
@@ -152,7 +135,7 @@ tare_status tare_folder_read(const char *path, const tare_read_options *options,
     memcpy(runs, state.path, sizeof runs);
     tare_status status =
         tare_is_folder(runs) ? read_store(&state, path, runs) : read_files(&state, path, "");
-    tare_run_free(state.defaults);
+    tare_rules_free(state.config);
     tare_run_free(state.baseline);
     if (status == TARE_OK && state.found == 0)
         return tare_fail(TARE_ERR_FORMAT, "%s: the folder holds no results", path);

@@ -51,7 +51,7 @@ static tare_trend describe(const tare_catalog *catalog, const tare_rows *row)
     tare_trend about = {.name = newest_name(catalog, tare_rows_text(row, 1)),
                         .scenario = tare_rows_text(row, 2),
                         .metric = tare_rows_text(row, 3)};
-    const tare_metric_def *fallback = tare_run_metric_def(catalog->store->config, about.metric);
+    const tare_metric_def *fallback = tare_rules_metric_def(catalog->store->config, about.metric);
     int64_t direction = tare_rows_integer(row, 5);
 
     if (direction > TARE_UNDEFINED && direction <= TARE_DIRECTION_HIGHER) {

@@ -214,7 +214,7 @@ void tare_store_close(tare_store *store)
     free((void *)store->paths.folder);
     free((void *)store->paths.database);
     free((void *)store->paths.config);
-    tare_run_free(store->config);
+    tare_rules_free(store->config);
     tare_map_clear(&store->baselines);
     tare_map_clear(&store->aliases);
     tare_list_clear(&store->warnings, free);

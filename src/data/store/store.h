@@ -6,12 +6,13 @@
 
 #include "core/base/array.h"
 #include "core/model/map.h"
+#include "core/model/rules.h"
 #include "data/store/database.h"
 
 struct tare_store {
     tare_db *db;
     tare_store_paths paths;
-    tare_run *config;            /* holds the definitions of config.json */
+    tare_rules *config;          /* holds the definitions of config.json */
     tare_map baselines, aliases; /* as last handed out */
     tare_list warnings;
 };
