@@ -242,6 +242,21 @@ def test_every_way_of_saving_gives_the_same_run(read, name):
         assert read(content) | {"timestamp": None} == expected
 
 
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        ("name,time_s\n€😀,1\n".encode("utf-16"), "€😀"),
+        ("name,time_s\na\ud800b,1\n".encode("utf-16-be", "surrogatepass") + b"\0", "a\ufffdb"),
+        (b"name,time_s\n\x80\x81\xe9" + "é😀,1\n".encode(), "€\ufffdéé😀"),
+        (f"name,time_s\n{'é' * 5000},1\n".encode("utf-16"), "é" * 5000),
+    ],
+    ids=["surrogate pair", "broken UTF-16", "Windows-1252 within UTF-8", "long"],
+)
+def test_names_are_decoded(cli, content, name):
+    (cli.folder / "table").write_bytes(content)
+    assert cli.json("show", "table")["points"][0]["name"] == name
+
+
 def test_without_a_date_the_files_is_used(cli, tmp_path):
     (tmp_path / "a").write_text(fixture("hyperfine.json"))
     os.utime(tmp_path / "a", (0, 86400))

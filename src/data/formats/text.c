@@ -1,59 +1,25 @@
 #include "data/formats/text.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <string.h>
 
 #include "core/base/utf8.h"
 
-static void add_character(tare_buffer *out, uint32_t character)
+/* What iconv cannot convert becomes U+FFFD. `unit` is the bytes of the encoding's code unit. */
+static void add_converted(tare_buffer *out, iconv_t converter, char *bytes, size_t length,
+                          size_t unit)
 {
-    static const unsigned char lead[] = {0, 0, 0xc0, 0xe0, 0xf0};
-    size_t length = 1U + (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-    unsigned char bytes[4];
-
-    for (size_t i = length - 1; i > 0; i--, character >>= 6)
-        bytes[i] = 0x80 | (character & 0x3f);
-    bytes[0] = (unsigned char)(lead[length] | character);
-    tare_buffer_add_bytes(out, bytes, length);
-}
-
-static tare_status replace(tare_buffer *text, tare_buffer *replacement)
-{
-    tare_buffer_add(replacement, "");
-    tare_buffer_clear(text);
-    *text = *replacement;
-    return text->failed ? tare_fail_memory() : TARE_OK;
-}
-
-static uint32_t utf16_unit(const tare_buffer *text, size_t at, bool big_endian)
-{
-    const unsigned char *bytes = (const unsigned char *)text->text + at;
-
-    return at + 1 < text->length ? (uint32_t)(bytes[!big_endian] << 8 | bytes[big_endian]) : 0;
-}
-
-/* Without a byte-order mark, UTF-16 shows by the zero halves of its first characters. */
-static bool is_utf16(const tare_buffer *text, bool big_endian)
-{
-    uint32_t first = utf16_unit(text, 0, big_endian), second = utf16_unit(text, 2, big_endian);
-
-    return first == 0xfeff || (first > 0 && first < 0x80 && second > 0 && second < 0x80);
-}
-
-static tare_status convert_utf16(tare_buffer *text, bool big_endian)
-{
-    tare_buffer out = {0};
-
-    for (size_t at = 0; at + 1 < text->length; at += 2) {
-        uint32_t unit = utf16_unit(text, at, big_endian);
-        uint32_t next = utf16_unit(text, at + 2, big_endian);
-        if (unit >> 10 == 0x36 && next >> 10 == 0x37) {
-            add_character(&out, 0x10000 + ((unit & 0x3ff) << 10 | (next & 0x3ff)));
-            at += 2;
-        } else {
-            add_character(&out, unit >> 11 == 0x1b ? 0xfffd : unit);
-        }
+    while (length >= unit) {
+        char chunk[4096], *end = chunk;
+        bool is_bad =
+            iconv(converter, &bytes, &length, &end, &(size_t){sizeof chunk}) == SIZE_MAX &&
+            errno != E2BIG && length >= unit;
+        tare_buffer_add_bytes(out, chunk, (size_t)(end - chunk));
+        tare_buffer_add(out, is_bad ? "\xef\xbf\xbd" : "");
+        bytes += is_bad * unit;
+        length -= is_bad * unit;
     }
-    return replace(text, &out);
 }
 
 static size_t skip_utf8(const tare_buffer *text, size_t at)
@@ -67,23 +33,36 @@ static size_t skip_utf8(const tare_buffer *text, size_t at)
     return at;
 }
 
-static tare_status convert_stray_bytes(tare_buffer *text)
+/* Windows-1252 applies only to the bytes that are not UTF-8, since joined files mix the two. */
+static tare_status convert(tare_buffer *text, const char *encoding, size_t unit)
 {
-    /* Where Windows-1252 differs from Latin-1. */
-    static const uint16_t from_0x80[] = u"€�‚ƒ„…†‡ˆ‰Š‹Œ�Ž��‘’“”•–—˜™š›œ�žŸ";
+    iconv_t converter = iconv_open("UTF-8", encoding);
     tare_buffer out = {0};
+    if ((intptr_t)converter == -1)
+        return tare_fail(TARE_ERR_SYSTEM, "iconv cannot convert %s here: save it as UTF-8",
+                         encoding);
 
-    if (skip_utf8(text, 0) == text->length)
-        return TARE_OK;
-    for (size_t at = 0; at < text->length;) {
-        size_t stray = skip_utf8(text, at);
-        unsigned char byte = (unsigned char)text->text[stray];
-        tare_buffer_add_bytes(&out, text->text + at, stray - at);
-        if (stray < text->length)
-            add_character(&out, byte < 0xa0 ? from_0x80[byte - 0x80] : byte);
-        at = stray + 1;
+    for (size_t at = 0, end; at < text->length; at = end) {
+        size_t begin = unit == 1 ? skip_utf8(text, at) : at;
+        end = unit == 1 && begin < text->length ? begin + 1 : text->length;
+        tare_buffer_add_bytes(&out, text->text + at, begin - at);
+        add_converted(&out, converter, text->text + begin, end - begin, unit);
     }
-    return replace(text, &out);
+    iconv_close(converter);
+    tare_buffer_clear(text);
+    *text = out;
+    return out.failed ? tare_fail_memory() : TARE_OK;
+}
+
+/* Without a byte-order mark, UTF-16 shows by the zero halves of its first characters. `low` is the
+ * index of a unit's low byte. */
+static bool is_utf16(const tare_buffer *text, size_t low)
+{
+    const unsigned char *bytes = (const unsigned char *)text->text;
+
+    return (text->length >= 2 && bytes[low] == 0xff && bytes[!low] == 0xfe) ||
+           (text->length >= 4 && !bytes[!low] && !bytes[2 + !low] && bytes[low] && bytes[2 + low] &&
+            (bytes[low] | bytes[2 + low]) < 0x80);
 }
 
 /* A terminal's colours, as in a saved log. */
@@ -137,14 +116,15 @@ static tare_status refuse_binary(const tare_buffer *text)
 
 tare_status tare_text_decode(tare_buffer *text)
 {
-    if (is_utf16(text, false) || is_utf16(text, true))
-        TARE_TRY(convert_utf16(text, !is_utf16(text, false)));
+    if (is_utf16(text, 0) || is_utf16(text, 1))
+        TARE_TRY(convert(text, is_utf16(text, 0) ? "UTF-16LE" : "UTF-16BE", 2));
     /* After a crash, some file systems leave zeros where the end of a file was to go. */
     while (text->length > 0 && !text->text[text->length - 1])
         text->length--;
     if (strlen(text->text) < text->length)
         return refuse_binary(text);
-    TARE_TRY(convert_stray_bytes(text));
+    if (skip_utf8(text, 0) < text->length)
+        TARE_TRY(convert(text, "CP1252", 1));
     drop_colours(text);
     tidy_lines(text);
     if (!text->text[strspn(text->text, " \t\n")])
