@@ -111,3 +111,24 @@ def test_a_setting_that_may_pass_for_a_result_is_pointed_out(cli):
     text = "name,tile,time_s\na,8,1\na,16,2\n"
     assert '"tile (tag)"' in cli.json("show", "-", input=text)["warnings"][0]
     assert len(cli.json("show", "-", input=text.replace("tile", "tile (tag)"))["points"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("date", "timestamp"),
+    [
+        ("Sept. 5, 2026 1:07 pm", "2026-09-05T13:07:00"),
+        ("31jan26", "2026-01-31T00:00:00"),
+        ("2026/MARCH/01_09", "2026-03-01T09:00:00"),
+        ("01.02.2026 09:30:15.123456789 UTC", "2026-02-01T09:30:15.123456+00:00"),
+        ("2026-01-31 09:30:15 -0530", "2026-01-31T09:30:15-0530"),
+    ],
+)
+def test_dates_with_times(cli, date, timestamp):
+    run = cli.json("show", "-", input=f'name,date,time_s\na,"{date}",1\n')
+    assert run["timestamp"] == timestamp
+
+
+@pytest.mark.parametrize("date", ["2026-02-30", "1.2.3", "Marx 5 2026", "2026-01-31T24:00"])
+def test_what_is_no_date_is_refused(cli, date):
+    table = f"name,date,time_s\na,2026-01-01,1\nb,{date},1\n"
+    assert f"'{date}' is not a date" in cli("show", "-", input=table, status=2).stderr

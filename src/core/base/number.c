@@ -41,6 +41,15 @@ int tare_format(char *out, size_t size, const char *format, ...)
     return length;
 }
 
+const char *tare_read_time(struct tm *out, const char *text, const char *format)
+{
+    locale_t previous = enter_c_locale();
+    const char *rest = strptime(text, format, out);
+
+    uselocale(previous);
+    return rest;
+}
+
 double tare_read_double(const char *text, char **end)
 {
     locale_t previous = enter_c_locale();

@@ -3,6 +3,7 @@
 #define TARE_CORE_BASE_NUMBER_H
 
 #include <stdarg.h>
+#include <time.h>
 
 #include "core/base/error.h"
 
@@ -11,6 +12,8 @@ int tare_vformat(char *out, size_t size, const char *format, va_list arguments)
     __attribute__((format(printf, 3, 0)));
 int tare_format(char *out, size_t size, const char *format, ...) TARE_PRINTF(3);
 double tare_read_double(const char *text, char **end);
+/* As strptime, with the names of months in English. */
+const char *tare_read_time(struct tm *out, const char *text, const char *format);
 
 typedef struct tare_number_text {
     char text[32];

@@ -1,76 +1,53 @@
 #include "data/formats/date.h"
 
 #include <string.h>
-#include <time.h>
+#include <strings.h>
 
 #include "core/base/number.h"
 #include "data/formats/text.h"
 
-/* A number, or a month's name. `digits` is 0 for a name. */
-typedef struct part {
-    int value, digits;
-} part;
+#define DIGITS "0123456789"
 
-static bool take_month_name(part *out, const char **text)
+/* Puts one slash between the three parts of the day, so that a few formats cover all spellings. */
+static void separate_parts(char *out, size_t size, const char *text)
 {
-    static const char *const months[] = {"jan|january", "feb|february", "mar|march",
-                                         "apr|april",   "may",          "jun|june",
-                                         "jul|july",    "aug|august",   "sep|sept|september",
-                                         "oct|october", "nov|november", "dec|december"};
-    char word[12] = "";
+    int used = 0;
 
-    for (size_t i = 0; i + 1 < sizeof word && tare_lower(**text) >= 'a'; i++)
-        word[i] = *(*text)++;
-    for (*out = (part){1, 0}; out->value <= 12; out->value++) {
-        if (tare_is_one_of(word, months[out->value - 1]))
-            return true;
+    for (int part = 0; part < 3; part++) {
+        int length = (int)strspn(
+            text, tare_is_digit(*text) ? DIGITS : "ABCDEFGHIJLMNOPRSTUVYabcdefghijlmnoprstuvy");
+        int kept = length == 4 && strncasecmp(text, "sept", 4) == 0 ? 3 : length < 9 ? length : 9;
+        used += tare_format(out + used, size - used, "%.*s%s", kept, text, part < 2 ? "/" : "");
+        text += length + (part < 2 ? strspn(text + length, "-/., ") : 0);
     }
-    return false;
+    tare_format(out + used, size - used, "%s", text);
 }
 
-static part take_number(const char **text, int most_digits)
+/* Returns what follows the day and any time, or NULL. */
+static const char *read_calendar(struct tm *out, const char *text, bool is_month_first)
 {
-    part number = {0};
+    const char *const days[] = {is_month_first ? "%m/%d/%Y" : "%d/%m/%Y", "%d/%b/%Y", "%b/%d/%Y",
+                                "%Y/%m/%d", "%Y/%b/%d"};
+    const char *const times[] = {"%H:%M:%S", "%H:%M", "%H", ""};
+    bool is_year_first = strspn(text, DIGITS) == 4;
+    const char *rest = NULL, *end = NULL;
 
-    for (; number.digits < most_digits && tare_is_digit(**text); number.digits++)
-        number.value = 10 * number.value + *(*text)++ - '0';
-    return number;
-}
+    for (size_t i = is_year_first ? 3 : 0; !rest && i < (is_year_first ? 5 : 3); i++)
+        rest = tare_read_time(out, text, days[i]);
+    if (!rest)
+        return NULL;
 
-static bool take_day(struct tm *out, const char **text, tare_date_order order)
-{
-    bool is_dotted = (*text)[strspn(*text, "0123456789")] == '.';
-    part parts[3];
-
-    for (size_t i = 0; i < 3; i++) {
-        *text += i > 0 ? strspn(*text, "-/., ") : 0;
-        parts[i] = take_number(text, 4);
-        if (parts[i].digits == 0 && !take_month_name(&parts[i], text))
-            return false;
-    }
-
-    bool year_first = parts[0].digits == 4;
-    bool month_first = parts[0].digits == 0 ||
-                       (order == TARE_MONTH_FIRST && !year_first && !is_dotted && parts[1].digits);
-    part year = parts[year_first ? 0 : 2], day = parts[year_first ? 2 : month_first];
-    out->tm_year = year.digits == 2 ? year.value + 100 : year.value - 1900;
-    out->tm_mon = parts[!month_first].value - 1;
-    out->tm_mday = day.value;
-
+    size_t year_digits = is_year_first ? 4 : strspn(strchr(strchr(text, '/') + 1, '/') + 1, DIGITS);
+    out->tm_year += year_digits == 2 ? 2000 : 0;
     struct tm normal = *out;
     timegm(&normal);
-    return (year.digits == 2 || year.digits == 4) && day.digits > 0 &&
-           normal.tm_mon == out->tm_mon && normal.tm_year == out->tm_year;
-}
-
-static void take_time(struct tm *out, const char **text)
-{
-    int *fields[] = {&out->tm_hour, &out->tm_min, &out->tm_sec};
-
-    for (size_t i = 0; i < 3 && (i == 0 || **text == ':'); i++) {
-        *text += strspn(*text, i == 0 ? "T-_, " : ":");
-        *fields[i] = take_number(text, 2).value;
+    if ((year_digits != 2 && year_digits != 4) || normal.tm_mday != out->tm_mday)
+        return NULL;
+    for (size_t i = 0; !end; i++) {
+        *out = normal;
+        end = tare_read_time(out, rest + strspn(rest, "T-_, "), times[i]);
     }
+    return end;
 }
 
 tare_timestamp tare_date_of_seconds(double unix_seconds)
@@ -107,17 +84,18 @@ tare_timestamp tare_read_date(const char *text, tare_date_order order)
 {
     tare_timestamp stamp = {""};
     struct tm when = {0};
-    char *end;
+    char *end, separated[128];
+    bool is_dotted = text[strspn(text, DIGITS)] == '.'; /* which always puts the day first */
     double number = tare_read_double(text, &end);
 
-    if (!*end && !(end - text == 8 && strspn(text, "0123456789") == 8))
+    if (!*end && !(end - text == 8 && strspn(text, DIGITS) == 8))
         return date_of_number(number);
+    separate_parts(separated, sizeof separated, text);
     if (!*end) {
         tare_format(stamp.text, sizeof stamp.text, "%.4s-%.2s-%.2sT00:00:00", text, text + 4,
                     text + 6);
-    } else if (take_day(&when, &text, order)) {
-        take_time(&when, &text);
-        int fraction = *text == '.' ? 1 + (int)strspn(text + 1, "0123456789") : 0;
+    } else if ((text = read_calendar(&when, separated, order == TARE_MONTH_FIRST && !is_dotted))) {
+        int fraction = *text == '.' ? 1 + (int)strspn(text + 1, DIGITS) : 0;
         const char *zone = text + fraction + strspn(text + fraction, " ");
         if (tare_is_one_of(zone, "AM|PM")) {
             when.tm_hour = when.tm_hour % 12 + (tare_is_one_of(zone, "PM") ? 12 : 0);
