@@ -109,3 +109,23 @@ tare_path tare_join(const char *folder, const char *name)
         *path.text = '\0';
     return path;
 }
+
+tare_status tare_make_parents(const char *path, bool sync)
+{
+    char folder[PATH_MAX];
+
+    for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
+        tare_format(folder, sizeof folder, "%.*s", (int)(slash - path), path);
+        if (access(folder, F_OK) == 0)
+            continue;
+        if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+            return tare_fail(TARE_ERR_SYSTEM, "%s: cannot create: %s", folder, strerror(errno));
+
+        int parent = sync ? open(tare_join(folder, "..").text, O_RDONLY | O_CLOEXEC) : -1;
+        if (parent >= 0) {
+            fsync(parent);
+            close(parent);
+        }
+    }
+    return TARE_OK;
+}

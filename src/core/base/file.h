@@ -19,6 +19,9 @@ tare_status tare_file_read(tare_buffer *content, const char *path, size_t limit)
 /* Readers see the old file or the new one, never a part. Devices and pipes are written in place. */
 tare_status tare_file_replace(const char *path, const char *content, size_t length);
 
+/* Makes every folder up to the path's last slash. With `sync`, they survive a power cut. */
+tare_status tare_make_parents(const char *path, bool sync);
+
 /* Returns false, with errno set, unless every byte was written. */
 bool tare_write_all(int descriptor, const void *bytes, size_t length);
 

@@ -5,7 +5,7 @@
 
 #include "core/base/array.h"
 #include "core/base/unit.h"
-#include "core/base/utf8.h"
+#include "core/json/json_writer.h"
 #include "core/model/copy.h"
 #include "core/model/digest.h"
 #include "core/model/identity.h"
@@ -157,43 +157,28 @@ static bool same_text(const char *a, const char *b)
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
-static void add_json_text(tare_buffer *json, const char *text)
-{
-    tare_buffer_add(json, "\"");
-    for (size_t left = strlen(text), length; left > 0; text += length, left -= length) {
-        uint32_t character;
-        length = tare_utf8_decode(&character, text, left);
-        if (length > 0 && character >= ' ' && character != '"' && character != '\\')
-            tare_buffer_add_bytes(json, text, length);
-        else
-            tare_buffer_printf(json, "\\u%04x", length > 0 ? character : 0xfffd);
-        length += length == 0;
-    }
-    tare_buffer_add(json, "\"");
-}
-
 /* The last Run gives the date. A commit or branch stays only if all agree. */
 static tare_status describe(tare_run *merged, const tare_run *const *runs, size_t count)
 {
     tare_run_info info = *tare_run_get_info(runs[count - 1]);
     tare_digest digest = {0};
-    tare_buffer ids = {0};
+    tare_json_writer ids = {0};
 
+    tare_json_open_one_line(&ids, '[');
     for (size_t i = 0; i < count; i++) {
         const tare_run_info *own = tare_run_get_info(runs[i]);
         info.commit = same_text(info.commit, own->commit) ? info.commit : NULL;
         info.branch = same_text(info.branch, own->branch) ? info.branch : NULL;
         tare_digest_add(&digest, own->id, strlen(own->id));
-        tare_buffer_add(&ids, i == 0 ? "[" : ", ");
-        add_json_text(&ids, own->id);
+        tare_json_text(&ids, own->id);
     }
-    tare_buffer_add(&ids, "]");
+    tare_json_close(&ids, ']');
 
     tare_id id = tare_digest_id(digest);
     tare_status status =
-        ids.failed ? tare_fail_memory()
-                   : tare_map_put_json(tare_run_metadata(merged), "merged_from", ids.text);
-    tare_buffer_clear(&ids);
+        ids.out.failed ? tare_fail_memory()
+                       : tare_map_put_json(tare_run_metadata(merged), "merged_from", ids.out.text);
+    tare_buffer_clear(&ids.out);
     info.id = id.text;
     return status == TARE_OK ? tare_run_set_info(merged, &info) : status;
 }

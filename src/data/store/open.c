@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "core/base/buffer.h"
+#include "core/base/file.h"
 #include "core/base/number.h"
 #include "core/base/options.h"
 #include "data/store/calibrax.h"
@@ -61,34 +62,6 @@ static tare_status choose_paths(tare_store_paths *paths, const char *location)
     paths->database = is_file ? strdup(location) : join(folder, "tare.db");
     paths->config = join(folder, "config.json");
     return paths->folder && paths->database && paths->config ? TARE_OK : tare_fail_memory();
-}
-
-/* Its parent is synced, or a power cut could take the whole store. */
-static tare_status make_folder(char *path)
-{
-    if (access(path, F_OK) == 0)
-        return TARE_OK;
-    if (mkdir(path, 0777) != 0 && errno != EEXIST)
-        return tare_fail(TARE_ERR_SYSTEM, "%s: cannot create: %s", path, strerror(errno));
-
-    int parent = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (parent >= 0) {
-        fsync(parent);
-        close(parent);
-    }
-    return TARE_OK;
-}
-
-static tare_status make_folders(const char *folder)
-{
-    char path[PATH_MAX];
-
-    for (const char *end = folder; *end;) {
-        end = strchrnul(end + 1, '/');
-        tare_format(path, sizeof path, "%.*s", (int)(end - folder), folder);
-        TARE_TRY(make_folder(path));
-    }
-    return TARE_OK;
 }
 
 static tare_status fail_as_absent(const tare_store *store)
@@ -158,7 +131,7 @@ static tare_status connect_to(tare_store *store, const char *location, bool crea
     }
     TARE_TRY(choose_paths(&store->paths, location));
     if (create)
-        TARE_TRY(make_folders(store->paths.folder));
+        TARE_TRY(tare_make_parents(tare_join(store->paths.folder, ".").text, true));
     else if (access(store->paths.database, F_OK) != 0 && errno == ENOENT)
         return fail_as_absent(store);
     TARE_TRY(tare_store_read_config(store));

@@ -3,7 +3,6 @@
 
 #include "core/base/number.h"
 #include "measure/git/worktree.h"
-#include "platform/system/copy.h"
 #include "platform/system/program.h"
 #include "platform/system/temp_folder.h"
 
@@ -43,7 +42,7 @@ static tare_status fill(tare_checkout *self, const char *revision,
     TARE_TRY(revision ? tare_worktree_of_commit(&repository, top.text, self->commit.text)
                       : tare_worktree_of_working_copy(&repository, top.text));
     self->folder = tare_join(top.text, repository.prefix.text);
-    TARE_TRY(tare_make_parents(self->folder.text));
+    TARE_TRY(tare_make_parents(self->folder.text, false));
     self->info = (tare_checkout_info){self->commit.text, self->folder.text};
     return repository.options.build ? build(self, &repository) : TARE_OK;
 }

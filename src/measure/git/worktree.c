@@ -25,7 +25,7 @@ static tare_status write_text(const char *folder, const char *name, const char *
 {
     tare_path path = tare_join(folder, name);
 
-    TARE_TRY(tare_make_parents(path.text));
+    TARE_TRY(tare_make_parents(path.text, false));
     return tare_file_replace(path.text, text, strlen(text));
 }
 
@@ -52,7 +52,7 @@ static tare_status write_git_folder(const worktree *self, const char *source, co
     tare_buffer tags = {0};
 
     TARE_TRY(write_text(git, "HEAD", commit));
-    TARE_TRY(tare_make_parents(tare_join(git, "refs/").text));
+    TARE_TRY(tare_make_parents(tare_join(git, "refs/").text, false));
     if (strlen(commit) > SHA1_DIGITS)
         TARE_TRY(
             write_text(git, "config",
@@ -122,7 +122,7 @@ static tare_status copy_counted(worktree *self, const char *from, const char *to
             "with %s, the working copy is past the limit of %s. List data in .gitignore, "
             "and refer to it by its absolute path",
             from, TARE_BYTES(most_bytes));
-    TARE_TRY(tare_make_parents(to));
+    TARE_TRY(tare_make_parents(to, false));
     return tare_copy_file(from, to);
 }
 

@@ -8,20 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/base/number.h"
-
-tare_status tare_make_parents(const char *path)
-{
-    char folder[PATH_MAX];
-
-    for (const char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
-        tare_format(folder, sizeof folder, "%.*s", (int)(slash - path), path);
-        if (mkdir(folder, 0777) != 0 && access(folder, F_OK) != 0)
-            return tare_fail(TARE_ERR_SYSTEM, "%s: cannot make the folder: %s", folder,
-                             strerror(errno));
-    }
-    return TARE_OK;
-}
+#include "core/base/error.h"
 
 /* Returns 0 or an errno. */
 static int copy_content(int source, const char *to)

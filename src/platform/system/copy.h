@@ -3,9 +3,6 @@
 
 #include <tare/base.h>
 
-/* Makes every folder up to the path's last slash. */
-tare_status tare_make_parents(const char *path);
-
 /* Copies a link, or a file with its mode and times, so that `make` sees the same. What is already
  * at `to` is left alone. */
 tare_status tare_copy_file(const char *from, const char *to);
