@@ -130,5 +130,5 @@ def test_dates_with_times(cli, date, timestamp):
 
 @pytest.mark.parametrize("date", ["2026-02-30", "1.2.3", "Marx 5 2026", "2026-01-31T24:00"])
 def test_what_is_no_date_is_refused(cli, date):
-    table = f"name,date,time_s\na,2026-01-01,1\nb,{date},1\n"
+    table = f"name,date,time_s\na,2026-01-01,1\na,{date},1\n"
     assert f"'{date}' is not a date" in cli("show", "-", input=table, status=2).stderr

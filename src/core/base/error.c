@@ -10,14 +10,14 @@ static _Thread_local char message[TARE_ERROR_SIZE];
 
 void tare_set_error(const char *format, ...)
 {
-    char builder[sizeof message];
+    char formatted[sizeof message];
     va_list arguments;
 
     va_start(arguments, format);
-    tare_vformat(builder, sizeof builder, format, arguments);
+    tare_vformat(formatted, sizeof formatted, format, arguments);
     va_end(arguments);
-    tare_hide_passwords(builder);
-    memcpy(message, builder, strlen(builder) + 1);
+    tare_hide_passwords(formatted);
+    memcpy(message, formatted, strlen(formatted) + 1);
 }
 
 const char *tare_last_error(void)

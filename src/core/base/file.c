@@ -81,19 +81,20 @@ tare_status tare_file_replace(const char *path, const char *content, size_t leng
         return write_in_place(path, content, length);
 
     /* Renaming over a symbolic link would cut it, so replace what it points to. */
-    char resolved[PATH_MAX], builder[PATH_MAX + 32];
+    char resolved[PATH_MAX], temporary[PATH_MAX + 32];
     const char *target = realpath(path, resolved) ? resolved : path;
-    tare_format(builder, sizeof builder, "%s.%" PRIx64 ".tmp", target, tare_random_seed() >> 32);
-    int file = open(builder, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    tare_format(temporary, sizeof temporary, "%s.%" PRIx64 ".tmp", target,
+                tare_random_seed() >> 32);
+    int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (file < 0)
         return fail_on(path, "write");
 
     tare_status status = TARE_OK;
     if ((exists && fchmod(file, old.st_mode & 0777) != 0) ||
         !tare_write_all(file, content, length) || fsync(file) != 0 ||
-        rename(builder, target) != 0) {
+        rename(temporary, target) != 0) {
         status = fail_on(path, "write");
-        unlink(builder);
+        unlink(temporary);
     }
     close(file);
     return status;

@@ -6,13 +6,9 @@
 #include "data/formats/json_outline.h"
 #include "data/formats/text.h"
 
-static const tare_json_format *const formats[] = {
-    &tare_run_format,       &tare_pytest_format, &tare_nvbench_format, &tare_google_format,
-    &tare_hyperfine_format, &tare_llama_format,  &tare_calibrax_format};
-
 typedef struct json_reader {
     tare_source *source;
-    const tare_json_format *format; /* of the builder, or NULL before the first */
+    const tare_file_format *format; /* of the builder, or NULL before the first */
     tare_json_import import;
     bool is_cut, is_go;
 } json_reader;
@@ -51,20 +47,24 @@ tare_status tare_sample_each(tare_run_builder *builder, tare_entry *entry, tare_
     return TARE_OK;
 }
 
-static const tare_json_format *choose_format(const char *wanted, const document *value)
+static const tare_file_format *choose_format(const char *wanted, const document *value)
 {
-    for (size_t i = 0; i < TARE_COUNT_OF(formats); i++) {
-        bool fits = formats[i]->recognise(value->head, value->row);
-        if (!wanted ? fits : strcmp(wanted, formats[i]->name) == 0)
-            return formats[i];
-        if (wanted && fits && formats[i] == &tare_run_format && strcmp(wanted, "calibrax") == 0)
-            return formats[i];
+    const tare_file_format *best = NULL;
+
+    for (const tare_file_format *const *each = tare_formats; *each; each++) {
+        bool fits = (*each)->recognise && (*each)->recognise(value->head, value->row);
+        if (wanted && (*each)->recognise && strcmp(wanted, (*each)->name) == 0)
+            return *each;
+        if (wanted && fits && *each == &tare_run_format && strcmp(wanted, "calibrax") == 0)
+            return *each;
+        if (!wanted && fits && (!best || (*each)->looseness < best->looseness))
+            best = *each;
     }
-    return NULL;
+    return best;
 }
 
 /* A Run is delivered only when the next begins, so that it can still be told of a cut. */
-static tare_status begin_run(json_reader *state, const tare_json_format *format,
+static tare_status begin_run(json_reader *state, const tare_file_format *format,
                              const tare_json *head)
 {
     tare_run_builder *builder = &state->import.builder;
@@ -130,10 +130,10 @@ static tare_status read_document(json_reader *state, document *value)
     if (state->is_go || (state->is_cut && !value->has_row))
         return check_remainder(&value->outline);
 
-    const tare_json_format *format = choose_format(state->source->options.format, value);
+    const tare_file_format *format = choose_format(state->source->options.format, value);
     tare_place head = {.value = value->head};
     if (!format)
-        return tare_fail(TARE_ERR_FORMAT, "it is JSON, but " TARE_UNKNOWN_FORMAT);
+        return tare_fail_on_format(TARE_ERR_FORMAT, "it is JSON, but " TARE_UNKNOWN_FORMAT);
     TARE_TRY(begin_run(state, format, value->head));
     tare_digest_add(&builder->digest, part->text + part->begin, value->outline.end - part->begin);
     tare_status status = format->read_head ? format->read_head(&state->import, &head) : TARE_OK;

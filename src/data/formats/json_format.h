@@ -1,4 +1,5 @@
-/* The JSON formats. Each is a head, which describes the Run, and rows, which hold the results. */
+/* What a reader of a format provides. A JSON one is a head, which describes the Run, and rows,
+ * which hold the results. */
 #ifndef TARE_DATA_FORMATS_JSON_FORMAT_H
 #define TARE_DATA_FORMATS_JSON_FORMAT_H
 
@@ -10,21 +11,28 @@ typedef struct tare_json_import {
     tare_run_builder builder;
     const tare_json *next_row; /* after the one being read, or NULL */
     tare_google_reader google;
-
 } tare_json_import;
 
-typedef struct tare_json_format {
+typedef struct tare_file_format {
     const char *name;
+
+    /* For a format in JSON. Where several recognise a file, the least loose wins. */
+    int looseness;
     /* A truncated file may have lost the keys of its head, so its first row is there to see. */
     bool (*recognise)(const tare_json *head, const tare_json *first_row);
     tare_status (*read_head)(tare_json_import *import, const tare_place *head); /* or NULL */
     tare_status (*read_row)(tare_json_import *import, const tare_place *row);   /* or NULL */
     /* Where a Run is a sequence of heads: whether this one is part of the Run so far. */
     bool (*continues)(const tare_run *run, const tare_json *head);
-} tare_json_format;
 
-extern const tare_json_format tare_run_format, tare_calibrax_format, tare_google_format,
-    tare_hyperfine_format, tare_pytest_format, tare_nvbench_format, tare_llama_format;
+    /* For one in other text. Without `recognise_text`, it takes what no other does. */
+    bool (*recognise_text)(const char *text);
+    tare_status (*read_text)(tare_source *source);
+} tare_file_format;
+
+/* Ending in NULL. */
+extern const tare_file_format *const tare_formats[];
+extern const tare_file_format tare_run_format, tare_go_format, tare_table_format;
 
 /* The text at `key`, which the row must have. */
 tare_status tare_place_text(const char **out, const tare_place *row, const char *key);

@@ -6,28 +6,13 @@
 
 #include "core/base/file.h"
 #include "core/base/options.h"
-#include "core/json/json.h"
 #include "data/formats/date.h"
+#include "data/formats/json_format.h"
 #include "data/formats/text.h"
 
 enum {
     LONGEST_PREAMBLE = 200 /* lines */
 };
-
-const char *tare_format_name_at(size_t index)
-{
-    static const char *const names[] = {"tare",
-                                        "calibrax",
-                                        "google-benchmark",
-                                        "hyperfine",
-                                        "pytest-benchmark",
-                                        "nvbench",
-                                        "llama-bench",
-                                        "go",
-                                        "csv"};
-
-    return index < TARE_COUNT_OF(names) ? names[index] : NULL;
-}
 
 static tare_status accept_options(tare_read_options *chosen, const tare_read_options *given)
 {
@@ -38,17 +23,12 @@ static tare_status accept_options(tare_read_options *chosen, const tare_read_opt
     for (size_t i = 0; i < chosen->column_count; i++)
         TARE_REQUIRE(chosen->columns && chosen->columns[i]);
 
-    tare_buffer known = {0};
-    bool is_known = !chosen->format;
-    for (size_t i = 0; !is_known && tare_format_name_at(i); i++) {
-        is_known = strcmp(chosen->format, tare_format_name_at(i)) == 0;
-        tare_buffer_printf(&known, "%s%s", i ? ", " : "", tare_format_name_at(i));
+    for (size_t i = 0; tare_formats[i]; i++) {
+        if (!chosen->format || strcmp(chosen->format, tare_formats[i]->name) == 0)
+            return TARE_OK;
     }
-    if (!is_known)
-        tare_set_error("the format '%.60s' is not one of %s", chosen->format,
-                       known.text ? known.text : "those known");
-    tare_buffer_clear(&known);
-    return is_known ? TARE_OK : TARE_ERR_ARGUMENT;
+    tare_set_error("the format '%.60s' is not one of", chosen->format);
+    return tare_fail_on_format(TARE_ERR_ARGUMENT, tare_last_error());
 }
 
 tare_status tare_source_locate_error(const tare_source *source, tare_status status)
@@ -101,6 +81,17 @@ bool tare_begins_json(const char *text)
     return strchr(*text == '{' ? "\"}'" : "{[]", text[1 + strspn(text + 1, " \t\n")]);
 }
 
+/* `wanted` is a name, or NULL to go by the text. */
+static const tare_file_format *choose_text_format(const char *text, const char *wanted)
+{
+    for (const tare_file_format *const *each = tare_formats; *each; each++) {
+        if ((*each)->recognise_text &&
+            (wanted ? strcmp(wanted, (*each)->name) == 0 : (*each)->recognise_text(text)))
+            return *each;
+    }
+    return &tare_table_format;
+}
+
 /* A tool's JSON may follow what it logged. NULL if there is none. */
 static const char *find_json(const tare_source *source)
 {
@@ -111,7 +102,7 @@ static const char *find_json(const tare_source *source)
         return NULL;
     if (tare_begins_json(line))
         return line;
-    if (tare_is_go_output(text))
+    if (choose_text_format(text, NULL) != &tare_table_format)
         return NULL;
     for (size_t i = 0; i < LONGEST_PREAMBLE && *line; i++, line = tare_next_line(line)) {
         if (tare_begins_json(line) && (line[1] == '\n' || line[1] == '"' || line[1] == '{'))
@@ -120,16 +111,10 @@ static const char *find_json(const tare_source *source)
     return NULL;
 }
 
-static bool is_go(const tare_source *source)
-{
-    const char *format = source->options.format;
-
-    return format ? strcmp(format, "go") == 0 : tare_is_go_output(source->text.text);
-}
-
 bool tare_source_is_table(const tare_source *source)
 {
-    return !find_json(source) && !is_go(source);
+    return !find_json(source) &&
+           choose_text_format(source->text.text, source->options.format) == &tare_table_format;
 }
 
 tare_status tare_source_read(tare_source *source, tare_run_sink *sink, void *context)
@@ -141,8 +126,8 @@ tare_status tare_source_read(tare_source *source, tare_run_sink *sink, void *con
     if (json)
         return tare_source_locate_error(source,
                                         tare_read_json(source, (size_t)(json - source->text.text)));
-    return tare_source_locate_error(source,
-                                    is_go(source) ? tare_read_go(source) : tare_read_table(source));
+    return tare_source_locate_error(
+        source, choose_text_format(source->text.text, source->options.format)->read_text(source));
 }
 
 typedef struct only_run {

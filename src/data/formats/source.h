@@ -31,22 +31,19 @@ void tare_source_close(tare_source *source);
 
 /* Recognises the format, and gives each Run to the sink. */
 tare_status tare_source_read(tare_source *source, tare_run_sink *sink, void *context);
-/* Whether it is neither JSON nor Go's output. */
+/* Whether it is in no format but that of a plain table. */
 bool tare_source_is_table(const tare_source *source);
 /* Puts the source's name before the message of a failure. */
 tare_status tare_source_locate_error(const tare_source *source, tare_status status);
 
-/* The readers that tare_source_read chooses among. `start` is where the JSON begins. */
+/* `start` is where the JSON begins. */
 tare_status tare_read_json(tare_source *source, size_t start);
-tare_status tare_read_go(tare_source *source);
-tare_status tare_read_table(tare_source *source);
-bool tare_is_go_output(const char *text);
 bool tare_begins_json(const char *text);
 
-#define TARE_UNKNOWN_FORMAT                                                                       \
-    "not a format that tare reads: a Run, the results of calibrax, Google Benchmark (JSON or "    \
-    "CSV), hyperfine, pytest-benchmark, nvbench, llama-bench or `go test -bench`, or a table of " \
-    "numbers under a header"
+/* Sets the message to `problem` and the names of the formats. Returns `status`. */
+tare_status tare_fail_on_format(tare_status status, const char *problem);
+#define TARE_UNKNOWN_FORMAT \
+    "not a format that tare reads: a table of numbers under a header, or one of"
 #define TARE_CUT_SHORT \
     "The file is truncated. Its complete rows were read, but later benchmarks are missing."
 

@@ -68,10 +68,6 @@ static inline int64_t tare_clock_read_ns(const tare_clock *clock)
 /* The smallest step seen between readings, which includes the cost of one. */
 double tare_clock_resolution_s(const tare_clock *clock);
 
-/* The back ends. `index` is negative if none was given. After a failure, close `*out`. */
-tare_status tare_cuda_clock_open(tare_clock **out, int index, void *stream);
-tare_status tare_opencl_clock_open(tare_clock **out, int index, void *stream);
-
 /* Refuses what tare_clock_open would not understand, without touching a device. */
 tare_status tare_clock_check_device(const char *device);
 

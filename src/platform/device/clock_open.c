@@ -6,6 +6,18 @@
 #include "core/base/error.h"
 #include "platform/device/clock.h"
 
+/* X(a) is the device "a" or "a:N", which tare_a_clock_open opens. Its `index` is negative if none
+ * was given. After a failure, `*out` is closed here. */
+#define DEVICES(X) \
+    X(cuda)        \
+    X(opencl)
+#define DECLARE(name) \
+    tare_status tare_##name##_clock_open(tare_clock **out, int index, void *stream);
+#define ROW(name) {#name, tare_##name##_clock_open, true},
+#define SPELLINGS(name) ", " #name ", " #name ":N"
+
+DEVICES(DECLARE)
+
 typedef struct back_end {
     const char *name;
     tare_status (*open)(tare_clock **out, int index, void *stream);
@@ -31,12 +43,7 @@ static tare_status open_best(tare_clock **out, int index, void *stream)
     return open_host(out, index, stream);
 }
 
-static const back_end back_ends[] = {
-    {"cpu", open_host, false},
-    {"auto", open_best, false},
-    {"cuda", tare_cuda_clock_open, true},
-    {"opencl", tare_opencl_clock_open, true},
-};
+static const back_end back_ends[] = {{"cpu", open_host}, {"auto", open_best}, DEVICES(ROW)};
 
 static tare_status parse(const back_end **out, int *index, const char *device)
 {
@@ -53,8 +60,7 @@ static tare_status parse(const back_end **out, int *index, const char *device)
         }
     }
     return tare_fail(TARE_ERR_ARGUMENT,
-                     "'%.100s' is not a device: use cpu, cuda, cuda:N, opencl, opencl:N or auto",
-                     device);
+                     "'%.100s' is not a device: use cpu" DEVICES(SPELLINGS) " or auto", device);
 }
 
 tare_status tare_clock_check_device(const char *device)

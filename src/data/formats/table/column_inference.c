@@ -178,7 +178,7 @@ tare_status tare_infer_columns(tare_sheet *sheet)
     for (size_t i = 0; i < sheet->width; i++)
         has_numbers |= sheet->columns[i].numbers > 0;
     if (!has_known_heading && !has_numbers)
-        return tare_fail(TARE_ERR_FORMAT, TARE_UNKNOWN_FORMAT);
+        return tare_fail_on_format(TARE_ERR_FORMAT, TARE_UNKNOWN_FORMAT);
     if (sheet->row_count == 0)
         return tare_fail(TARE_ERR_FORMAT, "line %zu: the header has no complete rows below it",
                          sheet->header.line);

@@ -78,7 +78,7 @@ static tare_status classify_row(bool *is_data, tare_sheet *sheet)
     if (!*is_data || row->filled <= sheet->width)
         return TARE_OK;
     if (sheet->width == 1)
-        return tare_fail(TARE_ERR_FORMAT, TARE_UNKNOWN_FORMAT);
+        return tare_fail_on_format(TARE_ERR_FORMAT, TARE_UNKNOWN_FORMAT);
     return tare_fail(
         TARE_ERR_FORMAT,
         "%zu cells under the %zu headings of line %zu: put quotes around any cell that "

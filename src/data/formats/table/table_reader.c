@@ -5,6 +5,7 @@
 #include "core/base/number.h"
 #include "core/base/unit.h"
 #include "core/json/record_reader.h"
+#include "data/formats/json_format.h"
 #include "data/formats/table/sheet.h"
 #include "data/formats/text.h"
 
@@ -292,7 +293,7 @@ static tare_status read_all(table_reader *state, tare_source *source)
     return TARE_OK;
 }
 
-tare_status tare_read_table(tare_source *source)
+static tare_status read_table(tare_source *source)
 {
     table_reader state = {0};
     tare_status status = read_all(&state, source);
@@ -301,3 +302,5 @@ tare_status tare_read_table(tare_source *source)
     tare_sheet_close(&state.sheet);
     return status;
 }
+
+const tare_file_format tare_table_format = {"csv", .read_text = read_table};

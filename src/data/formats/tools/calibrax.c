@@ -100,5 +100,5 @@ static tare_status read_head(tare_json_import *import, const tare_place *head)
                : TARE_OK;
 }
 
-const tare_json_format tare_calibrax_format = {
-    .name = "calibrax", .recognise = recognise, .read_head = read_head};
+const tare_file_format tare_calibrax_format = {
+    .name = "calibrax", .looseness = 2, .recognise = recognise, .read_head = read_head};

@@ -3,6 +3,7 @@
 
 #include "core/base/number.h"
 #include "core/model/point.h"
+#include "data/formats/json_format.h"
 #include "data/formats/run_builder.h"
 #include "data/formats/text.h"
 
@@ -74,7 +75,7 @@ static bool is_result(const char *text)
     return true;
 }
 
-bool tare_is_go_output(const char *text)
+static bool recognise(const char *text)
 {
     for (const char *line = text; *line; line = tare_next_line(line)) {
         line += strspn(line, SPACE);
@@ -304,7 +305,7 @@ static tare_status read_all(go_reader *state, tare_source *source)
     return tare_builder_deliver(&state->builder);
 }
 
-tare_status tare_read_go(tare_source *source)
+static tare_status read_output(tare_source *source)
 {
     go_reader state = {0};
     tare_status status = read_all(&state, source);
@@ -317,3 +318,6 @@ tare_status tare_read_go(tare_source *source)
     tare_map_clear(&state.better);
     return status;
 }
+
+const tare_file_format tare_go_format = {"go", .recognise_text = recognise,
+                                         .read_text = read_output};

@@ -37,5 +37,5 @@ tare_status tare_read_go_events(tare_source *source)
     tare_status status = gather_output(&output, source->text.text);
     tare_buffer_clear(&source->text);
     source->text = output;
-    return status == TARE_OK ? tare_read_go(source) : status;
+    return status == TARE_OK ? tare_go_format.read_text(source) : status;
 }

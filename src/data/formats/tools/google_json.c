@@ -71,7 +71,8 @@ static tare_status read_row(tare_json_import *import, const tare_place *place)
     return TARE_OK;
 }
 
-const tare_json_format tare_google_format = {.name = "google-benchmark",
+const tare_file_format tare_google_format = {.name = "google-benchmark",
+                                             .looseness = 1,
                                              .recognise = recognise,
                                              .read_head = read_head,
                                              .read_row = read_row};

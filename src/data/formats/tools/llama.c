@@ -172,5 +172,8 @@ static tare_status read_head(tare_json_import *import, const tare_place *head)
     return status == TARE_OK ? read_results(builder, entry, test) : status;
 }
 
-const tare_json_format tare_llama_format = {
-    .name = "llama-bench", .recognise = recognise, .read_head = read_head, .continues = continues};
+const tare_file_format tare_llama_format = {.name = "llama-bench",
+                                            .looseness = 1,
+                                            .recognise = recognise,
+                                            .read_head = read_head,
+                                            .continues = continues};

@@ -118,7 +118,7 @@ static tare_status read_row(tare_json_import *import, const tare_place *row)
     return TARE_OK;
 }
 
-const tare_json_format tare_pytest_format = {.name = "pytest-benchmark",
+const tare_file_format tare_pytest_format = {.name = "pytest-benchmark",
                                              .recognise = recognise,
                                              .read_head = read_head,
                                              .read_row = read_row};
