@@ -9,12 +9,9 @@ import subprocess
 import sys
 
 import pytest
+from helpers import values
 
 pytestmark = pytest.mark.heavy
-
-
-def values(point):
-    return {name: metric["value"] for name, metric in point["metrics"].items()}
 
 
 def test_mpirun(cli):

@@ -6,6 +6,7 @@ import random
 import statistics
 
 import pytest
+from helpers import values
 
 
 @pytest.fixture
@@ -38,10 +39,6 @@ def write_job(cli):
     return write
 
 
-def values(run, index=0):
-    return {name: metric["value"] for name, metric in run["points"][index]["metrics"].items()}
-
-
 def noisy(ranks, steps, slow=None):
     draw = random.Random(ranks)
     return [
@@ -52,7 +49,7 @@ def noisy(ranks, steps, slow=None):
 def test_1024_ranks_against_brute_force(cli, write_job):
     times = noisy(1024, 30, slow=700)
     run = cli.json("merge", write_job(times))
-    slowest, found = [max(step) for step in zip(*times, strict=True)], values(run)
+    slowest, found = [max(step) for step in zip(*times, strict=True)], values(run["points"][0])
     assert run["points"][0]["metrics"]["time"]["samples"] == slowest
     assert found["items_per_second"] == pytest.approx(10240 / statistics.mean(slowest))
     assert found["imbalance"] == pytest.approx(
@@ -82,8 +79,18 @@ def test_steps_line_up_past_unequal_warm_ups_and_ends(cli, write_job):
 
 def test_a_straggler_that_all_wait_for_shows_in_the_parts(cli, write_job):
     lockstep, parts = [[3] * 20] * 2, [[0.5] * 20, [1.5] * 20]
-    assert values(cli.json("merge", write_job(lockstep, wait_time=parts)))["straggler_rank"] == 0
-    assert values(cli.json("merge", write_job(lockstep, fetch_time=parts)))["straggler_rank"] == 1
+    assert (
+        values(cli.json("merge", write_job(lockstep, wait_time=parts))["points"][0])[
+            "straggler_rank"
+        ]
+        == 0
+    )
+    assert (
+        values(cli.json("merge", write_job(lockstep, fetch_time=parts))["points"][0])[
+            "straggler_rank"
+        ]
+        == 1
+    )
     assert "hides a straggler" in cli("merge", write_job(lockstep)).stderr
 
 
@@ -93,7 +100,7 @@ def test_scaling_efficiency(cli, write_job):
         "merge", *(write_job([[time] * 5] * size, f"j{size}") for size, time in sizes.items())
     )
     assert [point["tags"]["ranks"] for point in run["points"]] == ["2", "4", "8"]
-    assert [values(run, at)["scaling_efficiency"] for at in range(3)] == pytest.approx(
+    assert [values(run["points"][at])["scaling_efficiency"] for at in range(3)] == pytest.approx(
         [1, 0.8, 0.5]
     )
 
@@ -114,7 +121,7 @@ def test_missing_ranks_are_named_and_nothing_is_averaged(cli, write_job):
 
 def test_a_file_twice_counts_once_but_two_runs_of_a_rank_are_refused(cli, write_job, run_file):
     name = write_job([[1], [2]])
-    assert values(cli.json("merge", name, name))["time"] == 2
+    assert values(cli.json("merge", name, name)["points"][0])["time"] == 2
     (cli.folder / "again.jsonl").write_text((cli.folder / name).read_text().replace('"j0"', '"x"'))
     assert "both have 'train' for rank 0" in cli("merge", name, "again.jsonl", status=2).stderr
     assert "no run belongs to a distributed job" in cli("merge", run_file("a"), status=2).stderr

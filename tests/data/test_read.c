@@ -1,5 +1,4 @@
 /* Truncated files, folders, histories, options and merging. */
-#include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -298,12 +297,6 @@ TEST(merging_converts_units_and_refuses_time_against_bytes)
     tare_run_free(b);
 }
 
-static int remove_one(const char *path, const struct stat *facts, int kind, struct FTW *place)
-{
-    (void)facts, (void)kind, (void)place;
-    return remove(path);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -323,5 +316,5 @@ int main(void)
     if (!mkdtemp(folder))
         return 1;
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    return nftw(folder, remove_one, 8, FTW_DEPTH | FTW_PHYS) != 0 || failures > 0;
+    return remove_folder(folder) != 0 || failures > 0;
 }

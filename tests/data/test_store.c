@@ -1,4 +1,3 @@
-#include <ftw.h>
 #include <sqlite3.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -52,16 +51,10 @@ static int set_up(__attribute__((unused)) void **state)
     return 0;
 }
 
-static int remove_one(const char *path, const struct stat *facts, int kind, struct FTW *place)
-{
-    (void)facts, (void)kind, (void)place;
-    return remove(path);
-}
-
 static int tear_down(__attribute__((unused)) void **state)
 {
     tare_store_close(store);
-    return nftw(folder, remove_one, 8, FTW_DEPTH | FTW_PHYS);
+    return remove_folder(folder);
 }
 
 static tare_run *run_on(const char *id, int day, const char *branch)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import tare
+from helpers import values
 from tare.ci import BisectionEngine, BisectionResult
 from tare.core import Metric, Point, Run
 
@@ -20,10 +21,6 @@ def measure(cli):
         return json.loads(done.stdout)["points"] if done.stdout else done.stderr
 
     return run
-
-
-def values(point):
-    return {name: metric["value"] for name, metric in point["metrics"].items()}
 
 
 def test_parameters_reach_the_function_as_the_objects_given(measure):

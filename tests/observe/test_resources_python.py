@@ -7,6 +7,7 @@ import time
 
 import psutil
 import pytest
+from helpers import until
 from tare.core import BenchmarkResult
 from tare.profiling import (
     AdaptiveOperation,
@@ -15,13 +16,6 @@ from tare.profiling import (
     ResourceMonitor,
     measure_machine,
 )
-
-
-def until(done):
-    deadline = time.monotonic() + 60
-    while not done():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
 
 
 def test_sampling_goes_on_while_the_gil_is_held():

@@ -9,11 +9,11 @@ import struct
 import subprocess
 import sys
 import termios
-import time
 from contextlib import suppress
 
 import pyte
 import pytest
+from helpers import until, values
 from prometheus_client.parser import text_string_to_metric_families
 
 MIB = 2**20
@@ -35,22 +35,14 @@ def job(code):
     return ["--", sys.executable, "-S", "-c", PRELUDE + code]
 
 
-def values(run):
-    return {name: metric["value"] for name, metric in run["points"][0]["metrics"].items()}
-
-
-def wait_for(path):
-    deadline = time.monotonic() + 60
-    while not path.exists():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
 def test_a_spike_between_samples_is_the_peak_and_the_next_job_starts_afresh(cli):
     large = cli.json("watch", "-i", "1h", *job("b'x' * (200 << 20)"))
-    assert 200 < values(large)["peak_memory_bytes"] / MIB < 220
+    assert 200 < values(large["points"][0])["peak_memory_bytes"] / MIB < 220
     assert not any("estimate" in each for each in large["points"][0].get("warnings", []))
-    assert values(cli.json("watch", *job("b'x' * (5 << 20)")))["peak_memory_bytes"] < 20 * MIB
+    assert (
+        values(cli.json("watch", *job("b'x' * (5 << 20)"))["points"][0])["peak_memory_bytes"]
+        < 20 * MIB
+    )
 
 
 @pytest.mark.parametrize("script", ["true | true", "sleep 0.2; true | true"])
@@ -67,7 +59,11 @@ def test_a_job_with_one_sample_says_so(cli):
 
 def test_a_large_parent_is_not_charged_to_the_job(cli):
     ballast = b"x" * (400 << 20)
-    assert values(cli.json("watch", "--", "true"))["peak_memory_bytes"] < 20 * MIB < len(ballast)
+    assert (
+        values(cli.json("watch", "--", "true")["points"][0])["peak_memory_bytes"]
+        < 20 * MIB
+        < len(ballast)
+    )
 
 
 def test_workers_count_and_what_they_share_counts_once(cli):
@@ -84,8 +80,8 @@ for _ in range(4):
     os.wait()
 """
     run = cli.json("watch", *job(code))
-    assert values(run)["peak_memory_bytes"] / MIB == pytest.approx(310, rel=0.1)
-    assert values(run)["peak_processes"] == 5
+    assert values(run["points"][0])["peak_memory_bytes"] / MIB == pytest.approx(310, rel=0.1)
+    assert values(run["points"][0])["peak_processes"] == 5
     assert any("estimate" in each for each in run["points"][0]["warnings"])
 
 
@@ -99,7 +95,7 @@ if os.fork() == 0:
 os.close(writer)
 os.read(reader, 1)
 """
-    assert 0.3 < values(cli.json("watch", *job(code)))["cpu_time"] < 0.6
+    assert 0.3 < values(cli.json("watch", *job(code))["points"][0])["cpu_time"] < 0.6
 
 
 def test_the_status_and_the_streams_are_the_commands(cli):
@@ -121,7 +117,7 @@ open("ready", "w").close()
 time.sleep(60)
 """
     process = cli.start("watch", "--json", *job(code))
-    wait_for(tmp_path / "ready")
+    until((tmp_path / "ready").exists)
     process.send_signal(number)
     assert json.loads(process.communicate(timeout=60)[0])["points"]
     assert process.returncode == 42
@@ -160,7 +156,7 @@ def test_fed_metrics_have_limits_and_reach_prometheus_as_text(cli):
         "watch", *options, *job("feed('throughput 200 queue=7\\n' + 'throughput 20\\n' * 2)")
     )
 
-    assert values(run)["throughput"] == pytest.approx(80)
+    assert values(run["points"][0])["throughput"] == pytest.approx(80)
     assert run["points"][0]["events"][0]["severity"] == "critical"
     families = text_string_to_metric_families((cli.folder / "out").read_text())
     samples = [sample for family in families for sample in family.samples]
@@ -175,9 +171,9 @@ def test_fed_metrics_have_limits_and_reach_prometheus_as_text(cli):
 def test_a_running_process_is_watched_until_it_ends_or_time_is_up(cli):
     code = "held = b'x' * (100 << 20); open('ready', 'w').close(); sys.stdin.read()"
     with subprocess.Popen(job(code)[1:], stdin=subprocess.PIPE, cwd=cli.folder) as process:
-        wait_for(cli.folder / "ready")
+        until((cli.folder / "ready").exists)
         run = cli.json("watch", "--pid", process.pid, "-t", "300ms")
-        assert 100 < values(run)["peak_memory_bytes"] / MIB < 120
+        assert 100 < values(run["points"][0])["peak_memory_bytes"] / MIB < 120
         watcher = cli.start("watch", "--pid", str(process.pid))
         assert watcher.stderr.readline().startswith("tare: 0:0")
     assert "memory_bytes" in watcher.communicate(timeout=60)[0]
@@ -203,7 +199,10 @@ def test_gpus_are_found_through_the_versioned_library_alone(cli, build):
     (cli.folder / "libnvidia-ml.so.1").symlink_to(build / "tests/doubles/libnvidia-ml.so.1")
     (cli.folder / "libnvidia-ml.so").write_text("a stub")
     variables = {**os.environ, "LD_LIBRARY_PATH": cli.folder, "CUDA_VISIBLE_DEVICES": "1"}
-    assert values(cli.json("watch", "--", "sleep", "0.3", env=variables))["gpu_power"] == 201
+    assert (
+        values(cli.json("watch", "--", "sleep", "0.3", env=variables)["points"][0])["gpu_power"]
+        == 201
+    )
 
     variables["FAKE_NVML_FAIL"] = "Init:9"
     done = cli("watch", "--json", "-a", "gpu_memory > 90%", "--", "sleep", "0.3", env=variables)

@@ -2,7 +2,6 @@
 #ifndef TESTS_FAKE_ROOT_H
 #define TESTS_FAKE_ROOT_H
 
-#include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -16,18 +15,12 @@ static int set_up(__attribute__((unused)) void **state)
     return !mkdtemp(root);
 }
 
-static int remove_entry(const char *path, __attribute__((unused)) const struct stat *facts,
-                        __attribute__((unused)) int kind, __attribute__((unused)) struct FTW *place)
-{
-    return remove(path);
-}
-
 static int remove_below(const char *path)
 {
     char full[256];
 
     snprintf(full, sizeof full, "%s%s", root, path);
-    return nftw(full, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    return remove_folder(full);
 }
 
 static int tear_down(__attribute__((unused)) void **state)

@@ -2,8 +2,10 @@
 #ifndef TESTS_SUPPORT_H
 #define TESTS_SUPPORT_H
 
+#include <ftw.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tare/tare.h>
@@ -58,6 +60,17 @@ static inline const tare_metric *metric_of(const tare_run *run, size_t point, co
 
     assert_non_null(metric);
     return metric;
+}
+
+static inline int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *at)
+{
+    (void)facts, (void)kind, (void)at;
+    return remove(path);
+}
+
+static inline int remove_folder(const char *path)
+{
+    return nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 #endif
