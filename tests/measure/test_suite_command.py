@@ -145,10 +145,12 @@ def test_only_the_slower_benchmark_is_named_and_the_rest_stop_early(compare):
     assert found["hooked", "time"]["pairs"] <= 20
 
 
-def test_a_process_s_luck_is_noise(compare):
-    found = compare("", "", "-f", "lucky", "--confidence", "99.999%", "--max-runs", 30)
-    assert found["lucky", "time"]["verdict"] == "inconclusive"
-    compare("", "", "-f", "lucky", "--max-runs", 3, "--strict", status=3)
+def test_a_process_s_luck_is_noise(cli, compare):
+    (cli.folder / "new").write_text("." * 1000)
+    found = compare("LUCK=old", "LUCK=new", "-f", "lucky", "--max-runs", 30)["lucky", "time"]
+    assert (found["verdict"], found["pairs"]) == ("inconclusive", 30)
+    assert found["lower"] < 0.995 < 1.005 < found["upper"]
+    compare("LUCK=old", "LUCK=new", "-f", "lucky", "--max-runs", 3, "--strict", status=3)
 
 
 def test_the_threshold_decides_what_fails(compare):

@@ -60,13 +60,16 @@ TARE_BENCHMARK(sweep, "power=1,2", "size=16..1Ki*4")
 
 /* As memory layout does, this gives each process a speed of its own, within 4%. Not from the pid,
  * since workers' pids are a steady distance apart. */
+/* Each worker is up to 4% off, by a seed of its own: how many have appended to the file LUCK. */
 TARE_BENCHMARK(lucky)
 {
-    uint32_t luck = 0;
+    FILE *counter = getenv("LUCK") ? fopen(getenv("LUCK"), "a") : NULL;
+    uint64_t luck = counter && fputc('.', counter) != EOF ? (uint64_t)ftell(counter) : 0;
 
-    if (getentropy(&luck, sizeof luck) != 0)
-        abort();
-    take(bench, 1e6 * (0.96 + 0.08 * luck / UINT32_MAX));
+    if (counter)
+        fclose(counter);
+    luck = luck * luck * 0x9e3779b97f4a7c15;
+    take(bench, 1e6 * (0.96 + 0.08 * (double)(luck >> 32) / UINT32_MAX));
 }
 
 static int sometimes_slow(void *calls)
