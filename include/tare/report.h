@@ -13,10 +13,11 @@ typedef struct tare_report_options {
     bool omit_warnings; /* for a caller that shows them elsewhere */
     bool markdown;      /* for a pull request or a page, instead of a terminal */
     bool everything;    /* list what a long report would only count */
+    size_t levels;      /* how many of a tree's levels to show; default all */
 } tare_report_options;
-#define TARE_REPORT_OPTIONS_INIT                                       \
-    {                                                                  \
-        sizeof(tare_report_options), false, false, false, false, false \
+#define TARE_REPORT_OPTIONS_INIT                                          \
+    {                                                                     \
+        sizeof(tare_report_options), false, false, false, false, false, 0 \
     }
 
 /* The Points, their distributions and the verdicts, or the findings of a check. Safe to print to a

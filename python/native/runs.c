@@ -28,12 +28,13 @@ static PyObject *save_run(PyObject *Py_UNUSED(module), PyObject *arguments)
 
 static PyObject *report_text(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
+    tare_report_options options = TARE_REPORT_OPTIONS_INIT;
     tare_run *run;
     char *text;
-    if (!PyArg_ParseTuple(arguments, "O&", read_run, &run))
+    if (!PyArg_ParseTuple(arguments, "nO&", &options.levels, read_run, &run))
         return NULL;
 
-    tare_status status = tare_report_text(&text, run, NULL);
+    tare_status status = tare_report_text(&text, run, &options);
     tare_run_free(run);
     return take_text(status, text);
 }

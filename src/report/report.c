@@ -17,6 +17,7 @@
     X(suite)            \
     X(suite_comparison) \
     X(job)              \
+    X(modules)          \
     X(machine)          \
     X(quantization)     \
     X(checkpoint)       \

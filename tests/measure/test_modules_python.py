@@ -243,6 +243,12 @@ def test_a_transformer_and_its_table(torch):
     assert len(lines) < 20
     assert lines[3].startswith("    0 (TransformerEncoderLayer)")
     assert "hooks' cost" in str(profile)
+    assert str(profile.to_run()) == profile.table(depth=9)
+    layers = profile["layers"]
+    share = (layers.forward_sec + layers.backward_sec) / sum(
+        (cost.self_forward_sec or 0) + (cost.self_backward_sec or 0) for cost in profile.modules
+    )
+    assert lines[2].endswith(f" {share:.0%}")
     assert ".table(depth=3)" in str(profile)
     assert "linear1" in profile.table(depth=3)
     assert max(map(len, profile.table(depth=3).splitlines()[:60])) <= 110

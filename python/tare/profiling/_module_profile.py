@@ -1,18 +1,16 @@
 """Where a model's time goes, as a table and as a Run."""
 
 import math
-from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
+from tare import _native
 from tare._record import Record
-from tare._text import Printable, quantity, table
+from tare._text import Printable
 from tare.core._point import Metric, Point
-from tare.core._run import MetricDef, MetricDirection, Run
+from tare.core._run import MetricDef, MetricDirection, Run, run_to_json
 from tare.statistics import mean_interval
 
 _MOST_ROWS = 40
-_WIDEST_LABEL = 34
-_MOST_KINDS = 4
 
 _LOWER, _INFO = MetricDirection.LOWER, MetricDirection.INFO
 _METRIC_DEFS = tuple(
@@ -78,36 +76,18 @@ class ModuleProfile(Record, Printable):
 
     def to_run(self) -> Run:
         """One Point for each module. The model's own also has `step_time` and `hook_time`."""
-        model, *others = map(self._point, self._costs())
-        whole = {"step_time": self.step_time, "hook_time": self.hook_time}
-        metrics = model.metrics | {name: metric for name, metric in whole.items() if metric}
-        model = replace(model, metrics=metrics, warnings=self.warnings)
-        return Run.here([model, *others], _METRIC_DEFS)
+        return self._fill(Run.here([]))
 
     def table(self, depth: int | None = None) -> str:
         """The tree down to `depth`. By default, as deep as fits in 40 rows."""
+        depths = sorted(cost.depth for cost in self._costs())
         if depth is None:
-            depths = sorted(cost.depth for cost in self._costs())
             depth = max(1, depths[_MOST_ROWS] - 1) if len(depths) > _MOST_ROWS else depths[-1]
-        shown = [cost for cost in self._costs() if cost.depth <= depth]
-        heading = (
-            "module",
-            "calls",
-            "forward",
-            "self",
-            "backward",
-            "self",
-            "saved",
-            "self",
-            "time",
-        )
-        total = sum(map(_self_seconds, self._costs()))
-        lines = [table([heading, *(_row(cost, total) for cost in shown)]), ""]
-        if hidden := len(self._costs()) - len(shown):
-            lines.append(f"Deeper modules: {hidden}. See them with .table(depth={depth + 1}).")
-        if self.step_time and self.hook_time:
-            lines += [self._by_kind(total), *self._hook_cost(self.step_time, self.hook_time)]
-        return "\n".join([*lines, *(f"Warning: {each}" for each in self.warnings)]).rstrip()
+        text = _native.report_text(max(depth, 0) + 1, run_to_json(self._fill(Run())))
+        if hidden := sum(each > depth for each in depths):
+            hint = f"Deeper modules: {hidden}. See them with .table(depth={depth + 1})."
+            text = text.replace("\n\n", f"\n\n{hint}\n", 1)
+        return text.rstrip()
 
     def __str__(self) -> str:
         return self.table()
@@ -121,45 +101,14 @@ class ModuleProfile(Record, Printable):
             return replace(point, status="skipped", reason=cost.unavailable["forward_time"])
         return replace(point, metrics=cost.metrics, unavailable=cost.unavailable)
 
-    def _by_kind(self, total: float) -> str:
-        seconds: dict[str, float] = defaultdict(float)
-        for cost in self._costs():
-            seconds[cost.kind] += _self_seconds(cost)
-        most = sorted(seconds.items(), key=lambda item: -item[1])[:_MOST_KINDS]
-        shares = (f"{kind} {each / total:.0%}" for kind, each in most if each)
-        return f"Self time by type: {', '.join(shares)}."
-
-    def _hook_cost(self, step: Metric, hooks: Metric) -> list[str]:
-        added = f"{hooks.value / step.value:+.1%}"
-        if hooks.lower is not None and hooks.upper is not None:
-            low, high = hooks.lower / step.value, hooks.upper / step.value
-            added += f" (95% interval {low:+.1%} to {high:+.1%})"
-        clock, mode = self.conditions["clock"], self.conditions["mode"]
-        return [
-            f"A step without hooks takes {quantity(step.value, 's')} on {clock}, "
-            f"in {mode} mode. Times are means, n={step.n}.",
-            f"The hooks' cost, which the table includes: {added}.",
-        ]
-
-
-def _self_seconds(cost: ModuleCost) -> float:
-    return (cost.self_forward_sec or 0) + (cost.self_backward_sec or 0)
-
-
-def _row(cost: ModuleCost, total: float) -> tuple[str, ...]:
-    label = "  " * cost.depth + cost.name.rpartition(".")[2]
-    label += "" if label == cost.kind else f" ({cost.kind})"
-    seconds = (cost.forward_sec or 0) + (cost.backward_sec or 0)
-    times = cost.forward_sec, cost.self_forward_sec, cost.backward_sec, cost.self_backward_sec
-    cells = [(each, "s") for each in times] + [
-        (each, "B") for each in (cost.saved_bytes, cost.self_saved_bytes)
-    ]
-    return (
-        label if len(label) <= _WIDEST_LABEL else label[: _WIDEST_LABEL - 1] + "…",
-        str(cost.calls),
-        *(
-            "-" if value is None else quantity(value, unit) if value else "0"
-            for value, unit in cells
-        ),
-        f"{seconds / total:.0%}" if seconds else "-",
-    )
+    def _fill(self, run: Run) -> Run:
+        model, *others = map(self._point, self._costs())
+        whole = {"step_time": self.step_time, "hook_time": self.hook_time}
+        metrics = model.metrics | {name: metric for name, metric in whole.items() if metric}
+        return replace(
+            run,
+            kind="modules",
+            points=(replace(model, metrics=metrics, warnings=self.warnings), *others),
+            metric_defs={each.name: each for each in _METRIC_DEFS},
+            metadata={"module_types": " ".join(it.kind.replace(" ", "_") for it in self._costs())},
+        )
