@@ -1,4 +1,4 @@
-"""Sleeps give lower bounds only. The analysis is tested exactly in tests/measure/test_pipeline.c."""
+"""Sleeps give lower bounds only. The analysis is tested exactly in test_pipeline.c."""
 
 import itertools
 import signal

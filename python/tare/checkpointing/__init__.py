@@ -1,4 +1,4 @@
-"""Activation checkpointing: plan it, run it, and see what it saved. See docs/ml/checkpointing.md."""
+"""Activation checkpointing: planning, running and statistics. See docs/ml/checkpointing.md."""
 
 from tare.checkpointing._chain import Chain, Layer
 from tare.checkpointing._plan import Plan, Schedule, Step, TradeOff, plan, trade_off

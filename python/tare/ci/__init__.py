@@ -1,4 +1,4 @@
-"""Gates for continuous integration, and bisection. See docs/analyze/checking.md and docs/measure/versions.md."""
+"""CI gates and bisection. See docs/analyze/checking.md and docs/measure/versions.md."""
 
 from tare.ci.bisection import BisectionEngine, BisectionResult
 from tare.ci.guard import CIGuard, GuardResult

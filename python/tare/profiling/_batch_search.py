@@ -1,4 +1,4 @@
-"""Finding the batch size with the best throughput that fits in memory. See docs/observe/memory.md."""
+"""The batch size with the best throughput that fits in memory. See docs/observe/memory.md."""
 
 import gc
 import sys

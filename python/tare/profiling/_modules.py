@@ -29,10 +29,11 @@ def profile_modules(
     warmup: int = 2,
     name: str | None = None,
 ) -> ModuleProfile:
-    """Time and activation memory by module, for `model(*inputs, **kwargs)`. See docs/measure/modules.md.
+    """Time and activation memory by module of `model(*inputs, **kwargs)`.
 
     The backward pass starts at `loss_fn(output)`, or else at the output's `loss`, or else at all
     its tensors. `backward=False` runs under `no_grad`. The model and batch are left as they were.
+    See docs/measure/modules.md.
     """
     import torch
 
