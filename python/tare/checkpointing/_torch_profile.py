@@ -9,9 +9,9 @@ import torch
 
 from tare import _native
 from tare.checkpointing._chain import Budget, Chain, budget_text
+from tare.checkpointing._torch_dry_run import find_stages, outline
 from tare.checkpointing._torch_meter import gradients_of, loss_of, trainable
 from tare.checkpointing._torch_stage import Batch, Stage, autocast_now, blocks_for, recording
-from tare.checkpointing._torch_survey import find_stages, outline
 from tare.profiling import _streams
 from tare.profiling._calls import _require_at_least
 from tare.profiling._torch_state import detached, device_of, fresh_copy, preserved, tensors_in
