@@ -11,9 +11,9 @@ from tare.checkpointing._torch_meter import temporaries
 from tare.checkpointing._torch_stage import (
     Batch,
     Block,
+    SavedTensorCounter,
     Snapshot,
     Stage,
-    Tally,
     bytes_in,
     storages_in,
 )
@@ -41,19 +41,19 @@ def _versions(tensors: Sequence[Any]) -> list[int]:
     return [tensor._version for tensor in tensors]
 
 
-def _run_counted(stage: Stage, value: Any, batch: Batch) -> tuple[Any, Tally]:
-    tally = Tally(stage, value, batch)
+def _run_counted(stage: Stage, value: Any, batch: Batch) -> tuple[Any, SavedTensorCounter]:
+    counter = SavedTensorCounter(stage, value, batch)
 
     def pack(tensor: Any) -> None:
         if storages_of(tensor) is None and not any(tensor is each for each in stage.weights()):
             raise _refusal(stage, "it saves a tensor that does not show its size")
-        tally.add(tensor)
+        counter.add(tensor)
 
     def unpack(_: None) -> None:
         raise _refusal(stage, "it takes gradients inside its own forward")
 
     with torch.autograd.graph.saved_tensors_hooks(pack, unpack):
-        return stage(value, batch), tally
+        return stage(value, batch), counter
 
 
 def _agree(first: Any, second: Any) -> bool:
@@ -78,7 +78,7 @@ def _observe(block: Block, value: Any, batch: Batch, device: Any) -> tuple[_Fact
     inputs = list(tensors_in(given))
     input_versions, extra_versions = _versions(inputs), _versions(extras)
 
-    output, tally = _run_counted(stage, given, batch)
+    output, counter = _run_counted(stage, given, batch)
     outputs = list(tensors_in(output))
     if not outputs or any(storages_of(each) is None for each in outputs):
         raise _refusal(stage, "its output must be tensors, alone or in tuples, lists or dicts")
@@ -99,13 +99,13 @@ def _observe(block: Block, value: Any, batch: Batch, device: Any) -> tuple[_Fact
         for (module, name), (buffer, version) in large.items()
         if module._buffers[name] is buffer and buffer._version == version
     )
-    output_bytes, saved_bytes = tally.sizes(output)
+    output_bytes, saved_bytes = counter.sizes(output)
     facts = _Facts(
         stage=Stage([block], _versions(inputs) != input_versions, constants),
         output_bytes=output_bytes,
         saved_bytes=saved_bytes,
-        saves_input=tally.saves_input,
-        saves_output=tally.saves(output),
+        saves_input=counter.saves_input,
+        saves_output=counter.saves(output),
         returns_input=storages_in(outputs) <= storages_in(inputs),
     )
     return facts, detached(output)
@@ -172,8 +172,8 @@ def _measure(stages: Sequence[Stage], batch: Batch) -> Iterator[_Sizes]:
     input_bytes = sum(tensor.numel() * tensor.element_size() for tensor in tensors_in(value))
     for stage in stages:
         peaks = temporaries(stage, value, batch)
-        output, tally = _run_counted(stage, stage.input_from(value), batch)
-        sizes = _Sizes(input_bytes, *tally.sizes(output), *peaks)
+        output, counter = _run_counted(stage, stage.input_from(value), batch)
+        sizes = _Sizes(input_bytes, *counter.sizes(output), *peaks)
         value, input_bytes = detached(output), sizes.output
         yield sizes
 

@@ -22,7 +22,7 @@ def clock_of(device: Any) -> tuple[str, int | None]:
     return name, _streams.current_stream(name)
 
 
-class _Rehearsal:
+class _TimedNetwork:
     """The network that libtare times. Each stage has a graph of its own."""
 
     def __init__(self, stages: Sequence[Stage], batch: Batch, sized: Chain) -> None:
@@ -96,6 +96,6 @@ def profile_layers(
             return stages, _with_times(sized, timed)
         text = sized.to_json()
         limit = 0 if budget is None else max(1, _native.parse_budget(budget_text(budget), text))
-        rehearsal = _Rehearsal(stages, batch, sized)
-        text = _native.profile_chain(rehearsal, repeats, limit, *clock_of(device), text)
+        network = _TimedNetwork(stages, batch, sized)
+        text = _native.profile_chain(network, repeats, limit, *clock_of(device), text)
     return stages, Chain.from_dict(json.loads(text))

@@ -165,7 +165,7 @@ def bytes_in(storages: Iterable[Any]) -> int:
     return sum(storage.nbytes() for storage in storages)
 
 
-class Tally:
+class SavedTensorCounter:
     """Counts what a stage saves for backward, each storage once, and holds none of it."""
 
     def __init__(self, stage: Stage, value: Any, batch: Batch) -> None:

@@ -17,7 +17,14 @@ from tare import _native
 from tare.checkpointing._plan import Plan
 from tare.checkpointing._statistics import CheckpointStatistics
 from tare.checkpointing._torch_profile import clock_of
-from tare.checkpointing._torch_stage import Batch, Snapshot, Stage, Tally, autocast_now, recording
+from tare.checkpointing._torch_stage import (
+    Batch,
+    SavedTensorCounter,
+    Snapshot,
+    Stage,
+    autocast_now,
+    recording,
+)
 from tare.profiling._torch_state import RandomState, detached, fresh_copy, tensors_in
 
 
@@ -127,7 +134,7 @@ class TrainingStep:
     def _run_first(self, layer: int, record: bool) -> Any:
         assert self._live is not None
         stage, live = self._stages[layer - 1], self._live
-        run, tallies = _FirstRun(stage), [Tally(stage, live.first, live)]
+        run, counters = _FirstRun(stage), [SavedTensorCounter(stage, live.first, live)]
         self._runs.append(run)
 
         def pack(tensor: Any) -> _Slot:
@@ -135,13 +142,13 @@ class TrainingStep:
             if record:
                 slot.fill(tensor)
             run.slots.append(weakref.ref(slot))
-            tallies[0].add(tensor)
+            counters[0].add(tensor)
             return slot
 
         with torch.autograd.graph.saved_tensors_hooks(pack, self._unpack):
             output = stage(live.first, live)
-        # The graph keeps `pack`, which must not keep the input through the tally.
-        run.sizes = tallies.pop().sizes(output)
+        # The graph keeps `pack`, which must not keep the input through the counter.
+        run.sizes = counters.pop().sizes(output)
         run.guard = _Guard([*run.snapshot.uncopied(), *self._extras.extras()])
         self._live = Batch(output, live.args, live.kwargs)
         return output

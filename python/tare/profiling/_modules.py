@@ -11,7 +11,7 @@ from tare.profiling._module_profile import ModuleCost, ModuleProfile, mean_of
 from tare.profiling._timer import Timer
 
 if TYPE_CHECKING:
-    from tare.profiling._torch_steps import Census, Steps, StepTimes
+    from tare.profiling._torch_steps import StepCounts, Steps, StepTimes
 
 _TIMERS_OFF = "timers are switched off, by tare.runtime.cuda_event_timers or TARE_TIMERS=0"
 _NO_GRADIENTS = "gradients are switched off"
@@ -61,11 +61,11 @@ def profile_modules(
             gradients=gradients,
             timer=timer,
         )
-        census = steps.census()
+        counts = steps.count()
         plain, timed = _time_pairs(steps, warmup, repeats)
 
-    no_backward = None if census.has_backward else _NO_ROOTS if with_gradients else _NO_GRADIENTS
-    found = _Findings(census=census, timed=timed, no_backward=no_backward)
+    no_backward = None if counts.has_backward else _NO_ROOTS if with_gradients else _NO_GRADIENTS
+    found = _Findings(counts=counts, timed=timed, no_backward=no_backward)
     added = [
         sum(step.forward.values()) + sum(step.backward.values()) - seconds
         for step, seconds in zip(timed, plain, strict=True)
@@ -103,7 +103,7 @@ def _time_pairs(steps: "Steps", warmup: int, repeats: int) -> tuple[list[float],
 
 @dataclass(frozen=True, kw_only=True)
 class _Findings:
-    census: "Census"
+    counts: "StepCounts"
     timed: list["StepTimes"]
     no_backward: str | None  # the reason
 
@@ -122,8 +122,8 @@ class _Findings:
 
     def cost(self, family: Sequence[str], kind: str, depth: int) -> ModuleCost:
         """`family` is a module's name, and then those of all its descendants."""
-        calls = self.census.calls
-        # A model may skip layers at random, so the census alone does not say what ran.
+        calls = self.counts.calls
+        # A model may skip layers at random, so the counted step alone does not say what ran.
         ran = any(calls[each] or any(each in it.forward for it in self.timed) for each in family)
         metrics = {"calls": Metric(value=calls[family[0]])} if ran else {}
         unavailable: dict[str, str] = {}
@@ -164,7 +164,7 @@ class _Findings:
         if measure != "forward_time" and self.no_backward:
             return self.no_backward
         if measure == "saved_bytes":
-            unsized = self.census.unsized.intersection(family)
+            unsized = self.counts.unsized.intersection(family)
             return f"{min(unsized)} saves a tensor that does not show its size" if unsized else None
         if not self.timed:
             return _TIMERS_OFF
@@ -176,6 +176,6 @@ class _Findings:
 
     def _total(self, measure: str, names: Sequence[str]) -> Metric:
         if measure == "saved_bytes":
-            return Metric(value=sum(self.census.saved_bytes[name] for name in names))
+            return Metric(value=sum(self.counts.saved_bytes[name] for name in names))
         passes = [it.forward if measure == "forward_time" else it.backward for it in self.timed]
         return mean_of([sum(seconds.get(name, 0.0) for name in names) for seconds in passes])

@@ -13,7 +13,7 @@ from tare.profiling._torch_tracker import Activations, Tracker, new_nodes
 
 
 @dataclass(frozen=True, kw_only=True)
-class Census:
+class StepCounts:
     """What a step does, apart from taking time. Everything is by module, without its children."""
 
     calls: Counter[str]
@@ -43,7 +43,7 @@ class Steps:
     def _model(self) -> Any:
         return next(iter(self.modules.values()))
 
-    def census(self) -> Census:
+    def count(self) -> StepCounts:
         """Apart from the timed steps, since watching every saved tensor is slow."""
         activations, batch = Activations(), self._fresh_batch()
         with Tracker(self.modules, lambda _: None) as tracker, activations.watching(tracker):
@@ -54,7 +54,7 @@ class Steps:
         ]
         for leaf in leaves:
             self.gradients.set_aside(leaf)
-        return Census(
+        return StepCounts(
             calls=tracker.calls,
             saved_bytes=activations.bytes_by_owner(
                 [*leaves, *self._model.parameters(), *self._model.buffers()]
