@@ -1,4 +1,4 @@
-"""Runs as tables and pages. See docs/analyze/ranking.md and docs/report/reports.md."""
+"""Runs as tables and pages. See docs/data/format.md and docs/report/reports.md."""
 
 from collections.abc import Iterable
 
