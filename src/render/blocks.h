@@ -78,7 +78,7 @@ typedef struct tare_grid {
 
 static inline size_t tare_grid_rows(const tare_grid *grid)
 {
-    return grid->cells.count / grid->column_count;
+    return grid->column_count ? grid->cells.count / grid->column_count : 0;
 }
 
 static inline const tare_grid_cell *tare_grid_at(const tare_grid *grid, size_t row, size_t column)

@@ -85,10 +85,11 @@ static void draw_distribution(tare_doc *doc, const overlay *drawn, tare_scale va
     tare_scale_settle(&values);
     for (size_t i = 0; i < drawn->count; i++) {
         tare_line line = {x, y[i], outline(x, y[i], &values, &drawn->subjects[i], bins)};
-        tare_doc_mark(doc, (tare_mark){TARE_AREA, TARE_ACCENT + i, .line = line}, "");
+        tare_doc_mark(doc, (tare_mark){TARE_AREA, TARE_ACCENT + (tare_style)i, .line = line}, "");
         if (drawn->count > 1)
-            tare_doc_mark(doc, (tare_mark){TARE_LINE, TARE_ACCENT + i, .in_legend = true}, "%s",
-                          drawn->subjects[i].name);
+            tare_doc_mark(doc,
+                          (tare_mark){TARE_LINE, TARE_ACCENT + (tare_style)i, .in_legend = true},
+                          "%s", drawn->subjects[i].name);
     }
     tare_doc_end_chart(doc);
 }
@@ -131,10 +132,11 @@ static void draw_sequence(tare_doc *doc, const overlay *drawn, tare_scale values
         warmup before = warmup_of(each);
         tare_line line = {NULL, each->metric->samples, each->metric->sample_count,
                           1 + before.length, each->factor};
-        tare_doc_mark(doc, (tare_mark){TARE_LINE, TARE_ACCENT + i, .line = line}, "");
+        tare_doc_mark(doc, (tare_mark){TARE_LINE, TARE_ACCENT + (tare_style)i, .line = line}, "");
         tare_doc_mark(doc, (tare_mark){TARE_LINE, TARE_PLAIN, .line = before.timed}, "");
         if (!isnan(before.first_s))
-            tare_doc_mark(doc, (tare_mark){TARE_DOT, TARE_ACCENT + i, 1, before.first_s},
+            tare_doc_mark(doc,
+                          (tare_mark){TARE_DOT, TARE_ACCENT + (tare_style)i, 1, before.first_s},
                           "the first");
     }
     tare_doc_end_chart(doc);
