@@ -63,10 +63,14 @@ need_python_headers() {
     [[ -f $python_headers/Python.h ]] || need_packages python3-dev
 }
 
+# The wheel is built from the sdist, and the packaging tests use both.
 install_package() {
     need_python_headers
     say "Installing the Python package"
-    pip install -q --disable-pip-version-check --force-reinstall .
+    rm -rf build/dist
+    local log
+    log=$(python -m build --outdir build/dist . 2>&1) || { echo "$log" >&2; return 1; }
+    pip install -q --disable-pip-version-check --force-reinstall build/dist/*.whl
 }
 
 # build FOLDER [CMAKE OPTION...]

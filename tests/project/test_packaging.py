@@ -1,9 +1,10 @@
-"""The Python package, installed outside the checkout in each way that users install it."""
+"""The Python package, as a wheel that is installed outside the checkout."""
 
 import json
 import os
 import subprocess
 import sys
+import tarfile
 
 import pytest
 
@@ -17,20 +18,10 @@ print(tare.__file__, Store().ingest("run.json").points[0].name)
 """
 
 
-@pytest.fixture(scope="module", autouse=True)
-def unoptimised():
-    """Each test here compiles everything, and none depends on its speed."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SKBUILD_CMAKE_BUILD_TYPE", "None")
-        yield
-
-
-@pytest.fixture(scope="module")
-def dist(root, tmp_path_factory):
-    """An sdist, and the wheel built from it."""
-    folder = tmp_path_factory.mktemp("dist")
-    subprocess.run([sys.executable, "-m", "build", "--outdir", folder, root], check=True)
-    return folder
+@pytest.fixture
+def dist(root):
+    """The sdist, and the wheel that scripts/test built from it."""
+    return root / "build/dist"
 
 
 @pytest.fixture
@@ -65,13 +56,12 @@ def test_the_wheel_is_for_the_stable_abi_and_needs_no_libraries(dist, tmp_path, 
     install_and_use(next(dist.glob("tarebench-*-cp310-abi3-*.whl")), tmp_path, without_libraries)
 
 
-@pytest.mark.heavy
-def test_the_sdist_installs(dist, tmp_path, without_libraries):
-    install_and_use(next(dist.glob("*.tar.gz")), tmp_path, without_libraries)
-
-
-@pytest.mark.heavy
-def test_a_git_url_installs(root, tmp_path, without_libraries):
+def test_git_has_all_that_the_wheel_was_built_from(root, dist):
+    """So installing from a clone or a git URL builds the same."""
     if not (root / ".git").exists():
         pytest.skip("this tree is not a git checkout")
-    install_and_use(f"git+{root.as_uri()}", tmp_path, without_libraries)
+    listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard"]
+    known = set(subprocess.check_output(listing, cwd=root, text=True).splitlines())
+    with tarfile.open(next(dist.glob("*.tar.gz"))) as sdist:
+        names = {each.name.partition("/")[2] for each in sdist if each.isfile()}
+    assert names - known == {"PKG-INFO"}
