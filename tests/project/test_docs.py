@@ -23,6 +23,13 @@ def pages_with(language, but=None):
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
+def assert_same_verdicts(shown, printed):
+    """In order. `same` is left out, since a busy machine may make it `inconclusive`."""
+    words = re.compile(r"^(worse|better|found|gate failed|gate passed)\b", re.MULTILINE)
+    remaining = iter(words.findall(printed))
+    assert all(word in remaining for word in words.findall(shown)), printed
+
+
 @pytest.fixture
 def _a_git_user(monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
@@ -48,7 +55,8 @@ def test_sessions_run(page, prefix, tmp_path):
     script = "".join(f"{line} || exit 1\n" for line in lines).replace(
         'echo "status $?"', "test $? = 1"
     )
-    subprocess.run(script, shell=True, check=True, cwd=tmp_path, env=environment)
+    output = subprocess.check_output(script, shell=True, text=True, cwd=tmp_path, env=environment)
+    assert_same_verdicts("".join(blocks(page, "console")), output)
 
 
 @pytest.mark.heavy
@@ -56,7 +64,8 @@ def test_sessions_run(page, prefix, tmp_path):
 @pages_with("python", but="jobs.md")  # test_launchers.py runs it under torchrun
 def test_python_runs(page, tmp_path):
     (tmp_path / "page.py").write_text("".join(blocks(page, "python")))
-    subprocess.run([sys.executable, "page.py"], check=True, cwd=tmp_path)
+    output = subprocess.check_output([sys.executable, "page.py"], text=True, cwd=tmp_path)
+    assert_same_verdicts("".join(blocks(page, "text")), output)
 
 
 @pages_with("c")
