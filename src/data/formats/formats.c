@@ -1,5 +1,5 @@
 /* The table of the formats that tare reads. */
-#include "data/formats/json_format.h"
+#include "data/formats/format.h"
 
 /* X(a) is tare_a_format, which its reader's file defines. */
 #define FORMATS(X) \

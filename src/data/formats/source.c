@@ -7,7 +7,7 @@
 #include "core/base/file.h"
 #include "core/base/options.h"
 #include "data/formats/date.h"
-#include "data/formats/json_format.h"
+#include "data/formats/format.h"
 #include "data/formats/text.h"
 
 enum {

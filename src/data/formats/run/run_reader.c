@@ -3,7 +3,7 @@
 
 #include "core/model/kind.h"
 #include "core/model/map.h"
-#include "data/formats/json_format.h"
+#include "data/formats/format.h"
 #include "data/formats/json_outline.h"
 #include "data/formats/run/run_json.h"
 

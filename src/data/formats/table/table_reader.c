@@ -5,7 +5,7 @@
 #include "core/base/number.h"
 #include "core/base/unit.h"
 #include "core/json/record_reader.h"
-#include "data/formats/json_format.h"
+#include "data/formats/format.h"
 #include "data/formats/table/sheet.h"
 #include "data/formats/text.h"
 

@@ -2,7 +2,7 @@
 #include "core/base/number.h"
 #include "core/model/point.h"
 #include "data/formats/date.h"
-#include "data/formats/json_format.h"
+#include "data/formats/format.h"
 
 typedef struct reading {
     const char *key;

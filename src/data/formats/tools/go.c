@@ -3,7 +3,7 @@
 
 #include "core/base/number.h"
 #include "core/model/point.h"
-#include "data/formats/json_format.h"
+#include "data/formats/format.h"
 #include "data/formats/run_builder.h"
 #include "data/formats/text.h"
 

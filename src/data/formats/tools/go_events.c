@@ -1,7 +1,7 @@
 /* `go test -json`, whose events carry the ordinary output in pieces. */
 #include <string.h>
 
-#include "data/formats/json_format.h"
+#include "data/formats/format.h"
 #include "data/formats/text.h"
 
 bool tare_is_go_event(const tare_json *head)

@@ -1,5 +1,5 @@
 /* Google Benchmark's JSON. */
-#include "data/formats/json_format.h"
+#include "data/formats/format.h"
 #include "data/formats/text.h"
 
 static bool recognise(const tare_json *head, const tare_json *first_row)

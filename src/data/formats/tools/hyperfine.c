@@ -1,6 +1,6 @@
 /* hyperfine's JSON, which says nothing about the machine or the day. */
 #include "core/base/number.h"
-#include "data/formats/json_format.h"
+#include "data/formats/format.h"
 
 static bool recognise(const tare_json *head, const tare_json *first_row)
 {

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "core/base/number.h"
-#include "data/formats/json_format.h"
+#include "data/formats/format.h"
 #include "data/formats/text.h"
 
 /* Versions add settings, and an older file lacks them. So a setting is a tag only where it departs

@@ -5,7 +5,7 @@
 
 #include "core/base/file.h"
 #include "core/base/number.h"
-#include "data/formats/json_format.h"
+#include "data/formats/format.h"
 #include "data/formats/text.h"
 
 /* A summary's tag, and its key in the old layout. */

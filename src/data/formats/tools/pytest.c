@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/base/number.h"
-#include "data/formats/json_format.h"
+#include "data/formats/format.h"
 #include "data/formats/text.h"
 
 static bool recognise(const tare_json *head, const tare_json *first_row)

@@ -1,7 +1,7 @@
 /* What a reader of a format provides. A JSON one is a head, which describes the Run, and rows,
  * which hold the results. */
-#ifndef TARE_DATA_FORMATS_JSON_FORMAT_H
-#define TARE_DATA_FORMATS_JSON_FORMAT_H
+#ifndef TARE_DATA_FORMATS_FORMAT_H
+#define TARE_DATA_FORMATS_FORMAT_H
 
 #include "core/json/record_reader.h"
 #include "data/formats/run_builder.h"

@@ -1,5 +1,5 @@
 /* Reads a file of JSON values: one, or several on lines or in an array. */
-#include "data/formats/json_format.h"
+#include "data/formats/format.h"
 
 #include <string.h>
 
