@@ -1,4 +1,4 @@
-/* The options that settle what a file leaves open. */
+/* The options that override what is detected in a file, such as its format. */
 #ifndef CLI_OPTIONS_READING_H
 #define CLI_OPTIONS_READING_H
 

@@ -1,4 +1,4 @@
-/* The options that say how long to measure, and the ending that measuring verbs share. */
+/* The options that say how long to measure, and saving and printing the result. */
 #ifndef CLI_OPTIONS_SAMPLING_H
 #define CLI_OPTIONS_SAMPLING_H
 
@@ -23,13 +23,13 @@ tare_measure_options plan_sampling(const verb *self, const sampling_settings *se
 
 bool has_failed_point(const tare_run *run);
 
-/* Fails before a long measurement does, if its result could not be exported or saved. A server that
- * is away may come back, so that only warns. */
+/* Fails before a long measurement does, if its result could not be exported or saved. An
+ * unreachable server may come back, so that only warns. */
 int begin_measurement(const output_settings *output, const save_settings *saving);
 
-/* Returns why the Run could not be saved and which file has it instead, or NULL. The second says
- * either, once it is time to. */
+/* Returns why the Run could not be saved and which file has it instead, or NULL. */
 const char *save_run(const tare_run *run, const store_settings *settings);
+/* Prints that the Run was saved, or else `unsaved`. Returns the exit status. */
 int report_saving(const tare_run *run, const char *unsaved);
 
 /* Saves and prints what was measured, and the error if `status` is one. Returns the exit status. */

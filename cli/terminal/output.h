@@ -16,7 +16,7 @@ typedef struct output_settings {
 /* Both fill one output_settings. The second is for verbs that give a table of findings. */
 extern const option_group output_options, findings_options;
 
-/* For the verbs whose output is no Run. */
+/* For the verbs that do not output a Run. */
 #define HTML_OPTION(offset)                                                                \
     {                                                                                      \
         "html", 0, "FILE", OPTION_OUTPUT, offset, "Also write a page with charts to FILE." \

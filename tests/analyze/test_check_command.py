@@ -55,7 +55,7 @@ def test_each_metric_fails_only_in_its_bad_direction(cli, save):
     assert verdicts(up, "metric") == {"time": "worse", "rate": "better", "score": "incomparable"}
     down = save("down", point("a", 0.5, rate=50, workers=1, score=0.5))
     assert verdicts(cli.json("check", old, down, status=1), "metric")["rate"] == "worse"
-    assert "no direction: workers" in cli("check", old, down, status=1).stdout
+    assert "lower is better: workers" in cli("check", old, down, status=1).stdout
 
     directed = configure(cli, metric_defs={"score": {"unit": "", "direction": "higher"}})
     assert verdicts(cli.json("check", *directed, old, down, status=1), "metric")["score"] == "worse"

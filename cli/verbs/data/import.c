@@ -38,7 +38,7 @@ static tare_status take(void *context, const tare_found_run *found)
         return run_list_add(&self->pooled, found->run);
     else
         importer_add(&self->importer, found);
-    return self->importer.broken ? TARE_ERR_INTERRUPTED : TARE_OK;
+    return self->importer.store_failed ? TARE_ERR_INTERRUPTED : TARE_OK;
 }
 
 /* A merge that lacks a file would look complete, so it is not stored. */
@@ -74,9 +74,9 @@ static int import_main(int argc, char **argv)
         usage_error(&import_verb, "name a file or a folder to import");
 
     tare_read_options options = plan_reading(&import_verb, &reading);
-    for (size_t i = 0; i < files.count && !self.importer.broken; i++) {
+    for (size_t i = 0; i < files.count && !self.importer.store_failed; i++) {
         tare_status status = tare_runs_load(path_of(files.words[i]), &options, take, &self);
-        if (status != TARE_OK && !self.importer.broken)
+        if (status != TARE_OK && !self.importer.store_failed)
             self.result = print_error(tare_last_error());
     }
     if (self.merge)

@@ -62,7 +62,7 @@ static void end_batch(importer *self)
         else
             puts(self->reports[i]);
     }
-    self->broken |= !is_on_disk;
+    self->store_failed |= !is_on_disk;
     self->in_batch = false;
     self->pending = 0;
 }
@@ -70,15 +70,15 @@ static void end_batch(importer *self)
 void importer_add(importer *self, const tare_found_run *found)
 {
     if (!self->in_batch && !begin_batch(self)) {
-        self->broken = true;
+        self->store_failed = true;
         return;
     }
 
     tare_status status = save(self, found);
     if (status != TARE_OK)
         print_error(arena_printf("%s: not stored: %s", found->path, tare_last_error()));
-    self->refused |= status != TARE_OK;
-    self->broken = status != TARE_OK && status != TARE_ERR_ARGUMENT;
+    self->run_rejected |= status != TARE_OK;
+    self->store_failed = status != TARE_OK && status != TARE_ERR_ARGUMENT;
     /* Batches double, so that a few Runs hold no one up and many need few syncs. */
     if (self->pending > self->stored || self->pending == LARGEST_BATCH)
         end_batch(self);
@@ -90,5 +90,5 @@ int importer_finish(importer *self)
         end_batch(self);
     if (self->json && self->stored > 0)
         puts("]}");
-    return self->refused || self->broken ? EXIT_ERROR : EXIT_DONE;
+    return self->run_rejected || self->store_failed ? EXIT_ERROR : EXIT_DONE;
 }

@@ -19,7 +19,7 @@ typedef struct importer {
     bool in_batch;
     size_t pending, stored;
     const char *last_id;
-    bool refused, broken; /* a Run, which does not stop the rest; the store, which does */
+    bool run_rejected, store_failed; /* only the second stops the import */
 } importer;
 
 void importer_add(importer *self, const tare_found_run *found);

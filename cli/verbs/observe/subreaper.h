@@ -24,9 +24,9 @@ bool subreaper_open(subreaper *self, const char *const *words, bool to_stderr);
 /* Returns when the command is running, or has failed to. */
 void subreaper_start(const subreaper *self);
 void subreaper_pass_signal(const subreaper *self, int number);
-/* Has the command reaped, which stays in /proc until then. False if the subreaper was killed. */
+/* Reaps the command, which stays in /proc until then. False if the subreaper was killed. */
 bool subreaper_read_ending(job_ending *out, const subreaper *self);
-/* What the command left running goes on. */
+/* Does not kill processes that the command left running. */
 void subreaper_close(subreaper *self);
 
 #endif

@@ -11,9 +11,9 @@ typedef struct tare_baseline_level {
     tare_spread spread;
 } tare_baseline_level;
 
-/* The level is that of the first `known` values since their last change point, and the spread is
- * about every level. Spikes count toward neither. Each value becomes its distance from its level.
- * A distance of at most `harmless` is never a spike. */
+/* The level is that of the first `known` values since their last change point, and the variance is
+ * pooled over all levels. Spikes count toward neither. Each value becomes its distance from its
+ * level. A distance of at most `harmless` is never a spike. */
 tare_status tare_find_level(tare_baseline_level *out, double *values, size_t count, size_t known,
                             double harmless);
 

@@ -157,7 +157,7 @@ static tare_status settle_suspects(const tare_check_state *check)
 }
 
 /* Saved results cannot tell a change that slows everything from a machine that was busy. */
-static tare_status doubt_broad_loss(const tare_check_state *check)
+static tare_status warn_of_broad_loss(const tare_check_state *check)
 {
     size_t compared = 0, worse = 0;
     char text[200];
@@ -183,7 +183,7 @@ static tare_status run_steps(tare_check_state *check, const tare_check_options *
     TARE_TRY(tare_pair_points(check));
     TARE_TRY(tare_find_references(check));
     TARE_TRY(tare_decide(&check->cases, &check->options));
-    TARE_TRY(check->options.rerun ? settle_suspects(check) : doubt_broad_loss(check));
+    TARE_TRY(check->options.rerun ? settle_suspects(check) : warn_of_broad_loss(check));
     for (size_t i = 0; i < check->cases.count; i++)
         TARE_TRY(
             tare_run_add_comparison(check->result, &((tare_case *)check->cases.items[i])->result));

@@ -212,7 +212,7 @@ static void write_method(tare_doc *doc, const tare_run *run)
         [TARE_BASIS_HISTORY] = "how results varied over earlier runs",
         [TARE_BASIS_SUITE] = "the scatter of the whole suite between the two runs",
         [TARE_BASIS_SAMPLES] = "samples within each run, which cannot show drift between runs",
-        [TARE_BASIS_THRESHOLD] = "the threshold alone, as nothing shows the noise"};
+        [TARE_BASIS_THRESHOLD] = "the threshold alone, for lack of a noise estimate"};
     finding_counts counts = count_findings(run);
     const tare_metric_def *def;
 
@@ -228,9 +228,11 @@ static void write_method(tare_doc *doc, const tare_run *run)
     }
     for (size_t i = 0; doc->text.length < 500 && (def = tare_run_metric_def_at(run, i)); i++) {
         if (def->direction == TARE_DIRECTION_INFO)
-            tare_buffer_printf(
-                &doc->text, "%s%s",
-                doc->text.length ? ", " : "Left out, having no direction: ", def->name);
+            tare_buffer_printf(&doc->text, "%s%s",
+                               doc->text.length
+                                   ? ", "
+                                   : "Not compared, since neither higher nor lower is better: ",
+                               def->name);
     }
     if (doc->text.length > 0)
         tare_doc_line(doc, TARE_MUTED, "%s", doc->text.length < 500 ? "." : ", …");

@@ -146,7 +146,7 @@ static size_t drop_weakest(tare_cut *cuts, size_t count)
 }
 
 /* Whether a few values between two cuts are a ramp between levels, not a level. */
-static bool is_passage(const tare_cut *cut, const tare_cleaned_series *series)
+static bool is_transition(const tare_cut *cut, const tare_cleaned_series *series)
 {
     size_t from = cut[0].index, to = cut[1].index, radius = series->min_size;
     if (to - from > LONGEST_PASSAGE)
@@ -165,7 +165,7 @@ static size_t join_passages(tare_cut *cuts, size_t count, const tare_cleaned_ser
 
     for (size_t i = 0; i < count; i++) {
         tare_cut cut = cuts[i];
-        if (i + 1 < count && is_passage(&cuts[i], series))
+        if (i + 1 < count && is_transition(&cuts[i], series))
             cut = (tare_cut){.index = (cut.index + cuts[++i].index) / 2, .drifts = cut.drifts};
         cuts[kept++] = cut;
     }

@@ -89,7 +89,7 @@ static bool jumps_recur(const double *values, size_t count, size_t period, doubl
 }
 
 /* Subtracting a pattern that comes only roughly on time would add jumps of its own. */
-static bool is_punctual(const double *values, size_t count, size_t period, double *scratch)
+static bool is_regular(const double *values, size_t count, size_t period, double *scratch)
 {
     double move = median_distance(values, count, 1, scratch);
 
@@ -135,7 +135,7 @@ size_t tare_remove_cycle(double *values, size_t count, double *scratch)
 {
     size_t recent = count < MOST_FOR_PERIOD ? count : MOST_FOR_PERIOD;
     size_t period = count < FEWEST_VALUES ? 1 : find_period(values + count - recent, recent);
-    if (period == 1 || !is_punctual(values, count, period, scratch))
+    if (period == 1 || !is_regular(values, count, period, scratch))
         return 1;
 
     double pattern[LONGEST_PERIOD];

@@ -144,8 +144,8 @@ typedef struct best_costs {
 } best_costs;
 
 /* Fits the base model, which has `extra` terms beyond a level, with and without a step. */
-static void try_ground(best_costs *c, const fit *f, const products *ground, size_t extra,
-                       bool is_walk)
+static void try_null_model(best_costs *c, const fit *f, const products *ground, size_t extra,
+                           bool is_walk)
 {
     products stepped = explain(*ground, STEP);
     double price = term_price * (double)extra, step = cost(f, &stepped) + price;
@@ -168,15 +168,15 @@ static void try_noise(best_costs *c, fit *f, const noise_kind *kind)
     f->prior_error =
         borrowed_values * f->stretch->noise / move_variance + 1e-11 * flat.of[VALUE][VALUE] + 1e-24;
     f->noise_cost += borrowed_values * log(move_variance);
-    try_ground(c, f, &flat, 0, is_walk);
-    try_ground(c, f, &line, 1, is_walk);
+    try_null_model(c, f, &flat, 0, is_walk);
+    try_null_model(c, f, &line, 1, is_walk);
     if (f->stretch->count < FEWEST_FOR_CURVES)
         return;
 
     products arc = explain(line, SQUARE), wave = explain(arc, CUBE);
     products bent = explain(line, BEND), broken = explain(explain(line, STEP), BEND);
-    try_ground(c, f, &arc, 2, is_walk);
-    try_ground(c, f, &wave, 3, is_walk);
+    try_null_model(c, f, &arc, 2, is_walk);
+    try_null_model(c, f, &wave, 3, is_walk);
     c->bend = fmin(c->bend, fmin(cost(f, &bent) + term_price, cost(f, &broken) + 3 * term_price));
 }
 

@@ -5,7 +5,7 @@
 
 #include "analyze/history/cut_filter.h"
 
-/* Gives those cuts a negative margin. */
+/* Rejects those cuts, by making their margin negative. */
 void tare_reject_periodic(tare_cut *cuts, size_t count, const tare_cleaned_series *series);
 
 #endif

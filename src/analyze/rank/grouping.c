@@ -211,12 +211,12 @@ static tare_status match_points(grouping *self)
 static tare_status line_up(grouping *self)
 {
     const tare_rank_job *job = self->job;
-    const tare_contender *enrolled;
+    const tare_contender *added;
 
     for (size_t i = 0; i < job->run_count; i++) {
         TARE_TRY(collect_run(self, job->runs[i]));
         if (job->run_count > 1)
-            TARE_TRY(tare_add_contender(&enrolled, job->standings, tare_rank_run_label(job, i)));
+            TARE_TRY(tare_add_contender(&added, job->standings, tare_rank_run_label(job, i)));
     }
     if (job->options.by && !tare_map_key_at(&self->tagged_scenarios, 0) && job->run_count == 1)
         TARE_TRY(tare_standings_warn(job->standings,

@@ -97,18 +97,18 @@ tare_status tare_mann_whitney_test(tare_test_result *out, const double *a, size_
     ranking ranks = assign_ranks(items, count);
     free(items);
 
-    double n = (double)count, matchups = (double)a_count * (double)b_count;
+    double n = (double)count, pairs = (double)a_count * (double)b_count;
     double u = ranks.a_sum - (double)a_count * (double)(a_count + 1) / 2;
-    *out = (tare_test_result){u, 1, 1, 2 * u / matchups - 1, NAN, false};
+    *out = (tare_test_result){u, 1, 1, 2 * u / pairs - 1, NAN, false};
 
     size_t small = a_count < b_count ? a_count : b_count;
     if (ranks.tie_term == 0 && small <= LARGEST_EXACT_SIDE)
-        return count_mann_whitney(out, (size_t)fmin(u, matchups - u), small, count - small);
+        return count_mann_whitney(out, (size_t)fmin(u, pairs - u), small, count - small);
 
-    double variance = matchups / 12 * (n + 1 - ranks.tie_term / (n * (n - 1)));
+    double variance = pairs / 12 * (n + 1 - ranks.tie_term / (n * (n - 1)));
     if (variance > 0) {
-        out->p_value = two_sided(tare_normal_tail((fabs(u - matchups / 2) - 0.5) / sqrt(variance)));
-        out->least_p_value = two_sided(tare_normal_tail((matchups / 2 - 0.5) / sqrt(variance)));
+        out->p_value = two_sided(tare_normal_tail((fabs(u - pairs / 2) - 0.5) / sqrt(variance)));
+        out->least_p_value = two_sided(tare_normal_tail((pairs / 2 - 0.5) / sqrt(variance)));
     }
     return TARE_OK;
 }

@@ -83,9 +83,9 @@ void tare_shrink_spreads(tare_spread *spreads, size_t count)
     for (size_t i = 0; prior.dof > 0 && i < count; i++) {
         tare_spread *own = &spreads[i];
         bool is_constant = own->variance == 0 && own->dof >= 4;
-        bool is_wilder =
+        bool is_noisier =
             own->dof >= 4 && log(own->variance / prior.variance) > 3 * sqrt(2 / own->dof);
-        if (is_constant || is_wilder)
+        if (is_constant || is_noisier)
             continue;
         own->variance =
             (own->dof * own->variance + prior.dof * prior.variance) / (own->dof + prior.dof);

@@ -52,11 +52,11 @@ static const char *rows_key_at(const char *text)
 }
 
 /* Notes that the text ends within the value that begins at `begin`. */
-static void cut(tare_json_outline *outline, size_t begin, size_t end)
+static void note_truncation(tare_json_outline *outline, size_t begin, size_t end)
 {
     const char *text = outline->head.text;
 
-    outline->is_cut = true;
+    outline->is_truncated = true;
     outline->end = end;
     while (end > begin && !strchr(WORD_ENDS, text[end - 1]))
         end--;
@@ -73,7 +73,7 @@ static bool pass_rows(tare_json_outline *outline, size_t *at)
         if (!pass_value(text, at)) {
             outline->head.end = outline->head.gap_begin;
             outline->head.closing = "]}";
-            cut(outline, row, *at);
+            note_truncation(outline, row, *at);
             return false;
         }
         outline->rows_end = *at;
@@ -102,7 +102,7 @@ tare_json_outline tare_json_outline_at(const char *text, size_t begin)
             if (!pass_rows(&outline, &at))
                 return outline;
         } else if (!whole || (text[at] != '}' && !pass_value(text, &at))) {
-            cut(&outline, begin, at);
+            note_truncation(&outline, begin, at);
             outline.remainder.gap_begin = outline.head.gap_begin;
             outline.remainder.gap_end = outline.head.gap_end;
             return outline;

@@ -1,17 +1,17 @@
 /* Finds the parts of JSON text without parsing it. Results are an object around one long array of
- * rows, which can so be parsed one at a time, and kept even if the file stops short. */
+ * rows, which can so be parsed one at a time, and kept even if the file is truncated. */
 #ifndef TARE_DATA_FORMATS_JSON_OUTLINE_H
 #define TARE_DATA_FORMATS_JSON_OUTLINE_H
 
 #include "core/json/json.h"
 
 typedef struct tare_json_outline {
-    tare_json_part head;  /* the value with no rows; if it is cut, what is complete of that */
+    tare_json_part head;  /* the value with no rows; if truncated, its complete part */
     const char *rows_key; /* NULL if it has no rows */
     size_t next_row, rows_end;
     size_t end;
-    bool is_cut;
-    tare_json_part remainder; /* what a cut left incomplete, which may stop short */
+    bool is_truncated;
+    tare_json_part remainder; /* the incomplete value at a truncation */
 } tare_json_outline;
 
 /* Outlines the value at `begin` of zero-terminated text. */

@@ -10,7 +10,7 @@ typedef struct json_reader {
     tare_source *source;
     const tare_file_format *format; /* of the builder, or NULL before the first */
     tare_json_import import;
-    bool is_cut, is_go;
+    bool is_truncated, is_go;
 } json_reader;
 
 typedef struct document {
@@ -63,7 +63,7 @@ static const tare_file_format *choose_format(const char *wanted, const document 
     return best;
 }
 
-/* A Run is delivered only when the next begins, so that it can still be told of a cut. */
+/* A Run is delivered only when the next begins, so that a truncation can still be noted in it. */
 static tare_status begin_run(json_reader *state, const tare_file_format *format,
                              const tare_json *head)
 {
@@ -100,7 +100,7 @@ static tare_status check_remainder(const tare_json_outline *outline)
 {
     tare_json *remainder = NULL;
     tare_status status =
-        outline->is_cut ? tare_json_parse_part(&remainder, &outline->remainder) : TARE_OK;
+        outline->is_truncated ? tare_json_parse_part(&remainder, &outline->remainder) : TARE_OK;
 
     tare_json_free(remainder);
     return status;
@@ -125,9 +125,9 @@ static tare_status read_document(json_reader *state, document *value)
 
     TARE_TRY(tare_json_parse_part(&value->head, part));
     TARE_TRY(tare_json_next_row(&value->row, &value->has_row, &value->outline));
-    state->is_cut = value->outline.is_cut;
+    state->is_truncated = value->outline.is_truncated;
     state->is_go = !state->format && tare_is_go_event(value->head);
-    if (state->is_go || (state->is_cut && !value->has_row))
+    if (state->is_go || (state->is_truncated && !value->has_row))
         return check_remainder(&value->outline);
 
     const tare_file_format *format = choose_format(state->source->options.format, value);
@@ -142,7 +142,7 @@ static tare_status read_document(json_reader *state, document *value)
     if (status != TARE_OK)
         return is_alone ? status : locate_line(status, part);
     /* A part of a Run must not take the id of the whole, which a store would then think it had. */
-    builder->has_id &= !state->is_cut;
+    builder->has_id &= !state->is_truncated;
     return check_remainder(&value->outline);
 }
 
@@ -168,7 +168,7 @@ static tare_status read_documents(json_reader *state, size_t at)
             at = value.outline.end;
         }
     }
-    state->is_cut |= in_array;
+    state->is_truncated |= in_array;
     return TARE_OK;
 }
 
@@ -179,10 +179,11 @@ static tare_status read_all(json_reader *state, size_t start)
         return tare_read_go_events(state->source);
     if (!state->format)
         return tare_fail(TARE_ERR_FORMAT, "%s",
-                         state->is_cut ? "the JSON stops before its first result: is it truncated?"
-                                       : "it holds no results");
-    if (state->is_cut)
-        TARE_TRY(tare_run_add_warning(state->import.builder.run, TARE_CUT_SHORT));
+                         state->is_truncated
+                             ? "the JSON stops before its first result: is it truncated?"
+                             : "it holds no results");
+    if (state->is_truncated)
+        TARE_TRY(tare_run_add_warning(state->import.builder.run, TARE_TRUNCATED));
     return tare_builder_deliver(&state->import.builder);
 }
 

@@ -14,7 +14,7 @@ enum {
     INTEGER_TYPE = 20,
     REAL_TYPE = 701
 };
-static const double restart_patience_s = 30, retry_period_s = 0.2;
+static const double restart_timeout_s = 30, retry_period_s = 0.2;
 
 static tare_libpq pq;
 
@@ -130,7 +130,7 @@ static tare_status begin(tare_db *db, tare_access access)
 {
     tare_status status = try_to_begin(db, access);
 
-    for (double end_s = tare_now_s() + restart_patience_s;
+    for (double end_s = tare_now_s() + restart_timeout_s;
          status == TARE_ERR_UNAVAILABLE && tare_now_s() < end_s;) {
         tare_sleep(retry_period_s);
         status = connect_to_server((postgres_db *)db);

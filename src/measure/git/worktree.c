@@ -90,8 +90,8 @@ static bool can_enter(const worktree *self, const char *folder)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): submodules nest */
-static tare_status plant_commit(worktree *self, const char *source, const char *target,
-                                const char *commit)
+static tare_status check_out_commit(worktree *self, const char *source, const char *target,
+                                    const char *commit)
 {
     static const char submodule[] = "160000 commit ";
     tare_buffer entries = {0};
@@ -106,7 +106,8 @@ static tare_status plant_commit(worktree *self, const char *source, const char *
         const char *inner_commit = strsep(&entry, "\t") + strlen(submodule);
         tare_path inner = tare_join(source, entry);
         if (can_enter(self, inner.text))
-            status = plant_commit(self, inner.text, tare_join(target, entry).text, inner_commit);
+            status =
+                check_out_commit(self, inner.text, tare_join(target, entry).text, inner_commit);
     }
     self->depth--;
     tare_buffer_clear(&entries);
@@ -158,8 +159,8 @@ static tare_status plant_working_copy(worktree *self, const char *source, const 
 tare_status tare_worktree_of_commit(tare_repository *repository, const char *target,
                                     const char *commit)
 {
-    return plant_commit(&(worktree){.repository = repository}, repository->top.text, target,
-                        commit);
+    return check_out_commit(&(worktree){.repository = repository}, repository->top.text, target,
+                            commit);
 }
 
 tare_status tare_worktree_of_working_copy(tare_repository *repository, const char *target)

@@ -186,7 +186,7 @@ static tare_status warm_and_sample(tare_command_subject *commands, size_t count)
     commands[0].shared->pins_rounds = !session->options.pin && all_use_one_cpu(commands, count);
     for (size_t i = 0; i < count; i++)
         subjects[i] = &commands[i].subject;
-    TARE_TRY(tare_play_rounds(subjects, count, compare_time_s));
+    TARE_TRY(tare_run_rounds(subjects, count, compare_time_s));
     return warn_of_start_up(commands, count);
 }
 

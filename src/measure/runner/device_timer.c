@@ -77,11 +77,12 @@ const char *tare_device_throttling(tare_device_timer *timer)
 {
     const char *cause;
 
-    if (timer->why_unwatched[0])
+    if (timer->why_throttling_unknown[0])
         return NULL;
     if (timer->clock->ops->device->throttling(&cause, timer->clock) == TARE_OK)
         return cause;
-    tare_format(timer->why_unwatched, sizeof timer->why_unwatched, "%s", tare_last_error());
+    tare_format(timer->why_throttling_unknown, sizeof timer->why_throttling_unknown, "%s",
+                tare_last_error());
     return NULL;
 }
 

@@ -21,7 +21,7 @@ typedef struct tare_device_timer {
     double watchdog_s;
     double idle_drain_s; /* what it takes to wait for a device that has nothing to do */
     /* Empty, unless something that was wanted turned out to be impossible: */
-    char why_ungated[TARE_REASON_SIZE], why_unwatched[TARE_REASON_SIZE];
+    char why_ungated[TARE_REASON_SIZE], why_throttling_unknown[TARE_REASON_SIZE];
 } tare_device_timer;
 
 /* `options` has a device's clock. The timer begins ungated. Close it even after a failure. */
@@ -40,7 +40,8 @@ typedef struct tare_device_batch {
 tare_status tare_device_time_batch(tare_device_batch *out, tare_device_timer *timer,
                                    const tare_function *function, size_t calls);
 
-/* What is slowing the device, or NULL. If that cannot be known, it sets `why_unwatched`. */
+/* What is slowing the device, or NULL. If that cannot be known, it sets `why_throttling_unknown`.
+ */
 const char *tare_device_throttling(tare_device_timer *timer);
 
 #endif

@@ -65,7 +65,7 @@ static tare_status warm_and_sample(tare_function_subject *functions, size_t coun
         return tare_subject_note_failure(subjects[0], driver(functions, context));
     if (count == 1)
         return tare_repeat(subjects[0], measure_time_s);
-    TARE_TRY(tare_play_rounds(subjects, count, compare_time_s));
+    TARE_TRY(tare_run_rounds(subjects, count, compare_time_s));
     return functions[0].calibration->timer ? TARE_OK : warn_of_placement(functions, count);
 }
 

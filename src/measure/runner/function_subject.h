@@ -16,7 +16,7 @@ typedef struct tare_calibration {
 /* What a function's samples on a device showed besides their time: sums, and counts of samples. */
 typedef struct tare_kernel_notes {
     double launch_s, stray_s;
-    size_t launch_bound, strayed, voided, throttled;
+    size_t launch_bound, wrong_stream, voided, throttled;
     const char *throttled_by;
 } tare_kernel_notes;
 

@@ -62,7 +62,7 @@ static void take_notes(tare_function_subject *self, const tare_device_batch *bat
     notes->launch_bound += !timer->gated && batch->launch_s > launch_share * batch->device_s;
     if (batch->drain_s >
         2 * timer->idle_drain_s + shortest_stray_s + stray_share * batch->device_s) {
-        notes->strayed++;
+        notes->wrong_stream++;
         notes->stray_s += batch->drain_s / (double)self->calls;
     }
     if (cause) {
@@ -104,13 +104,13 @@ static tare_status warn_of_what_was_timed(const tare_function_subject *self)
     const tare_kernel_notes *notes = &self->kernel;
     tare_point *point = self->subject.point;
 
-    if (is_usual(self, notes->strayed))
+    if (is_usual(self, notes->wrong_stream))
         return tare_point_warn(
             point,
             "The device worked on for %s per call after the timed stream had finished, so this "
             "is probably the wrong stream and the time is too low. Give the stream that the work "
             "goes to, or make this one wait for the others.",
-            tare_format_quantity(notes->stray_s / (double)notes->strayed, "s").text);
+            tare_format_quantity(notes->stray_s / (double)notes->wrong_stream, "s").text);
     if (is_usual(self, notes->launch_bound))
         return tare_point_warn(
             point,
@@ -144,10 +144,10 @@ static tare_status describe_throttling(const tare_function_subject *self)
     const tare_kernel_notes *notes = &self->kernel;
     tare_point *point = self->subject.point;
 
-    TARE_TRY(
-        timer->why_unwatched[0]
-            ? tare_map_set(tare_point_unavailable(point), "throttled_samples", timer->why_unwatched)
-            : tare_point_set_value(point, "throttled_samples", (double)notes->throttled));
+    TARE_TRY(timer->why_throttling_unknown[0]
+                 ? tare_map_set(tare_point_unavailable(point), "throttled_samples",
+                                timer->why_throttling_unknown)
+                 : tare_point_set_value(point, "throttled_samples", (double)notes->throttled));
     if (notes->throttled == 0)
         return TARE_OK;
     return tare_point_warn(point,

@@ -23,7 +23,7 @@ void tare_launch_gate_end(tare_launch_gate *gate);
 
 /* After success, open it before any wait, on every path. */
 tare_status tare_launch_gate_close(tare_launch_gate *gate, void *stream);
-/* False if the watchdog had to. */
+/* False if the watchdog opened it first. */
 bool tare_launch_gate_open(tare_launch_gate *gate);
 
 #endif

@@ -10,7 +10,7 @@ enum {
     PAIRS_BEFORE_BETTER = 200,
     PAIRS_BEFORE_SAME = 1000
 };
-static const double cheap_s = 2, decisive_ratio = 0.5;
+static const double extra_sampling_s = 2, decisive_ratio = 0.5;
 
 tare_status tare_paired_open(tare_paired_comparison *paired, const tare_subject *baseline,
                              tare_subject *candidate, size_t candidate_count)
@@ -107,16 +107,17 @@ tare_comparison tare_paired_headline(tare_paired_comparison *paired)
 
 static size_t pairs_wanted(const tare_comparison *finding, double spent_s)
 {
-    bool is_bad_news = finding->verdict == TARE_VERDICT_WORSE && finding->mean_ratio > 1 &&
-                       finding->gate != TARE_GATE_PASSED;
+    bool is_clear_loss = finding->verdict == TARE_VERDICT_WORSE && finding->mean_ratio > 1 &&
+                         finding->gate != TARE_GATE_PASSED;
 
     /* After 2 s, `better` still needs 40 pairs, to catch 1-in-10 slow calls, unless the gain is too
      * large for those to undo. */
-    if (spent_s >= cheap_s)
-        return is_bad_news || finding->mean_ratio < decisive_ratio ? 0 : TARE_FEWEST_PAIRS_FOR_SAME;
+    if (spent_s >= extra_sampling_s)
+        return is_clear_loss || finding->mean_ratio < decisive_ratio ? 0
+                                                                     : TARE_FEWEST_PAIRS_FOR_SAME;
     if (finding->verdict == TARE_VERDICT_SAME || finding->gate == TARE_GATE_PASSED)
         return PAIRS_BEFORE_SAME;
-    return is_bad_news ? PAIRS_BEFORE_WORSE : PAIRS_BEFORE_BETTER;
+    return is_clear_loss ? PAIRS_BEFORE_WORSE : PAIRS_BEFORE_BETTER;
 }
 
 bool tare_paired_is_settled(tare_paired_comparison *paired, double spent_s)

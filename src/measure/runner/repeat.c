@@ -37,7 +37,7 @@ tare_status tare_repeat(tare_subject *subject, double default_time_s)
     size_t next_look =
         session->options.min_samples > LEAST_SAMPLES ? session->options.min_samples : LEAST_SAMPLES;
 
-    while (tare_session_has_room(session, budget, subject->times_s.count, began_s)) {
+    while (tare_session_within_budget(session, budget, subject->times_s.count, began_s)) {
         tare_timing reading;
         TARE_TRY(tare_session_report(session));
         TARE_TRY(tare_subject_sample(&reading, subject));

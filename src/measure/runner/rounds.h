@@ -9,6 +9,6 @@ tare_status tare_check_subject_count(size_t count);
 
 /* Compares each later subject with the first, and adds the comparisons to the Run unless a subject
  * fails. `default_time_s` is the budget when the user gave none; it grows for slow subjects. */
-tare_status tare_play_rounds(tare_subject *const *subjects, size_t count, double default_time_s);
+tare_status tare_run_rounds(tare_subject *const *subjects, size_t count, double default_time_s);
 
 #endif

@@ -102,8 +102,8 @@ tare_status tare_session_report(tare_session *session)
     return tare_fail(TARE_ERR_INTERRUPTED, "interrupted");
 }
 
-bool tare_session_has_room(tare_session *session, tare_budget defaults, size_t samples,
-                           double sampling_began_s)
+bool tare_session_within_budget(tare_session *session, tare_budget defaults, size_t samples,
+                                double sampling_began_s)
 {
     const tare_measure_options *options = &session->options;
 

@@ -39,12 +39,12 @@ typedef struct tare_budget {
     double time_s; /* from the first sample */
 } tare_budget;
 
-/* Whether there is room for one more sample, after `samples` taken since `sampling_began_s`. Also
+/* Whether the budget allows one more sample, after `samples` taken since `sampling_began_s`. Also
  * updates the estimate of the time left. */
-bool tare_session_has_room(tare_session *session, tare_budget defaults, size_t samples,
-                           double sampling_began_s);
+bool tare_session_within_budget(tare_session *session, tare_budget defaults, size_t samples,
+                                double sampling_began_s);
 
-/* Analysis takes time in proportion to the samples, so it is done at growing gaps. */
+/* The sample count at which to analyse next. Analysis is O(n), so the gaps grow. */
 size_t tare_next_look(size_t samples);
 
 #endif

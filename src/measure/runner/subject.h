@@ -18,7 +18,7 @@ typedef struct tare_subject_ops {
     tare_status (*describe)(tare_subject *subject);
     /* Optional: called on the baseline before each round of a comparison. */
     void (*begin_round)(tare_subject *baseline);
-    /* Optional: whether a difference in their CPU time must be one in their wall time. */
+    /* Optional: whether a difference in CPU time implies one in wall time. */
     bool (*cpu_decides)(const tare_subject *baseline, const tare_subject *candidate);
 } tare_subject_ops;
 

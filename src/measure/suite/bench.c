@@ -15,7 +15,7 @@ struct tare_bench {
     tare_clock *clock;
     double items, bytes;
     bool has_run;
-    tare_status trouble; /* that kept even a failure from being recorded */
+    tare_status internal_error; /* that kept even a failure from being recorded */
 };
 
 static tare_outcome outcome_of(const tare_bench *bench)
@@ -27,7 +27,7 @@ static void set_outcome(tare_bench *bench, tare_outcome outcome, const char *rea
 {
     tare_status status = tare_point_set_outcome(bench->point, outcome, reason);
 
-    bench->trouble = status == TARE_OK ? bench->trouble : status;
+    bench->internal_error = status == TARE_OK ? bench->internal_error : status;
 }
 
 void tare_bench_fail(tare_bench *bench, const char *reason)
@@ -192,7 +192,7 @@ static tare_status call(tare_bench *bench)
     entry.function(bench, entry.context);
     tare_clock_close(bench->clock);
     if (outcome_of(bench) != TARE_OUTCOME_OK)
-        return bench->trouble;
+        return bench->internal_error;
     if (!bench->has_run)
         return tare_point_set_outcome(bench->point, TARE_OUTCOME_FAILED,
                                       "it returned without running anything, or skipping");

@@ -20,7 +20,7 @@ typedef struct suite_comparison {
     tare_thresholds thresholds;
     tare_benchmark_comparison *benchmarks;
     size_t count, *order;
-    tare_random coin;
+    tare_random random;
     bool has_shared_pages;
 } suite_comparison;
 
@@ -44,7 +44,7 @@ static tare_status pair_benchmarks(suite_comparison *self)
     const tare_table *old = &self->workers[TARE_BASELINE].list.points;
     const tare_table *now = &self->workers[TARE_CANDIDATE].list.points;
     if (old->count + now->count == 0)
-        return tare_worker_has_nothing(&self->workers[TARE_CANDIDATE]);
+        return tare_worker_fail_empty(&self->workers[TARE_CANDIDATE]);
 
     self->benchmarks = calloc(old->count + now->count, sizeof *self->benchmarks);
     self->order = calloc(old->count + now->count, sizeof *self->order);
@@ -64,11 +64,11 @@ static tare_status pair_benchmarks(suite_comparison *self)
 
 static tare_status restart_workers(suite_comparison *self)
 {
-    size_t first = tare_random_next(&self->coin) & 1;
+    size_t first = tare_random_next(&self->random) & 1;
 
     for (size_t i = 0; i < TARE_SIDES; i++)
         tare_worker_stop(&self->workers[first ^ i]);
-    first = tare_random_next(&self->coin) & 1;
+    first = tare_random_next(&self->random) & 1;
     for (size_t i = 0; i < TARE_SIDES; i++) {
         tare_worker *worker = &self->workers[first ^ i];
         tare_message reply;
@@ -89,7 +89,8 @@ static tare_status block(suite_comparison *self, tare_benchmark_comparison *benc
     if (!self->workers[TARE_BASELINE].group || !self->workers[TARE_CANDIDATE].group)
         TARE_TRY(restart_workers(self));
 
-    tare_status status = tare_block_run(&made, self->workers, benchmark->path, &self->coin, budget);
+    tare_status status =
+        tare_block_run(&made, self->workers, benchmark->path, &self->random, budget);
     if (status == TARE_OK)
         status = tare_benchmark_add_block(benchmark, &made, &self->thresholds);
     tare_block_clear(&made);
@@ -97,7 +98,7 @@ static tare_status block(suite_comparison *self, tare_benchmark_comparison *benc
 }
 
 /* Decided benchmarks are skipped, which leaves the time to the undecided ones. */
-static size_t choose_players(suite_comparison *self, size_t rounds)
+static size_t choose_undecided(suite_comparison *self, size_t rounds)
 {
     size_t count = 0;
 
@@ -107,7 +108,7 @@ static size_t choose_players(suite_comparison *self, size_t rounds)
             (rounds < self->session.options.min_samples && tare_benchmark_is_comparable(benchmark)))
             self->order[count++] = i;
     }
-    tare_random_shuffle(&self->coin, self->order, count);
+    tare_random_shuffle(&self->random, self->order, count);
     return count;
 }
 
@@ -118,13 +119,14 @@ static tare_status play_rounds(suite_comparison *self)
         fmax(least_time_s, time_per_benchmark_s * (double)self->thresholds.family_size)};
     double began_s = tare_session_elapsed_s(&self->session);
 
-    for (size_t rounds = 0, players; (players = choose_players(self, rounds)) > 0 &&
-                                     tare_session_has_room(&self->session, budget, rounds, began_s);
+    for (size_t rounds = 0, undecided;
+         (undecided = choose_undecided(self, rounds)) > 0 &&
+         tare_session_within_budget(&self->session, budget, rounds, began_s);
          rounds++) {
         double restarted_s = tare_now_s();
         TARE_TRY(restart_workers(self));
-        double overhead_s = (tare_now_s() - restarted_s) / (double)players;
-        for (size_t i = 0; i < players; i++)
+        double overhead_s = (tare_now_s() - restarted_s) / (double)undecided;
+        for (size_t i = 0; i < undecided; i++)
             TARE_TRY(block(self, &self->benchmarks[self->order[i]], overhead_s));
     }
     for (size_t i = 0; i < TARE_SIDES; i++)
@@ -160,7 +162,7 @@ tare_status tare_compare_suites(tare_run *run, const tare_suite *baseline,
     TARE_REQUIRE(candidate);
     TARE_TRY(tare_session_open(&self.session, run, sampling));
 
-    self.coin.state = self.session.options.seed ? self.session.options.seed : tare_random_seed();
+    self.random.state = self.session.options.seed ? self.session.options.seed : tare_random_seed();
     tare_status status =
         tare_worker_open(&self.workers[TARE_BASELINE], &self.session, baseline, options);
     if (status == TARE_OK)

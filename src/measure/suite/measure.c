@@ -30,7 +30,7 @@ static tare_status measure_all(tare_worker *worker)
     double began_s = tare_session_elapsed_s(session);
 
     if (points->count == 0)
-        return tare_worker_has_nothing(worker);
+        return tare_worker_fail_empty(worker);
     TARE_TRY(tare_run_set_kind(session->run, "suite"));
     TARE_TRY(tare_map_set(tare_run_metadata(session->run), "suite", worker->suite.name));
     session->progress.warming_up = false;
@@ -68,7 +68,7 @@ static tare_status list_paths(char **out, tare_worker *worker)
 
     tare_worker_stop(worker);
     if (points->count == 0)
-        return tare_worker_has_nothing(worker);
+        return tare_worker_fail_empty(worker);
     for (size_t i = 0; i < points->count; i++)
         tare_buffer_printf(&lines, "%s\n", points->entries[i].key);
     return tare_buffer_finish(out, &lines);

@@ -30,7 +30,7 @@ typedef struct side {
 typedef struct block_state {
     const char *path;
     side sides[TARE_SIDES];
-    int manner; /* the sampling corrections that both sides support */
+    int flags; /* the sampling corrections that both sides support */
     tare_block_budget budget;
     tare_doubles log_ratios;
 } block_state;
@@ -43,7 +43,7 @@ static bool both_are_in(const block_state *self)
 /* Threads that spin or load ahead would take from the other side's turn. */
 static void rest(const block_state *self, const side *each)
 {
-    if (!(self->manner & TARE_IS_ALONE))
+    if (!(self->flags & TARE_IS_ALONE))
         tare_worker_pause(each->worker);
 }
 
@@ -61,7 +61,7 @@ static tare_status enter(block_state *self, side *each)
         return tare_worker_result(each->result, each->worker, self->path, status, reply);
     each->call_s = numbers[0];
     each->calls = numbers[1];
-    self->manner &= (int)numbers[2];
+    self->flags &= (int)numbers[2];
     rest(self, each);
     return TARE_OK;
 }
@@ -75,7 +75,7 @@ static tare_status take_turn(double *time_s, const block_state *self, const side
     tare_message reply;
     char request[64];
 
-    tare_format(request, sizeof request, "%.0f %.0f %d", samples, model->calls, self->manner);
+    tare_format(request, sizeof request, "%.0f %.0f %d", samples, model->calls, self->flags);
     tare_status status = tare_worker_ask(&reply, each->worker, "sample", request);
     tare_message_numbers(time_s, 1, reply);
     if (status != TARE_OK || !tare_message_is(reply, "time") || !(*time_s > 0))
@@ -90,7 +90,7 @@ static void share_a_cpu(const block_state *self)
 {
     int cpu = sched_getcpu();
 
-    if (cpu < 0 || !(self->manner & TARE_USES_ONE_CPU) ||
+    if (cpu < 0 || !(self->flags & TARE_USES_ONE_CPU) ||
         self->sides[0].worker->session->options.pin)
         return;
     for (size_t i = 0; i < TARE_SIDES; i++)
@@ -112,11 +112,11 @@ static bool is_long_enough(const block_state *self, double spent_s)
            steps / (count - 1) / sqrt(count) < error_share * self->budget.scatter;
 }
 
-static tare_status take_turns(tare_paired_block *out, block_state *self, tare_random *coin)
+static tare_status take_turns(tare_paired_block *out, block_state *self, tare_random *random)
 {
     share_a_cpu(self);
     for (double began_s = tare_now_s(); !is_long_enough(self, tare_now_s() - began_s);) {
-        size_t first = tare_random_next(coin) & 1;
+        size_t first = tare_random_next(random) & 1;
         double times_s[TARE_SIDES];
         for (size_t i = 0; i < TARE_SIDES; i++) {
             TARE_TRY(take_turn(&times_s[first ^ i], self, &self->sides[first ^ i]));
@@ -145,9 +145,9 @@ static tare_status leave(const block_state *self, const side *each)
     return tare_worker_result(each->result, each->worker, self->path, status, reply);
 }
 
-static tare_status meet(tare_paired_block *out, block_state *self, tare_random *coin)
+static tare_status measure_both(tare_paired_block *out, block_state *self, tare_random *random)
 {
-    size_t first = tare_random_next(coin) & 1;
+    size_t first = tare_random_next(random) & 1;
     double began_s = tare_now_s();
 
     for (size_t i = 0; i < TARE_SIDES; i++)
@@ -155,22 +155,22 @@ static tare_status meet(tare_paired_block *out, block_state *self, tare_random *
 
     self->budget.overhead_s += tare_now_s() - began_s;
     if (both_are_in(self))
-        TARE_TRY(take_turns(out, self, coin));
+        TARE_TRY(take_turns(out, self, random));
     for (size_t i = 0; i < TARE_SIDES; i++)
         TARE_TRY(leave(self, &self->sides[first ^ i]));
     return TARE_OK;
 }
 
 tare_status tare_block_run(tare_paired_block *out, tare_worker *workers, const char *path,
-                           tare_random *coin, tare_block_budget budget)
+                           tare_random *random, tare_block_budget budget)
 {
-    block_state self = {.path = path, .manner = ~0, .budget = budget};
+    block_state self = {.path = path, .flags = ~0, .budget = budget};
 
     *out = (tare_paired_block){0};
     for (size_t i = 0; i < TARE_SIDES; i++)
         self.sides[i] = (side){.worker = &workers[i], .result = &out->results[i]};
 
-    tare_status status = meet(out, &self, coin);
+    tare_status status = measure_both(out, &self, random);
     free(self.log_ratios.values);
     return status;
 }

@@ -26,7 +26,7 @@ typedef struct tare_block_budget {
 
 /* `workers` has both sides. Clear it after a failure too. */
 tare_status tare_block_run(tare_paired_block *out, tare_worker *workers, const char *path,
-                           tare_random *coin, tare_block_budget budget);
+                           tare_random *random, tare_block_budget budget);
 void tare_block_clear(tare_paired_block *block);
 
 #endif

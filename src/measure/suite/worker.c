@@ -13,7 +13,7 @@
 #include "core/model/copy.h"
 #include "core/model/point.h"
 
-static const double default_timeout_s = 60, farewell_s = 5;
+static const double default_timeout_s = 60, exit_timeout_s = 5;
 
 static void resume(tare_worker *self)
 {
@@ -43,12 +43,12 @@ static tare_launch_result end_process(tare_worker *self, double patience_s)
 
 void tare_worker_stop(tare_worker *self)
 {
-    end_process(self, farewell_s);
+    end_process(self, exit_timeout_s);
 }
 
 static tare_status explain_end(tare_worker *self, bool hung)
 {
-    tare_launch_result result = end_process(self, hung ? 0 : farewell_s);
+    tare_launch_result result = end_process(self, hung ? 0 : exit_timeout_s);
     const char *tail = tare_launcher_tail(self->launcher);
 
     if (hung)
@@ -232,7 +232,7 @@ tare_status tare_worker_open(tare_worker *self, tare_session *session, const tar
     return tare_benchmark_list_adopt(&self->list, listed, self->options.filters);
 }
 
-tare_status tare_worker_has_nothing(const tare_worker *self)
+tare_status tare_worker_fail_empty(const tare_worker *self)
 {
     char *example;
     const tare_point *first = tare_run_point_at(self->list.run, 0);

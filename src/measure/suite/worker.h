@@ -31,7 +31,7 @@ void tare_worker_close(tare_worker *self);
 tare_status tare_worker_start(tare_worker *self);
 /* Lets the process clean up, for a while. */
 void tare_worker_stop(tare_worker *self);
-/* Holds all of its threads and children still, until it is next asked something. */
+/* Stops all of its threads and children until the next request. */
 void tare_worker_pause(tare_worker *self);
 
 /* TARE_ERR_WORKLOAD says that the process crashed or hung, and is gone. */
@@ -40,11 +40,11 @@ tare_status tare_worker_ask(tare_message *reply, tare_worker *self, const char *
 /* Asks it to "measure" or to "open" a benchmark. */
 tare_status tare_worker_assign(tare_message *reply, tare_worker *self, const char *word,
                                const char *path, const tare_measure_options *options);
-/* Turns what either gave into the benchmark's Run, whose one Point tells of any crash. */
+/* Converts a reply to the benchmark's Run. A crash becomes a failed Point. */
 tare_status tare_worker_result(tare_run **out, const tare_worker *self, const char *path,
                                tare_status status, tare_message reply);
 
 /* Fails, saying why the list of benchmarks is empty. */
-tare_status tare_worker_has_nothing(const tare_worker *self);
+tare_status tare_worker_fail_empty(const tare_worker *self);
 
 #endif

@@ -38,7 +38,7 @@ static tare_status grow(tare_pending_events *pending)
 }
 
 /* Between neighbours only: CUDA gives a float, whose step is 4 µs a minute from the origin. */
-static tare_status book_next(tare_pending_events *pending)
+static tare_status total_next(tare_pending_events *pending)
 {
     const tare_pending_event *from = mark_at(pending, 0), *to = mark_at(pending, 1);
     int64_t elapsed_ns;
@@ -60,7 +60,7 @@ static tare_status make_room(tare_pending_events *pending)
     for (size_t i = 0; reached && i < 2; i++)
         TARE_TRY(clock->ops->reached(&reached, clock, mark_at(pending, i)->stamp));
     if (reached)
-        return book_next(pending);
+        return total_next(pending);
     if (pending->capacity < pending->max_pending + END_MARKS)
         return grow(pending);
     return tare_fail(TARE_ERR_DEVICE,
@@ -133,7 +133,7 @@ tare_status tare_pending_finish(tare_pending_events *pending)
             TARE_TRY(clock->ops->wait(clock, mark_at(pending, i)->stamp));
     }
     while (pending->count > 1)
-        TARE_TRY(book_next(pending));
+        TARE_TRY(total_next(pending));
     return TARE_OK;
 }
 

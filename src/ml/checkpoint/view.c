@@ -42,7 +42,7 @@ static void write_gain(tare_doc *doc, const tare_plan *plan, const tare_plan_row
 {
     const tare_schedule_info *ours = &row->optimal->info,
                              *theirs = tare_schedule_get_info(row->usual);
-    const char *rival = plan->has_policy ? "that policy" : "the best usual policy";
+    const char *baseline = plan->has_policy ? "that policy" : "the best usual policy";
 
     tare_doc_gap(doc);
     if (!theirs)
@@ -52,11 +52,11 @@ static void write_gain(tare_doc *doc, const tare_plan *plan, const tare_plan_row
     else if (ours->recompute_count == 0)
         tare_doc_line(doc, TARE_BETTER, "Everything can be stored.");
     else if (ours->recompute_s >= theirs->recompute_s * (1 - 1e-9))
-        tare_doc_line(doc, TARE_BETTER, "Nothing is gained over %s.", rival);
+        tare_doc_line(doc, TARE_BETTER, "Nothing is gained over %s.", baseline);
     else
         tare_doc_line(doc, TARE_BETTER,
                       "A step takes %.2g%% less time than with %s, and recomputing %.0f%% less.",
-                      100 * (1 - ours->time_s / theirs->time_s), rival,
+                      100 * (1 - ours->time_s / theirs->time_s), baseline,
                       100 * (1 - ours->recompute_s / theirs->recompute_s));
 }
 

@@ -98,14 +98,14 @@ static tare_status line_up(track *self, tare_interleaved_run *timing, const floa
 static tare_status run_rounds(const track *self, double seconds)
 {
     size_t order[TARE_COUNT_OF(self->runners)];
-    tare_random coin = {tare_random_seed()};
+    tare_random random = {tare_random_seed()};
     double end_s = tare_now_s() + seconds;
 
     for (size_t i = 0; i < self->runner_count; i++)
         order[i] = i;
     for (size_t round = 0; round < FEWEST_ROUNDS || (round < MOST_ROUNDS && tare_now_s() < end_s);
          round++) {
-        tare_random_shuffle(&coin, order, self->runner_count);
+        tare_random_shuffle(&random, order, self->runner_count);
         for (size_t i = 0; i < self->runner_count; i++)
             TARE_TRY(take_turn(self, &self->runners[order[i]]));
     }

@@ -98,7 +98,8 @@ static void find_convention(model_summary *self)
     self->squares_are_transposed = votes > 0;
 }
 
-static tare_status blame(tare_status status, const tare_tensor *tensor, bool transposed)
+static tare_status name_tensor_in_error(tare_status status, const tare_tensor *tensor,
+                                        bool transposed)
 {
     if (status != TARE_ERR_ARGUMENT)
         return status;
@@ -128,9 +129,10 @@ static tare_status list_layers(model_summary *self, const char *path)
 
         bool turned = is_transposed(self, tensor);
         self->transposed += turned;
-        TARE_TRY(blame(tare_evaluation_add(&self->evaluation, tensor->name, tensor->sides[turned],
-                                           tensor->sides[!turned]),
-                       tensor, turned));
+        TARE_TRY(
+            name_tensor_in_error(tare_evaluation_add(&self->evaluation, tensor->name,
+                                                     tensor->sides[turned], tensor->sides[!turned]),
+                                 tensor, turned));
     }
     if (self->evaluation.layers.count == 0)
         return tare_fail(
@@ -154,7 +156,7 @@ static tare_status measure_layer(model_summary *self, size_t index)
     tare_tensor_read(weights, tensor, is_transposed(self, tensor));
     tare_status status = tare_evaluation_measure(&self->evaluation, index, weights, layer->rows);
     free(weights);
-    return blame(status, tensor, is_transposed(self, tensor));
+    return name_tensor_in_error(status, tensor, is_transposed(self, tensor));
 }
 
 static tare_status say_what_is_covered(tare_map *metadata, const model_summary *self)

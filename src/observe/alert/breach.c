@@ -1,10 +1,10 @@
 #include "observe/alert/breach.h"
 
 enum {
-    CALM_READINGS = 3,
+    NORMAL_READINGS = 3,
     MOST_CALM_READINGS = 192,
-    RELAPSE_READINGS = 200, /* firing again within this many is flapping */
-    NEAR_LIMIT_FACTOR = 10  /* how much longer a value just inside the limit takes to count */
+    FLAPPING_READINGS = 200, /* firing again within this many is flapping */
+    NEAR_LIMIT_FACTOR = 10   /* how much longer a value just inside the limit takes to count */
 };
 
 static const double margin = 0.05;
@@ -25,19 +25,20 @@ static bool has_lasted(tare_streak streak, double time_s, size_t readings, doubl
 /* Each recurrence lengthens the wait for recovery, so noise around a limit stops flapping. */
 static void begin(tare_breach *breach)
 {
-    bool relapsed = breach->calm_needed > 0 && breach->readings_since_recovery < RELAPSE_READINGS;
+    bool is_flapping =
+        breach->normal_needed > 0 && breach->readings_since_recovery < FLAPPING_READINGS;
 
-    if (!relapsed)
-        breach->calm_needed = CALM_READINGS;
-    else if (breach->calm_needed < MOST_CALM_READINGS)
-        breach->calm_needed *= 4;
+    if (!is_flapping)
+        breach->normal_needed = NORMAL_READINGS;
+    else if (breach->normal_needed < MOST_CALM_READINGS)
+        breach->normal_needed *= 4;
     breach->began_s = breach->worse.since_s;
 }
 
 static bool is_over(const tare_breach *breach, double time_s, double recover_s)
 {
-    return has_lasted(breach->clear, time_s, breach->calm_needed, recover_s) ||
-           has_lasted(breach->inside, time_s, NEAR_LIMIT_FACTOR * breach->calm_needed, recover_s);
+    return has_lasted(breach->clear, time_s, breach->normal_needed, recover_s) ||
+           has_lasted(breach->inside, time_s, NEAR_LIMIT_FACTOR * breach->normal_needed, recover_s);
 }
 
 bool tare_breach_update(tare_alert_state *state, tare_breach *breach, double time_s,

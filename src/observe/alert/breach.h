@@ -15,7 +15,7 @@ typedef struct tare_breach {
     tare_alert_severity announced; /* zero unless it is firing */
     double began_s;
     tare_streak worse, inside, clear;
-    size_t calm_needed, readings_since_recovery;
+    size_t normal_needed, readings_since_recovery;
 } tare_breach;
 
 /* One reading, measured against a rule. */

@@ -8,7 +8,7 @@
 typedef struct tare_forecast {
     double growth_per_s;
     double seen_for_s;   /* the stretch that shows it */
-    double seconds_left; /* until the peaks reach the limit; NaN if that is */
+    double seconds_left; /* until the peaks reach the limit; NaN if the limit is NaN */
 } tare_forecast;
 
 tare_forecast tare_forecast_from(const tare_downsampled_series *past, double limit);

@@ -7,7 +7,7 @@
 #include "observe/machine/advice.h"
 #include "observe/machine/roofline.h"
 
-static const double glance_s = 0.16;
+static const double probe_s = 0.16;
 
 static tare_status advise_cpu_from(tare_advice *out, const tare_run *machine)
 {
@@ -26,14 +26,14 @@ static tare_status advise_cpu_from(tare_advice *out, const tare_run *machine)
     return tare_fail(TARE_ERR_ARGUMENT, "the Run has no ridge_point: make it with 'tare machine'");
 }
 
-static tare_status glance(tare_run *run)
+static tare_status probe_briefly(tare_run *run)
 {
     tare_machine_probe probe;
     tare_point *point;
 
     TARE_TRY(tare_probe_begin(&probe, NULL));
     TARE_TRY(tare_probe_add_point(&point, run, "cpu"));
-    return tare_measure_roofline(run, point, &probe, glance_s, false);
+    return tare_measure_roofline(run, point, &probe, probe_s, false);
 }
 
 static tare_status advise_cpu(tare_advice *out, const tare_run *machine)
@@ -43,7 +43,7 @@ static tare_status advise_cpu(tare_advice *out, const tare_run *machine)
     if (machine)
         return advise_cpu_from(out, machine);
     TARE_TRY(tare_run_new(&run));
-    tare_status status = glance(run);
+    tare_status status = probe_briefly(run);
     if (status == TARE_OK)
         status = advise_cpu_from(out, run);
     tare_run_free(run);

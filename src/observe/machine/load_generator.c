@@ -69,7 +69,7 @@ static void *work(void *argument)
 }
 
 /* `cpu` is -1 for any. */
-static tare_status hire(worker *self, size_t bytes, int cpu)
+static tare_status open_worker(worker *self, size_t bytes, int cpu)
 {
     *self = (worker){.cpu = cpu, .bytes = (bytes + PIECE_BYTES - 1) / PIECE_BYTES * PIECE_BYTES};
     if (bytes > 0) {
@@ -96,13 +96,13 @@ static tare_status assemble(load_generator *out, const cpu_set_t *allowed, const
     for (int cpu = 0; cpu < CPU_SETSIZE && out->count < task->threads; cpu++) {
         if (!CPU_ISSET(cpu, allowed))
             continue;
-        TARE_TRY(hire(&out->workers[out->count], task->bytes_each, pinned ? cpu : -1));
+        TARE_TRY(open_worker(&out->workers[out->count], task->bytes_each, pinned ? cpu : -1));
         out->count++;
     }
     return TARE_OK;
 }
 
-static void dismiss(load_generator *self)
+static void close_workers(load_generator *self)
 {
     for (size_t i = 0; i < self->count; i++)
         atomic_store(&self->workers[i].stop, true);
@@ -173,7 +173,7 @@ tare_status tare_measure_rates(tare_rates *out, tare_machine_probe *probe, const
     tare_status status = assemble(&pool, &probe->processor.allowed, task);
     if (status == TARE_OK)
         status = watch(out, &pool, probe, task);
-    dismiss(&pool);
+    close_workers(&pool);
     probe->steps_done++;
     return status;
 }

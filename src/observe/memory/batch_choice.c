@@ -72,7 +72,7 @@ static tare_status play_round(bool *complete, tare_batch_session *session, final
     return TARE_OK;
 }
 
-static bool has_casualty(const final *paired)
+static bool has_failed_size(const final *paired)
 {
     for (size_t i = 0; i < paired->count; i++) {
         if (paired->records[i]->trial.outcome != TARE_BATCH_MEASURED)
@@ -92,7 +92,7 @@ static tare_status play_final(tare_batch_session *session, final *paired)
         TARE_TRY(play_round(&complete, session, paired, rounds, turn_s));
         rounds += complete;
     }
-    if (rounds < FEWEST_ROUNDS || has_casualty(paired))
+    if (rounds < FEWEST_ROUNDS || has_failed_size(paired))
         return TARE_OK;
 
     for (size_t i = 0; i < paired->count; i++) {
@@ -143,7 +143,7 @@ tare_status tare_batch_choose(tare_batch_session *session)
         paired.count = 0;
         pick_finalists(&paired, &search->records);
         TARE_TRY(play_final(session, &paired));
-    } while (has_casualty(&paired));
+    } while (has_failed_size(&paired));
 
     const tare_size_record *fastest = find_fastest(paired.records, paired.count);
     if (!fastest)

@@ -57,7 +57,7 @@ static int dispatch(void *context, const tare_alert *raised)
     return 0;
 }
 
-static tare_status furnish(tare_watch *watch, const tare_watch_options *given)
+static tare_status open_parts(tare_watch *watch, const tare_watch_options *given)
 {
     tare_watch_options *options = &watch->options;
 
@@ -88,7 +88,7 @@ tare_status tare_watch_open(tare_watch **out, const tare_watch_options *options)
     watch->owner = getpid();
     watch->origin_s = tare_now_s();
     watch->leak_seen_s = -INFINITY;
-    tare_status status = furnish(watch, options);
+    tare_status status = open_parts(watch, options);
     if (status != TARE_OK) {
         tare_watch_close(watch);
         *out = NULL;

@@ -37,7 +37,7 @@ static tare_page_counts share_of(const tare_process *process, double private_byt
 }
 
 /* Until it is counted, a fork owns at most the pages that it has faulted in. */
-static void welcome(const tare_tree *tree, tare_member *member)
+static void add_new_member(const tare_tree *tree, tare_member *member)
 {
     const tare_process *process = &member->process;
     double touched_bytes = process->stat.own.of[TARE_USE_FAULTS] * getpagesize();
@@ -238,7 +238,7 @@ void tare_tree_count_memory(tare_tree *tree, double now_s)
         if (!member->resident)
             continue;
         if (member->is_new)
-            welcome(tree, member);
+            add_new_member(tree, member);
         memory->largest_bytes = fmax(memory->largest_bytes, member->process.rss_bytes);
         residents++;
     }

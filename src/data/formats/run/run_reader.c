@@ -197,7 +197,7 @@ static tare_status read_outlined(tare_run *run, tare_json_outline *outline)
     tare_place root = {0}, rows = {.parent = &root, .key = outline->rows_key};
     tare_json *value;
     bool found = true;
-    if (outline->is_cut)
+    if (outline->is_truncated)
         return tare_fail(TARE_ERR_FORMAT, "the JSON stops short");
     if (outline->end > TARE_JSON_MOST_BYTES)
         return tare_fail(TARE_ERR_FORMAT, "larger than the limit of %d MiB",

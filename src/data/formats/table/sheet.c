@@ -69,7 +69,7 @@ static tare_status classify_row(bool *is_data, tare_sheet *sheet)
     if (row->has_open_quote && row->next.line - row->start.line > 1)
         return tare_fail(TARE_ERR_FORMAT, "a quote opens here and is never closed");
     if (row->has_open_quote || (!row->has_line_end && is_short(sheet)))
-        sheet->is_cut = true;
+        sheet->is_truncated = true;
     else if (is_totals(sheet))
         sheet->totals_line = row->start.line;
     else
@@ -200,8 +200,8 @@ tare_status tare_sheet_warn(const tare_sheet *sheet, tare_run *run)
 {
     char text[120];
 
-    if (sheet->is_cut)
-        TARE_TRY(tare_run_add_warning(run, TARE_CUT_SHORT));
+    if (sheet->is_truncated)
+        TARE_TRY(tare_run_add_warning(run, TARE_TRUNCATED));
     tare_format(text, sizeof text, "Left out line %zu, which looks like a row of totals.",
                 sheet->totals_line);
     return sheet->totals_line ? tare_run_add_warning(run, text) : TARE_OK;

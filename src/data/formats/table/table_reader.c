@@ -285,7 +285,7 @@ static tare_status read_all(table_reader *state, tare_source *source)
         TARE_TRY(tare_builder_finish(builder));
         TARE_TRY(warn_of_settings(sheet, builder->run));
         if (i + 1 == state->builders.count) {
-            builder->has_id &= !sheet->is_cut; /* a part must not pass for the whole */
+            builder->has_id &= !sheet->is_truncated; /* a part must not pass for the whole */
             TARE_TRY(tare_sheet_warn(sheet, builder->run));
         }
         TARE_TRY(tare_builder_deliver(builder));

@@ -29,7 +29,7 @@ typedef struct go_reader {
     tare_map varying;        /* the keys that tell benchmarks apart */
     tare_map better;         /* from "Unit" lines */
     tare_entry *unexplained; /* has just failed, and the next line may say why */
-    bool is_open, is_cut, has_failed;
+    bool is_open, is_truncated, has_failed;
 } go_reader;
 
 static const char *next_field(const char *field)
@@ -252,8 +252,8 @@ static tare_status read_line(go_reader *state, char *line, bool is_unfinished)
     }
     if (state->name.failed)
         return tare_fail_memory();
-    state->is_cut = is_unfinished && stops_short(state, line, rest);
-    if (state->is_cut)
+    state->is_truncated = is_unfinished && stops_short(state, line, rest);
+    if (state->is_truncated)
         return TARE_OK;
     if (state->name.length > 0 && is_result(rest) && (rest != line || strstr(rest, "/op")))
         return read_result(state, rest);
@@ -295,11 +295,11 @@ static tare_status read_all(go_reader *state, tare_source *source)
     tare_run *run = state->builder.run;
     if (tare_run_point_count(run) == 0)
         return tare_fail(TARE_ERR_FORMAT, "this output of `go test` holds no benchmark results%s",
-                         state->is_cut ? ": is it truncated?" : "");
+                         state->is_truncated ? ": is it truncated?" : "");
     if (state->has_failed)
         TARE_TRY(tare_run_add_warning(run, "`go test` failed, so benchmarks may be missing."));
-    if (state->is_cut)
-        TARE_TRY(tare_run_add_warning(run, TARE_CUT_SHORT));
+    if (state->is_truncated)
+        TARE_TRY(tare_run_add_warning(run, TARE_TRUNCATED));
     else if (state->is_open && !state->has_failed)
         TARE_TRY(tare_run_add_warning(run, "No PASS ends the output, so it may be truncated."));
     return tare_builder_deliver(&state->builder);

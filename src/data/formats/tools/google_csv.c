@@ -59,7 +59,7 @@ static tare_status begin_row(google_csv_reader *state)
         row.outcome = TARE_OUTCOME_SKIPPED;
     state->ahead.next = sheet->row.next;
     TARE_TRY(tare_csv_next(&state->ahead));
-    if (state->ahead.count > 0 && (state->ahead.has_line_end || !sheet->is_cut))
+    if (state->ahead.count > 0 && (state->ahead.has_line_end || !sheet->is_truncated))
         row.next_name = tare_csv_cell(&state->ahead, (size_t)(state->name - sheet->columns));
     return tare_google_begin_row(&state->google, &row);
 }
