@@ -1,5 +1,5 @@
-/* What a reader of a format provides. A JSON one is a head, which describes the Run, and rows,
- * which hold the results. */
+/* What a reader of a format provides. A JSON file is a head, which describes the Run, and
+ * rows, which hold the results. */
 #ifndef TARE_DATA_FORMATS_FORMAT_H
 #define TARE_DATA_FORMATS_FORMAT_H
 
@@ -16,13 +16,14 @@ typedef struct tare_json_import {
 typedef struct tare_file_format {
     const char *name;
 
-    /* For a format in JSON. Where several recognise a file, the least loose wins. */
-    int looseness;
-    /* A truncated file may have lost the keys of its head, so its first row is there to see. */
+    /* For a format in JSON: */
+    const char *rows_key; /* of the array that `read_row` gets, one element at a time */
+    int looseness;        /* 0 if its keys are unique to it. Among matches, the lowest wins */
+    /* A truncated file may have lost the keys of its head, so the first row is passed too. */
     bool (*recognise)(const tare_json *head, const tare_json *first_row);
     tare_status (*read_head)(tare_json_import *import, const tare_place *head); /* or NULL */
     tare_status (*read_row)(tare_json_import *import, const tare_place *row);   /* or NULL */
-    /* Where a Run is a sequence of heads: whether this one is part of the Run so far. */
+    /* For a Run of several top-level objects: whether this one belongs to it. */
     bool (*continues)(const tare_run *run, const tare_json *head);
 
     /* For one in other text. Without `recognise_text`, it takes what no other does. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "data/formats/format.h"
 #include "data/formats/text.h"
 
 /* What ends a number or a bare word. */
@@ -42,11 +43,10 @@ static bool pass_value(const char *text, size_t *at)
 
 static const char *rows_key_at(const char *text)
 {
-    static const char *const keys[] = {"benchmarks", "results", "points"};
-
-    for (size_t i = 0; i < TARE_COUNT_OF(keys); i++) {
-        if (tare_starts_with(text + 1, keys[i]) && text[1 + strlen(keys[i])] == '"')
-            return keys[i];
+    for (size_t i = 0; tare_formats[i]; i++) {
+        const char *key = tare_formats[i]->rows_key;
+        if (key && tare_starts_with(text + 1, key) && text[1 + strlen(key)] == '"')
+            return key;
     }
     return NULL;
 }

@@ -243,5 +243,8 @@ static tare_status read_row(tare_json_import *import, const tare_place *row)
     return read_one(import->builder.run, row, &tare_point_info_schema, store_point);
 }
 
-const tare_file_format tare_run_format = {
-    .name = "tare", .recognise = recognise, .read_head = read_head, .read_row = read_row};
+const tare_file_format tare_run_format = {.name = "tare",
+                                          .rows_key = "points",
+                                          .recognise = recognise,
+                                          .read_head = read_head,
+                                          .read_row = read_row};

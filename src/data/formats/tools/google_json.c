@@ -73,6 +73,7 @@ static tare_status read_row(tare_json_import *import, const tare_place *place)
 
 const tare_file_format tare_google_format = {.name = "google-benchmark",
                                              .looseness = 1,
+                                             .rows_key = "benchmarks",
                                              .recognise = recognise,
                                              .read_head = read_head,
                                              .read_row = read_row};

@@ -73,5 +73,8 @@ static tare_status read_row(tare_json_import *import, const tare_place *row)
     return read_memory(builder, entry, row);
 }
 
-const tare_file_format tare_hyperfine_format = {
-    .name = "hyperfine", .looseness = 1, .recognise = recognise, .read_row = read_row};
+const tare_file_format tare_hyperfine_format = {.name = "hyperfine",
+                                                .looseness = 1,
+                                                .rows_key = "results",
+                                                .recognise = recognise,
+                                                .read_row = read_row};

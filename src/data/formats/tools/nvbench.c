@@ -203,5 +203,8 @@ static tare_status read_row(tare_json_import *import, const tare_place *row)
     return TARE_OK;
 }
 
-const tare_file_format tare_nvbench_format = {
-    .name = "nvbench", .recognise = recognise, .read_head = read_head, .read_row = read_row};
+const tare_file_format tare_nvbench_format = {.name = "nvbench",
+                                              .rows_key = "benchmarks",
+                                              .recognise = recognise,
+                                              .read_head = read_head,
+                                              .read_row = read_row};

@@ -119,6 +119,7 @@ static tare_status read_row(tare_json_import *import, const tare_place *row)
 }
 
 const tare_file_format tare_pytest_format = {.name = "pytest-benchmark",
+                                             .rows_key = "benchmarks",
                                              .recognise = recognise,
                                              .read_head = read_head,
                                              .read_row = read_row};
