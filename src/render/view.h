@@ -15,11 +15,11 @@
 
 /* What a report is about. Any of the pointers may be NULL. */
 typedef struct tare_content {
-    const tare_run *run, *baseline;
-    const tare_run *findings; /* has the comparisons; often the Run itself */
+    const tare_run *run, *baseline; /* in a check's text, `run` is the findings and has no Points */
+    const tare_run *findings;       /* has the comparisons; often the Run itself */
     const char *findings_title;
     const tare_standings *standings;
-    bool standings_were_given; /* otherwise they are of the Run's own contenders */
+    bool standings_were_given; /* otherwise ranked from the Run's `framework` tags */
     struct tare_history_selection *history;
     const tare_bisection *bisection;
     bool (*is_covered)(const tare_point *point); /* `covers` of the view for the Run's kind */
@@ -29,7 +29,7 @@ typedef struct tare_content {
 typedef struct tare_view {
     const char *title; /* of its section on a page */
     const char *kind;  /* if set, it only applies to a Run of this kind */
-    tare_medium media;
+    tare_medium media; /* 0 for all */
     void (*write)(tare_doc *doc, const tare_content *content);
     /* The answer in a sentence, if it has one. A report takes the first. */
     bool (*headline)(tare_doc *doc, const tare_content *content);

@@ -87,4 +87,5 @@ static void write_conditions(tare_doc *doc, const tare_content *content)
     tare_doc_end_table(doc);
 }
 
-const tare_view tare_conditions_view = {"Conditions", NULL, TARE_PAGE, write_conditions};
+const tare_view tare_conditions_view = {
+    .title = "Conditions", .media = TARE_PAGE, .write = write_conditions};

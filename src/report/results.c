@@ -183,5 +183,7 @@ tare_status tare_run_to_markdown(char **out, const tare_run *run)
     return tare_doc_finish(out, &doc);
 }
 
-const tare_view tare_results_view = {"Results", NULL, TARE_MARKDOWN | TARE_PAGE, write_results,
-                                     tare_write_summary};
+const tare_view tare_results_view = {.title = "Results",
+                                     .media = TARE_MARKDOWN | TARE_PAGE,
+                                     .write = write_results,
+                                     .headline = tare_write_summary};

@@ -238,4 +238,4 @@ static void draw_samples(tare_doc *doc, const tare_content *content)
     draw(doc, &together);
 }
 
-const tare_view tare_samples_view = {"Samples", NULL, TARE_PAGE, draw_samples};
+const tare_view tare_samples_view = {.title = "Samples", .media = TARE_PAGE, .write = draw_samples};

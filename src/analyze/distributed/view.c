@@ -151,4 +151,8 @@ static bool write_headline(tare_doc *doc, const tare_content *content)
     return true;
 }
 
-const tare_view tare_job_view = {"Ranks", "job", 0, write_jobs, write_headline, .covers = is_job};
+const tare_view tare_job_view = {.title = "Ranks",
+                                 .kind = "job",
+                                 .write = write_jobs,
+                                 .headline = write_headline,
+                                 .covers = is_job};

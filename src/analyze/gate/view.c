@@ -255,5 +255,7 @@ static void write_findings(tare_doc *doc, const tare_content *content)
     }
 }
 
-const tare_view tare_gate_view = {"Verdicts", .write = write_findings, .headline = write_outcome,
+const tare_view tare_gate_view = {.title = "Verdicts",
+                                  .write = write_findings,
+                                  .headline = write_outcome,
                                   .has_text_headline = true};

@@ -283,7 +283,8 @@ static bool write_headline(tare_doc *doc, const tare_content *content)
     return true;
 }
 
-const tare_view tare_trends_view = {"History", NULL, TARE_PAGE, write_page, write_headline};
+const tare_view tare_trends_view = {
+    .title = "History", .media = TARE_PAGE, .write = write_page, .headline = write_headline};
 
 tare_status tare_history_to_text(char **out, const tare_history *history,
                                  const tare_history_view *view)

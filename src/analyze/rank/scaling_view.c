@@ -72,4 +72,5 @@ void tare_write_scaling(tare_doc *doc, const tare_content *content)
     tare_standings_free(own);
 }
 
-const tare_view tare_scaling_view = {"Scaling", NULL, TARE_PAGE, tare_write_scaling};
+const tare_view tare_scaling_view = {
+    .title = "Scaling", .media = TARE_PAGE, .write = tare_write_scaling};

@@ -230,7 +230,8 @@ static bool write_headline(tare_doc *doc, const tare_content *content)
     return true;
 }
 
-const tare_view tare_ranking_view = {"Rankings", NULL, TARE_PAGE, write_standings, write_headline};
+const tare_view tare_ranking_view = {
+    .title = "Rankings", .media = TARE_PAGE, .write = write_standings, .headline = write_headline};
 
 tare_status tare_report_standings(char **out, const tare_standings *standings,
                                   const tare_report_options *options)

@@ -130,5 +130,8 @@ static void write_commits(tare_doc *doc, const tare_content *content)
     tare_doc_end_table(doc);
 }
 
-const tare_view tare_bisection_view = {"Commits tested", NULL,          TARE_PAGE,
-                                       write_commits,    write_outcome, .has_text_headline = true};
+const tare_view tare_bisection_view = {.title = "Commits tested",
+                                       .media = TARE_PAGE,
+                                       .write = write_commits,
+                                       .headline = write_outcome,
+                                       .has_text_headline = true};

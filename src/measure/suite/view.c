@@ -72,7 +72,7 @@ static void write_suite(tare_doc *doc, const tare_content *content)
     }
 }
 
-const tare_view tare_suite_view = {NULL, "suite", TARE_NOT_PAGE, write_suite,
-                                   .covers = is_benchmark};
+const tare_view tare_suite_view = {
+    .kind = "suite", .media = TARE_NOT_PAGE, .write = write_suite, .covers = is_benchmark};
 /* The gate's view has a row for each of these. */
-const tare_view tare_suite_comparison_view = {NULL, "suite_comparison", .covers = is_benchmark};
+const tare_view tare_suite_comparison_view = {.kind = "suite_comparison", .covers = is_benchmark};

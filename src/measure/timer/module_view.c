@@ -135,4 +135,5 @@ static void write_modules(tare_doc *doc, const tare_content *content)
     free(types);
 }
 
-const tare_view tare_modules_view = {"Modules", "modules", 0, write_modules, .covers = is_module};
+const tare_view tare_modules_view = {
+    .title = "Modules", .kind = "modules", .write = write_modules, .covers = is_module};

@@ -55,4 +55,5 @@ static void write_breakdowns(tare_doc *doc, const tare_content *content)
     }
 }
 
-const tare_view tare_breakdown_view = {"Where the time goes", NULL, TARE_PAGE, write_breakdowns};
+const tare_view tare_breakdown_view = {
+    .title = "Where the time goes", .media = TARE_PAGE, .write = write_breakdowns};

@@ -62,5 +62,7 @@ static bool write_headline(tare_doc *doc, const tare_content *content)
     return true;
 }
 
-const tare_view tare_checkpoint_view = {"Memory against time", NULL, TARE_PAGE, draw_schedules,
-                                        write_headline};
+const tare_view tare_checkpoint_view = {.title = "Memory against time",
+                                        .media = TARE_PAGE,
+                                        .write = draw_schedules,
+                                        .headline = write_headline};

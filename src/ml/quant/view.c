@@ -175,5 +175,8 @@ static bool write_headline(tare_doc *doc, const tare_content *content)
     return best;
 }
 
-const tare_view tare_quantization_view = {
-    "Speed against error", "quantization", 0, write_schemes, write_headline, .covers = is_scheme};
+const tare_view tare_quantization_view = {.title = "Speed against error",
+                                          .kind = "quantization",
+                                          .write = write_schemes,
+                                          .headline = write_headline,
+                                          .covers = is_scheme};

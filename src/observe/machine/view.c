@@ -113,5 +113,5 @@ static void write_machine(tare_doc *doc, const tare_content *content)
     }
 }
 
-const tare_view tare_machine_view = {"The machine", "machine", 0, write_machine,
-                                     .covers = is_device};
+const tare_view tare_machine_view = {
+    .title = "The machine", .kind = "machine", .write = write_machine, .covers = is_device};

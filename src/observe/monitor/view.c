@@ -158,4 +158,5 @@ static void write_page(tare_doc *doc, const tare_content *content)
     }
 }
 
-const tare_view tare_timeline_view = {"Over time", NULL, TARE_PAGE, write_page};
+const tare_view tare_timeline_view = {
+    .title = "Over time", .media = TARE_PAGE, .write = write_page};
