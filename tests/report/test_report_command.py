@@ -202,3 +202,12 @@ def test_a_change_between_tags_names_them_whole(cli, run_file):
         fields = {"commit": f"release-1.{at}", "timestamp": f"2026-01-{at + 1:02}T00:00:00Z"}
         cli("import", run_file(f"r{at}", points=points, metric_defs=SECONDS, **fields))
     assert "release-1.5..release-1.6" in Page(cli("report", "-o", "-").stdout).texts("td")
+
+
+def test_a_page_and_a_terminal_place_a_change_at_the_same_index(cli, page_of):
+    rows = (f"{at},{100 + 20 * (at >= 7) + at * at % 11 / 10}\n" for at in range(20))
+    (cli.folder / "series.csv").write_text("index,value\n" + "".join(rows))
+    page = page_of("history", "series.csv")
+    assert re.search(r"^value +7 +100", cli("history", "series.csv").stdout, re.MULTILINE)
+    assert page.texts("td")[:2] == ["value", "7"]
+    assert "+20.0% at index 7" in page.texts("title")

@@ -166,7 +166,7 @@ static void write_changes(tare_doc *doc, const tare_history_selection *history)
     size_t total = 0;
     bool searched = false;
 
-    TARE_COLUMNS(doc, {"Benchmark"}, {"Metric", TARE_WORDS}, {"Index", TARE_NUMBERS, TARE_NOT_PAGE},
+    TARE_COLUMNS(doc, {"Benchmark"}, {"Metric", TARE_WORDS}, {"Index", TARE_NUMBERS},
                  {"Before", TARE_NUMBERS}, {"After", TARE_NUMBERS}, {"Change", TARE_NUMBERS},
                  {"", TARE_WORDS}, {"Run"}, {"Time", TARE_WORDS}, {"Commits", TARE_WORDS});
     for (size_t i = 0; (each = tare_list_at(&history->trends, i)); i++) {
@@ -191,20 +191,21 @@ static void draw_trend(tare_doc *doc, const tare_history_selection *history,
     size_t count = trend->count;
 
     tare_add_label_of(&doc->text, trend->name, trend->scenario, trend->tags);
-    if (!tare_doc_chart(doc, (tare_scale){"Run, oldest first", "", TARE_SCALE_COUNT},
+    if (!tare_doc_chart(doc, (tare_scale){"Index of the run, oldest first", "", TARE_SCALE_COUNT},
                         (tare_scale){title.text, trend->unit}, ""))
         return;
-    tare_doc_mark(doc, (tare_mark){TARE_LINE, TARE_ACCENT, .line = {NULL, trend->values, count, 1}},
+    tare_doc_mark(doc, (tare_mark){TARE_LINE, TARE_ACCENT, .line = {NULL, trend->values, count, 0}},
                   "");
-    tare_doc_mark(doc, (tare_mark){TARE_DOT, TARE_ACCENT, (double)count, trend->values[count - 1]},
+    tare_doc_mark(doc,
+                  (tare_mark){TARE_DOT, TARE_ACCENT, (double)count - 1, trend->values[count - 1]},
                   "the latest");
     for (size_t i = 0; i < selected->changes->count; i++) {
         const tare_change *change = selected->changes->items[i];
-        tare_mark rule = {TARE_RULE, style_of(trend, change), (double)change->index + 0.5};
+        tare_mark rule = {TARE_RULE, style_of(trend, change), (double)change->index - 0.5};
         for (int copy = 0; copy < 1 + (i + MOST_IN_LEGEND >= selected->changes->count); copy++) {
             rule.in_legend = copy;
             add_size(&doc->text, trend, change);
-            tare_buffer_printf(&doc->text, " at run %zu%s", change->index + 1,
+            tare_buffer_printf(&doc->text, " at index %zu%s", change->index,
                                tare_selection_run(history, trend, change->index)->commit ? ", "
                                                                                          : "");
             add_commits(&doc->text, history, trend, change->index);
