@@ -70,6 +70,7 @@ tare_phrase tare_metric_title(const char *metric)
                                            {"bytes_per_second", "bytes per second"},
                                            {"bytes", ""},
                                            {"percent", ""},
+                                           {"mb", ""},
                                            {"cpu", "CPU"},
                                            {"gpu", "GPU"},
                                            {"rss", "RSS"}};

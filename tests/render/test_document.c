@@ -114,6 +114,7 @@ TEST(titles_are_words)
                               {"bytes_per_second", "Bytes per second"},
                               {"bytes_copied", "Bytes copied"},
                               {"bytes", "Bytes"},
+                              {"peak_rss_mb", "Peak RSS"},
                               {"cpus", "Cpus"},
                               {"mAP", "mAP"},
                               {"", ""}};
