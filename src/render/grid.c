@@ -21,7 +21,7 @@ void tare_doc_columns(tare_doc *doc, const tare_grid_column *columns, size_t cou
         grid->most_rows = MOST_ROWS_ON_A_PAGE;
 }
 
-static void add_cell(tare_doc *doc, tare_grid_cell fields)
+static void add_cell(tare_doc *doc, const tare_grid_cell *fields)
 {
     tare_grid *grid = &doc->grid;
     size_t length = doc->text.length;
@@ -30,7 +30,7 @@ static void add_cell(tare_doc *doc, tare_grid_cell fields)
     if (grid->cells_seen++ < grid->most_rows * grid->column_count || grid->most_rows == 0) {
         tare_grid_cell *cell = malloc(sizeof *cell + length + 1);
         if (cell) {
-            *cell = fields;
+            *cell = *fields;
             memcpy(cell->text, length ? doc->text.text : "", length + 1);
         }
         doc->out.failed |= tare_list_push(&grid->cells, cell, free) != TARE_OK;
@@ -41,14 +41,14 @@ static void add_cell(tare_doc *doc, tare_grid_cell fields)
 void tare_doc_cell(tare_doc *doc, tare_style style, const char *format, ...)
 {
     TARE_TAKE_FORMAT(doc, format);
-    add_cell(doc, (tare_grid_cell){style, NAN});
+    add_cell(doc, &(tare_grid_cell){style, NAN});
 }
 
 void tare_doc_number(tare_doc *doc, tare_style style, double value, const char *format, ...)
 {
     if (!isnan(value))
         TARE_TAKE_FORMAT(doc, format);
-    add_cell(doc, (tare_grid_cell){style, value});
+    add_cell(doc, &(tare_grid_cell){style, value});
 }
 
 /* A page converts to base units, so that rows in different units sort correctly. */
@@ -62,12 +62,12 @@ void tare_doc_quantity(tare_doc *doc, tare_style style, double value, const char
 
 void tare_doc_range(tare_doc *doc, tare_style style, double value, double lower, double upper)
 {
-    add_cell(doc, (tare_grid_cell){style, value, lower, upper});
+    add_cell(doc, &(tare_grid_cell){style, value, lower, upper});
 }
 
 void tare_doc_sparkline(tare_doc *doc, const double *values, size_t count)
 {
-    add_cell(doc, (tare_grid_cell){TARE_ACCENT, NAN, .values = values, .count = count});
+    add_cell(doc, &(tare_grid_cell){TARE_ACCENT, NAN, .values = values, .count = count});
 }
 
 static bool is_shown(const tare_doc *doc, size_t index)
