@@ -36,7 +36,8 @@ static double y_at(tare_line line, size_t index)
 
 static void fit_scales(tare_chart *chart)
 {
-    for (const tare_mark *mark = chart->marks; mark < chart->marks + chart->count; mark++) {
+    for (size_t at = 0; at < chart->count; at++) {
+        const tare_mark *mark = &chart->marks[at];
         bool is_dot = !mark->in_legend && (mark->shape == TARE_DOT || mark->shape == TARE_RING);
         tare_line line = is_dot ? (tare_line){&mark->x, &mark->y, 1} : mark->line;
         for (size_t i = 0; i < line.count; i++) {
@@ -200,7 +201,8 @@ static void draw_mark(tare_buffer *out, const tare_chart *chart, const tare_mark
 static void draw_legend(tare_buffer *out, const tare_chart *chart)
 {
     tare_buffer_add(out, "<ul class=\"legend\">");
-    for (const tare_mark *mark = chart->marks; mark < chart->marks + chart->count; mark++) {
+    for (size_t at = 0; at < chart->count; at++) {
+        const tare_mark *mark = &chart->marks[at];
         if (!mark->in_legend)
             continue;
         tare_buffer_printf(
@@ -230,7 +232,8 @@ void tare_svg_chart(tare_buffer *out, tare_chart *chart)
     draw_axes(out, chart);
     /* Labels come last, so that they can avoid every dot. */
     for (int labels = 0; labels < 2; labels++) {
-        for (const tare_mark *mark = chart->marks; mark < chart->marks + chart->count; mark++) {
+        for (size_t at = 0; at < chart->count; at++) {
+            const tare_mark *mark = &chart->marks[at];
             if (!mark->in_legend && !isnan(mark->x + mark->y) &&
                 (mark->shape == TARE_LABEL) == labels)
                 draw_mark(out, chart, mark, &taken);
