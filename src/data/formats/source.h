@@ -42,7 +42,8 @@ bool tare_begins_json(const char *text);
 
 /* Sets the message to `problem` and the names of the formats. Returns `status`. */
 tare_status tare_fail_on_format(tare_status status, const char *problem);
-#define TARE_UNKNOWN_FORMAT "not a format that tare reads. Those are:"
+#define TARE_UNKNOWN_FORMAT \
+    "not a format that tare reads, nor a table of numbers under a header. The formats are:"
 #define TARE_TRUNCATED \
     "The file is truncated. Its complete rows were read, but later benchmarks are missing."
 
