@@ -2,7 +2,7 @@
 #ifndef TARE_RENDER_RATIO_H
 #define TARE_RENDER_RATIO_H
 
-#include "core/stats/judge.h"
+#include "core/stats/verdict.h"
 
 typedef struct tare_phrase {
     char text[160];

@@ -104,7 +104,7 @@ static tare_gate gate_for(scenario truth, size_t pairs)
 {
     tare_comparison finding = judge_pairs(truth, pairs);
 
-    tare_comparison_apply_gate(&finding, 0.02);
+    tare_apply_policy(&finding, &(tare_policy){.gate = true, .threshold = 0.02}, pairs);
     return finding.gate;
 }
 

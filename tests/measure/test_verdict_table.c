@@ -1,6 +1,6 @@
 /* The same evidence under each set of rules: those of functions and commands, of suites, and of
  * saved Runs. docs/measure/method.md explains where they differ. */
-#include "measure/suite/metric_comparison.h"
+#include "measure/runner/metric_comparison.h"
 #include "scripted.h"
 
 enum {
@@ -51,8 +51,8 @@ static tare_comparison as_functions(const row *each)
 
 static tare_comparison as_suites(const row *each)
 {
-    tare_thresholds rules = {
-        .threshold = each->threshold, .margin = 2 * each->threshold, .family_size = 1};
+    tare_policy rules = {TARE_POLICY_BEYOND_THRESHOLD, .threshold = each->threshold,
+                         .margin = 2 * each->threshold, .family_size = 1};
     tare_metric_comparison *time;
 
     assert_ok(tare_metric_comparison_new(&time, &rules, TARE_DIRECTION_LOWER));

@@ -7,7 +7,7 @@
 #include "core/base/error.h"
 #include "core/base/number.h"
 #include "core/stats/distribution.h"
-#include "core/stats/judge.h"
+#include "core/stats/verdict.h"
 
 /* So that 1.0 to 0.95 is a loss of 5%, and not a hair more. */
 static const double rounding = 1e-9;
@@ -121,41 +121,22 @@ static double test(tare_case *each, double confidence)
     return fmax(loss_at(each, low), loss_at(each, high));
 }
 
-static tare_severity severity_of(const tare_case *each)
-{
-    double loss = tare_case_loss(each);
-
-    /* Half the throughput is as bad as twice the time. */
-    return tare_severity_of(each->direction == TARE_DIRECTION_LOWER ? loss
-                                                                    : loss / fmax(0, 1 - loss));
-}
-
-static void give_verdict(tare_case *each, bool is_certain, double worst_loss)
+static void give_verdict(tare_case *each, bool is_real, double worst_loss, bool strict)
 {
     tare_comparison *result = &each->result;
-    double loss = tare_case_loss(each);
-    bool is_tolerated = fabs(result->value - result->baseline_value) <= each->limit.tolerance;
+    double amount = tare_case_loss(each), threshold = result->threshold + rounding;
+    bool is_close = amount <= threshold; /* an uncertain gain too, once a loss is ruled out */
+    tare_loss loss = {amount, threshold, is_real,
+                      is_close && worst_loss <= result->margin + rounding, is_close};
+    /* Half the throughput is as bad as twice the time. */
+    double extra_cost =
+        each->direction == TARE_DIRECTION_LOWER ? amount : amount / fmax(0, 1 - amount);
 
-    result->reason = NULL;
-    if (is_tolerated) {
-        result->verdict = TARE_VERDICT_SAME;
-    } else if (fabs(loss) > result->threshold + rounding) {
-        result->verdict = !is_certain ? TARE_VERDICT_INCONCLUSIVE
-                          : loss > 0  ? TARE_VERDICT_WORSE
-                                      : TARE_VERDICT_BETTER;
-        /* A gain that is not significant passes once the interval excludes a loss. */
-        if (!is_certain && loss < 0 && worst_loss <= result->margin)
-            result->verdict = TARE_VERDICT_SAME;
-        if (!is_certain && loss > 0 && result->p_value < 1 - result->confidence)
-            result->reason = "not significant after Holm correction; use --rerun";
-    } else {
-        result->verdict =
-            worst_loss <= result->margin + rounding ? TARE_VERDICT_SAME : TARE_VERDICT_INCONCLUSIVE;
-        if (is_certain && loss > fmax(result->threshold / 2, rounding) && !isnan(result->p_value))
-            result->reason = "a real loss, but within the threshold";
-    }
-    result->severity =
-        result->verdict == TARE_VERDICT_WORSE ? severity_of(each) : TARE_SEVERITY_NONE;
+    if (fabs(result->value - result->baseline_value) <= each->limit.tolerance)
+        loss = (tare_loss){.is_bounded = true, .is_close = true};
+    tare_judge_loss(result, loss, extra_cost, strict);
+    if (!loss.is_close && !is_real && result->p_value < 1 - result->confidence)
+        result->reason = "not significant after Holm correction; use --rerun";
 }
 
 static void enforce_bounds(tare_case *each)
@@ -173,13 +154,6 @@ static void enforce_bounds(tare_case *each)
     result->gate = TARE_GATE_FAILED;
     if (result->severity < TARE_SEVERITY_MAJOR)
         result->severity = TARE_SEVERITY_MAJOR;
-}
-
-static tare_gate gate_of(tare_verdict verdict, bool strict)
-{
-    if (verdict == TARE_VERDICT_WORSE)
-        return TARE_GATE_FAILED;
-    return verdict == TARE_VERDICT_INCONCLUSIVE && strict ? TARE_GATE_UNDECIDED : TARE_GATE_PASSED;
 }
 
 tare_status tare_decide(const tare_list *cases, const tare_check_options *options)
@@ -208,8 +182,7 @@ tare_status tare_decide(const tare_list *cases, const tare_check_options *option
         if (each->comparable) {
             bool is_tested = !isnan(each->result.p_value);
             give_verdict(each, !is_tested || p_values[next++] < 1 - options->confidence,
-                         worst_losses[i]);
-            each->result.gate = gate_of(each->result.verdict, options->strict);
+                         worst_losses[i], options->strict);
         }
         enforce_bounds(each);
     }

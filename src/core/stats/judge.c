@@ -42,6 +42,12 @@ tare_status tare_judge_new(tare_judge **out, const tare_judge_options *options)
     return TARE_OK;
 }
 
+tare_status tare_judge_for(tare_judge **out, const tare_policy *policy)
+{
+    return tare_judge_new(out, &(tare_judge_options){sizeof(tare_judge_options), policy->confidence,
+                                                     policy->margin, policy->family_size});
+}
+
 void tare_judge_free(tare_judge *judge)
 {
     if (judge)
@@ -100,43 +106,6 @@ static void estimate_mean_ratio(tare_judge *judge)
     finding->mean_upper = finding->mean_ratio * factor;
 }
 
-double tare_comparison_floor(const tare_comparison *comparison)
-{
-    return fmin(comparison->margin, TARE_DEFAULT_MARGIN) / 5;
-}
-
-static bool within(double ratio, double margin)
-{
-    return ratio < 1 + margin && ratio > 1 / (1 + margin);
-}
-
-/* The mean is what users pay. So it overrides the typical pair when it differs significantly, and
- * blocks `better` and `same` when it merely points the other way. */
-static void decide(tare_comparison *finding)
-{
-    double least = 1 + tare_comparison_floor(finding);
-    bool typically_worse = finding->lower > least, typically_better = finding->upper < 1 / least;
-    bool mean_worse = finding->mean_lower > least, mean_better = finding->mean_upper < 1 / least;
-
-    finding->verdict = TARE_VERDICT_INCONCLUSIVE;
-    finding->basis = TARE_BASIS_TYPICAL;
-    if (finding->pairs < TARE_FEWEST_PAIRS || isnan(finding->lower))
-        return;
-
-    if ((mean_worse && !typically_worse) || (mean_better && !typically_better)) {
-        finding->verdict = mean_worse ? TARE_VERDICT_WORSE : TARE_VERDICT_BETTER;
-        finding->basis = TARE_BASIS_MEAN;
-    } else if (typically_worse) {
-        finding->verdict = TARE_VERDICT_WORSE;
-    } else if (typically_better && finding->mean_ratio < 1) {
-        finding->verdict = TARE_VERDICT_BETTER;
-    } else if (finding->pairs >= TARE_FEWEST_PAIRS_FOR_SAME &&
-               within(finding->lower, finding->margin) && within(finding->upper, finding->margin) &&
-               within(finding->mean_ratio, finding->margin)) {
-        finding->verdict = TARE_VERDICT_SAME;
-    }
-}
-
 const tare_comparison *tare_judge_finding(tare_judge *judge)
 {
     if (!judge)
@@ -153,37 +122,6 @@ const tare_comparison *tare_judge_finding(tare_judge *judge)
     finding->upper = exp(typical.upper);
     finding->p_value = tare_sequence_p_value(&judge->log_ratios, 0);
     estimate_mean_ratio(judge);
-    decide(finding);
+    tare_find_verdict(finding);
     return finding;
-}
-
-tare_evidence tare_comparison_evidence(const tare_comparison *comparison)
-{
-    if (comparison->basis == TARE_BASIS_MEAN)
-        return (tare_evidence){comparison->mean_ratio, comparison->mean_lower,
-                               comparison->mean_upper};
-    return (tare_evidence){comparison->ratio, comparison->lower, comparison->upper};
-}
-
-void tare_comparison_apply_gate(tare_comparison *comparison, double threshold)
-{
-    tare_evidence evidence = tare_comparison_evidence(comparison);
-    double limit = 1 + threshold;
-
-    comparison->threshold = threshold;
-    if (comparison->verdict == TARE_VERDICT_WORSE &&
-        (comparison->lower > limit || comparison->mean_lower > limit))
-        comparison->gate = TARE_GATE_FAILED;
-    else if (comparison->verdict != TARE_VERDICT_INCONCLUSIVE && evidence.upper <= limit &&
-             comparison->mean_ratio <= limit)
-        comparison->gate = TARE_GATE_PASSED;
-    else
-        comparison->gate = TARE_GATE_UNDECIDED;
-}
-
-tare_severity tare_severity_of(double extra_cost)
-{
-    return extra_cost >= 0.5    ? TARE_SEVERITY_CRITICAL
-           : extra_cost >= 0.15 ? TARE_SEVERITY_MAJOR
-                                : TARE_SEVERITY_MINOR;
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/base/options.h"
-#include "core/stats/judge.h"
+#include "core/stats/verdict.h"
 #include "measure/git/bisection.h"
 #include "measure/git/commit_comparison.h"
 #include "measure/git/repository.h"

@@ -6,7 +6,7 @@
 #include "core/base/buffer.h"
 #include "core/base/options.h"
 #include "core/model/map.h"
-#include "core/stats/judge.h"
+#include "core/stats/verdict.h"
 #include "measure/suite/benchmark_list.h"
 
 static double size_of(const tare_comparison *finding)

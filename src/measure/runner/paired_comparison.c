@@ -18,14 +18,18 @@ tare_status tare_paired_open(tare_paired_comparison *paired, const tare_subject 
     const tare_measure_options *options = &baseline->session->options;
     bool has_cpu_clock = baseline->ops->cpu_decides != NULL;
     double default_margin = fmax(TARE_DEFAULT_MARGIN, options->gate ? options->fail_above : 0);
-    tare_judge_options rules = {.size = sizeof rules,
-                                .confidence = options->confidence,
-                                .margin = options->margin > 0 ? options->margin : default_margin,
-                                .family_size = candidate_count * (has_cpu_clock ? 2 : 1)};
+    tare_policy policy = {.name = TARE_POLICY_ANY_CHANGE,
+                          .gate = options->gate,
+                          .threshold = options->fail_above,
+                          .margin = options->margin > 0 ? options->margin : default_margin,
+                          .confidence = options->confidence,
+                          .precision = options->precision,
+                          .family_size = candidate_count * (has_cpu_clock ? 2 : 1)};
 
-    *paired = (tare_paired_comparison){.baseline = baseline, .candidate = candidate};
-    TARE_TRY(tare_judge_new(&paired->time_judge, &rules));
-    return has_cpu_clock ? tare_judge_new(&paired->cpu_judge, &rules) : TARE_OK;
+    *paired =
+        (tare_paired_comparison){.baseline = baseline, .candidate = candidate, .policy = policy};
+    TARE_TRY(tare_judge_for(&paired->time_judge, &policy));
+    return has_cpu_clock ? tare_judge_for(&paired->cpu_judge, &policy) : TARE_OK;
 }
 
 void tare_paired_close(tare_paired_comparison *paired)
@@ -47,18 +51,9 @@ tare_status tare_paired_add(tare_paired_comparison *paired, tare_timing baseline
     return tare_judge_add(paired->time_judge, baseline.time_s, candidate.time_s);
 }
 
-/* An interval is useful once it is narrow beside the difference that it reports. The mean's
- * narrows too slowly to ask as much of it. */
-static bool is_precise(const tare_comparison *finding, double precision)
+static bool is_useful(const tare_comparison *finding)
 {
-    tare_evidence evidence = tare_comparison_evidence(finding);
-    double half_width = log(evidence.upper / evidence.lower) / 2;
-    double share = finding->basis == TARE_BASIS_MEAN ? 0.5 : 0.25;
-
-    if (precision > 0)
-        return half_width <= precision;
-    return finding->verdict == TARE_VERDICT_SAME ||
-           half_width <= fmax(tare_comparison_floor(finding), share * fabs(log(evidence.ratio)));
+    return tare_is_precise(finding, &(tare_policy){TARE_POLICY_ANY_CHANGE});
 }
 
 /* Waiting for a busy CPU adds far more noise to wall time than to CPU time. So CPU time may decide
@@ -71,7 +66,7 @@ static bool cpu_stands_in(const tare_paired_comparison *paired, const tare_compa
                      (cpu->verdict == TARE_VERDICT_BETTER && wall->mean_ratio < 1);
     bool wall_needs_help = wall->verdict == TARE_VERDICT_INCONCLUSIVE ||
                            (wall->verdict == cpu->verdict && wall->basis == TARE_BASIS_TYPICAL &&
-                            !is_precise(wall, 0) && is_precise(cpu, 0));
+                            !is_useful(wall) && is_useful(cpu));
 
     return cpu_found && cpu->basis == TARE_BASIS_TYPICAL && wall_needs_help &&
            wall->lower <= cpu->upper && cpu->lower <= wall->upper &&
@@ -89,7 +84,6 @@ static bool may_pass(const tare_paired_comparison *paired, const tare_comparison
 
 tare_comparison tare_paired_headline(tare_paired_comparison *paired)
 {
-    const tare_measure_options *options = &paired->baseline->session->options;
     const tare_comparison *wall = tare_judge_finding(paired->time_judge);
     const tare_comparison *cpu = tare_judge_finding(paired->cpu_judge);
     tare_comparison headline = *wall;
@@ -98,9 +92,8 @@ tare_comparison tare_paired_headline(tare_paired_comparison *paired)
         headline = *cpu;
         headline.basis = TARE_BASIS_CPU_TIME;
     }
-    if (options->gate)
-        tare_comparison_apply_gate(&headline, options->fail_above);
-    if (headline.gate == TARE_GATE_PASSED && !may_pass(paired, wall, options->fail_above))
+    tare_apply_policy(&headline, &paired->policy, headline.pairs);
+    if (headline.gate == TARE_GATE_PASSED && !may_pass(paired, wall, paired->policy.threshold))
         headline.gate = TARE_GATE_UNDECIDED;
     return headline;
 }
@@ -128,7 +121,7 @@ bool tare_paired_is_settled(tare_paired_comparison *paired, double spent_s)
     return finding.verdict != TARE_VERDICT_INCONCLUSIVE && finding.gate != TARE_GATE_UNDECIDED &&
            finding.pairs >= options->min_samples &&
            finding.pairs >= pairs_wanted(&finding, spent_s) &&
-           is_precise(&finding, options->precision);
+           tare_is_precise(&finding, &paired->policy);
 }
 
 static tare_status record(const tare_paired_comparison *paired, tare_comparison finding,
@@ -151,8 +144,7 @@ tare_status tare_paired_record(tare_paired_comparison *paired)
     if ((headline.verdict == TARE_VERDICT_WORSE || headline.verdict == TARE_VERDICT_BETTER) &&
         headline.basis != TARE_BASIS_MEAN)
         paired->candidate->difference = fabs(headline.ratio - 1);
-    double precision = paired->baseline->session->options.precision;
-    if (precision > 0 && !is_precise(&headline, precision))
+    if (paired->policy.precision > 0 && !tare_is_precise(&headline, &paired->policy))
         TARE_TRY(tare_subject_warn_imprecise(paired->candidate));
     TARE_TRY(record(paired, headline, "time"));
     if (!paired->cpu_judge)

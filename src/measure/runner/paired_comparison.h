@@ -2,11 +2,13 @@
 #ifndef TARE_MEASURE_RUNNER_PAIRED_COMPARISON_H
 #define TARE_MEASURE_RUNNER_PAIRED_COMPARISON_H
 
+#include "core/stats/verdict.h"
 #include "measure/runner/subject.h"
 
 typedef struct tare_paired_comparison {
     const tare_subject *baseline;
     tare_subject *candidate;
+    tare_policy policy;
     tare_judge *time_judge;
     tare_judge *cpu_judge; /* NULL for subjects with one clock */
     bool settled;

@@ -4,7 +4,7 @@
 
 #include "core/base/error.h"
 #include "core/base/random.h"
-#include "core/stats/judge.h"
+#include "core/stats/verdict.h"
 #include "measure/runner/paired_comparison.h"
 
 /* Slow subjects get enough rounds for a verdict, and enough for "same" if those fit a minute. */

@@ -50,15 +50,15 @@ static bool is_contested(const tare_benchmark_comparison *benchmark, const char 
 }
 
 static tare_status add_score(tare_benchmark_comparison *benchmark, const char *name,
-                             const tare_thresholds *thresholds, tare_direction direction)
+                             const tare_policy *policy, tare_direction direction)
 {
     tare_metric_comparison *compared;
 
-    TARE_TRY(tare_metric_comparison_new(&compared, thresholds, direction));
+    TARE_TRY(tare_metric_comparison_new(&compared, policy, direction));
     return tare_table_put(&benchmark->metrics, name, compared, tare_metric_comparison_free);
 }
 
-static tare_status open_scores(tare_benchmark_comparison *benchmark, tare_thresholds thresholds)
+static tare_status open_scores(tare_benchmark_comparison *benchmark, tare_policy policy)
 {
     const tare_run *result = benchmark->latest.results[TARE_CANDIDATE];
     const tare_metric_def *def;
@@ -66,11 +66,11 @@ static tare_status open_scores(tare_benchmark_comparison *benchmark, tare_thresh
 
     for (size_t i = 0; (def = tare_run_metric_def_at(result, i)); i++)
         count += is_contested(benchmark, def->name);
-    thresholds.family_size *= count;
-    TARE_TRY(add_score(benchmark, "time", &thresholds, TARE_DIRECTION_LOWER));
+    policy.family_size *= count;
+    TARE_TRY(add_score(benchmark, "time", &policy, TARE_DIRECTION_LOWER));
     for (size_t i = 0; (def = tare_run_metric_def_at(result, i)); i++) {
         if (is_contested(benchmark, def->name))
-            TARE_TRY(add_score(benchmark, def->name, &thresholds, def->direction));
+            TARE_TRY(add_score(benchmark, def->name, &policy, def->direction));
     }
     return TARE_OK;
 }
@@ -91,7 +91,7 @@ static tare_status add_values(const tare_benchmark_comparison *benchmark, const 
 }
 
 tare_status tare_benchmark_add_block(tare_benchmark_comparison *benchmark, tare_paired_block *block,
-                                     const tare_thresholds *thresholds)
+                                     const tare_policy *policy)
 {
     tare_block_clear(&benchmark->latest);
     benchmark->latest = *block;
@@ -101,7 +101,7 @@ tare_status tare_benchmark_add_block(tare_benchmark_comparison *benchmark, tare_
         return TARE_OK;
 
     if (benchmark->metrics.count == 0)
-        TARE_TRY(open_scores(benchmark, *thresholds));
+        TARE_TRY(open_scores(benchmark, *policy));
     for (size_t i = 0; i < benchmark->metrics.count; i++) {
         tare_metric_comparison *compared = benchmark->metrics.entries[i].item;
         bool settled;

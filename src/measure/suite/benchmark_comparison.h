@@ -2,7 +2,7 @@
 #ifndef TARE_MEASURE_SUITE_BENCHMARK_COMPARISON_H
 #define TARE_MEASURE_SUITE_BENCHMARK_COMPARISON_H
 
-#include "measure/suite/metric_comparison.h"
+#include "measure/runner/metric_comparison.h"
 #include "measure/suite/paired_block.h"
 
 typedef struct tare_benchmark_comparison {
@@ -15,7 +15,7 @@ typedef struct tare_benchmark_comparison {
 
 /* Takes the block. The benchmark's share of the confidence is divided among its metrics. */
 tare_status tare_benchmark_add_block(tare_benchmark_comparison *benchmark, tare_paired_block *block,
-                                     const tare_thresholds *thresholds);
+                                     const tare_policy *policy);
 
 /* Whether its latest block timed both sides in the same way. */
 bool tare_benchmark_is_comparable(const tare_benchmark_comparison *benchmark);

@@ -17,26 +17,27 @@ static const double least_time_s = 10, time_per_benchmark_s = 1.5;
 typedef struct suite_comparison {
     tare_session session;
     tare_worker workers[TARE_SIDES];
-    tare_thresholds thresholds;
+    tare_policy policy;
     tare_benchmark_comparison *benchmarks;
     size_t count, *order;
     tare_random random;
     bool has_shared_pages;
 } suite_comparison;
 
-static void choose_thresholds(suite_comparison *self)
+static void choose_policy(suite_comparison *self)
 {
     const tare_measure_options *options = &self->session.options;
     double threshold = options->gate ? options->fail_above : default_threshold;
 
-    self->thresholds = (tare_thresholds){
+    self->policy = (tare_policy){
+        .name = TARE_POLICY_BEYOND_THRESHOLD,
         .threshold = threshold,
         .margin = options->margin > 0 ? options->margin : fmax(2 * threshold, TARE_DEFAULT_MARGIN),
         .confidence = options->confidence,
         .precision = options->precision,
         .strict = self->workers[TARE_CANDIDATE].options.strict};
     for (size_t i = 0; i < self->count; i++)
-        self->thresholds.family_size += !self->benchmarks[i].settled;
+        self->policy.family_size += !self->benchmarks[i].settled;
 }
 
 static tare_status pair_benchmarks(suite_comparison *self)
@@ -58,7 +59,7 @@ static tare_status pair_benchmarks(suite_comparison *self)
             self->benchmarks[self->count++] = (tare_benchmark_comparison){
                 .path = path, .listed = {baseline, candidate}, .settled = !baseline || !candidate};
     }
-    choose_thresholds(self);
+    choose_policy(self);
     return TARE_OK;
 }
 
@@ -92,7 +93,7 @@ static tare_status block(suite_comparison *self, tare_benchmark_comparison *benc
     tare_status status =
         tare_block_run(&made, self->workers, benchmark->path, &self->random, budget);
     if (status == TARE_OK)
-        status = tare_benchmark_add_block(benchmark, &made, &self->thresholds);
+        status = tare_benchmark_add_block(benchmark, &made, &self->policy);
     tare_block_clear(&made);
     return status;
 }
@@ -115,8 +116,7 @@ static size_t choose_undecided(suite_comparison *self, size_t rounds)
 static tare_status play_rounds(suite_comparison *self)
 {
     tare_budget budget = {
-        LEAST_ROUNDS,
-        fmax(least_time_s, time_per_benchmark_s * (double)self->thresholds.family_size)};
+        LEAST_ROUNDS, fmax(least_time_s, time_per_benchmark_s * (double)self->policy.family_size)};
     double began_s = tare_session_elapsed_s(&self->session);
 
     for (size_t rounds = 0, undecided;
@@ -142,7 +142,7 @@ static tare_status record(suite_comparison *self)
     TARE_TRY(tare_run_set_kind(run, "suite_comparison"));
     TARE_TRY(tare_map_set(metadata, "baseline_suite", self->workers[TARE_BASELINE].suite.name));
     TARE_TRY(tare_map_set(metadata, "suite", self->workers[TARE_CANDIDATE].suite.name));
-    TARE_TRY(tare_map_set_number(metadata, "threshold", self->thresholds.threshold));
+    TARE_TRY(tare_map_set_number(metadata, "threshold", self->policy.threshold));
     for (size_t i = 0; i < self->count; i++)
         TARE_TRY(tare_benchmark_record(run, &self->benchmarks[i]));
     if (!self->has_shared_pages)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/stats/sample.h"
+#include "core/stats/verdict.h"
 
 static const double confidence = 0.95;
 /* Where a matrix lands in memory moves its time by about this much, the same in every round. */
@@ -104,8 +105,10 @@ static bool is_as_fast(const tare_scheme_totals *own, const tare_scheme_totals *
 {
     double noise = hypot(log(own->speedup.upper / own->speedup.estimate),
                          log(other->speedup.upper / other->speedup.estimate));
+    double gap = log(other->speedup.estimate / own->speedup.estimate);
 
-    return log(other->speedup.estimate / own->speedup.estimate) <= fmax(noise, least_difference);
+    return tare_verdict_on_loss((tare_loss){gap, least_difference, .is_real = gap > noise}) !=
+           TARE_VERDICT_WORSE;
 }
 
 bool tare_scheme_is_on_front(const tare_scheme_totals *totals, tare_scheme scheme)

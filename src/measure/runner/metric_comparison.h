@@ -1,19 +1,14 @@
-/* One metric of one benchmark over the blocks so far. Its verdicts mean what the gate's do. */
-#ifndef TARE_MEASURE_SUITE_METRIC_COMPARISON_H
-#define TARE_MEASURE_SUITE_METRIC_COMPARISON_H
+/* The pairs of one metric, which may be better when higher, and may reach zero. */
+#ifndef TARE_MEASURE_RUNNER_METRIC_COMPARISON_H
+#define TARE_MEASURE_RUNNER_METRIC_COMPARISON_H
 
 #include <tare/run.h>
 
 #include "core/base/array.h"
-
-typedef struct tare_thresholds {
-    double threshold, margin, confidence, precision;
-    bool strict;
-    size_t family_size;
-} tare_thresholds;
+#include "core/stats/verdict.h"
 
 typedef struct tare_metric_comparison {
-    tare_thresholds thresholds;
+    tare_policy policy;
     tare_direction direction;
     tare_judge *judge; /* of costs, so that higher is always worse */
     tare_doubles candidate_values;
@@ -23,8 +18,8 @@ typedef struct tare_metric_comparison {
     char reason[100];
 } tare_metric_comparison;
 
-tare_status tare_metric_comparison_new(tare_metric_comparison **out,
-                                       const tare_thresholds *thresholds, tare_direction direction);
+tare_status tare_metric_comparison_new(tare_metric_comparison **out, const tare_policy *policy,
+                                       tare_direction direction);
 void tare_metric_comparison_free(void *self);
 
 /* `log_ratio` is of the block's typical turn, or NaN for that of the two values. */
