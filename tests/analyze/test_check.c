@@ -1,8 +1,8 @@
 /* The gate's statistics. Its rules and views are tested through the command. */
 #include <stdio.h>
 
-#include "analyze/gate/estimate.h"
 #include "core/base/random.h"
+#include "core/model/metric_uncertainty.h"
 #include "core/stats/spread.h"
 #include "support.h"
 
@@ -241,9 +241,9 @@ TEST(samples_of_one_process_count_as_one)
 
     metric.samples = samples;
     metric.sample_count = 8;
-    assert_near(tare_estimate_of(&metric, 1).error.variance, 10.0 / 7 / 8, 1e-15);
+    assert_near(tare_uncertainty_of(&metric).error, sqrt(10.0 / 7 / 8), 1e-15);
     metric.blocks = blocks;
-    assert_near(tare_estimate_of(&metric, 2).error.variance, 4 * 5.0 / 3 / 4, 1e-15);
+    assert_near(tare_uncertainty_of(&metric).error, sqrt(5.0 / 3 / 4), 1e-15);
 }
 
 int main(void)

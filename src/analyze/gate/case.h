@@ -5,8 +5,16 @@
 
 #include <tare/check.h>
 
-#include "analyze/gate/estimate.h"
 #include "core/base/array.h"
+#include "core/stats/spread.h"
+#include "core/stats/uncertainty.h"
+
+/* A metric's value, with what its own Run says about how well it is known. */
+typedef struct tare_estimate {
+    double value;
+    tare_uncertainty noise;
+    double samples; /* how many the value is the mean of */
+} tare_estimate;
 
 /* Rare outliers seen in several benchmarks, and so expected in any. */
 typedef struct tare_spikes {

@@ -26,36 +26,38 @@ double tare_case_loss(const tare_case *each)
 }
 
 /* A single value is assumed to have the variance of one sample of the other side. */
-static tare_spread error_within_run(const tare_case *each, const tare_estimate *own,
-                                    const tare_estimate *other)
+static tare_uncertainty noise_within_run(const tare_case *each, const tare_estimate *own,
+                                         const tare_estimate *other)
 {
-    const tare_estimate *source = own->error.dof > 0 ? own : other;
-    tare_spread error = source->error;
+    const tare_estimate *source = own->noise.partial ? other : own;
+    double factor = source == own ? 1 : sqrt(other->samples);
 
-    error.variance *= source == own ? 1 : other->samples;
-    if (each->relative && error.dof > 0)
-        error.variance /= source->value * source->value;
-    return error;
+    return tare_uncertainty_times(source->noise, each->relative ? factor / source->value : factor);
+}
+
+/* Of a value whose variance is `share` of that between Runs. */
+static tare_uncertainty noise_between_runs(const tare_case *each, double share)
+{
+    return (tare_uncertainty){sqrt(share * each->between_runs.variance), each->between_runs.dof};
 }
 
 /* Noise between Runs includes the noise within them, unless this Run was unusually noisy. */
-static tare_spread error_of_difference(const tare_case *each)
+static tare_uncertainty noise_of_difference(const tare_case *each)
 {
-    tare_spread after = error_within_run(each, &each->after, &each->before);
-    tare_spread before = error_within_run(each, &each->before, &each->after);
-    tare_spread within = tare_spread_sum(before, after), between = each->between_runs;
-    double runs = (double)each->result.runs;
+    tare_uncertainty after = noise_within_run(each, &each->after, &each->before);
+    tare_uncertainty before = noise_within_run(each, &each->before, &each->after);
+    tare_uncertainty within = tare_uncertainty_apart(before, after);
+    double runs = (double)each->result.runs, of_two_runs = noise_between_runs(each, 2).error;
+    tare_uncertainty between = noise_between_runs(each, 1 + 1 / runs);
 
     if (each->result.basis == TARE_BASIS_SAMPLES) {
-        within.variance = fmax(within.variance, within.dof > 0 ? 2 * between.variance : 0);
+        within.error = fmax(within.error, of_two_runs);
         return within;
     }
-    between.variance *= 1 + 1 / runs;
     if (each->result.basis == TARE_BASIS_SUITE)
-        return within.variance > between.variance ? within : between;
-    if (each->after.error.dof > 0 && after.variance > 2 * each->between_runs.variance)
-        return tare_spread_sum(after,
-                               (tare_spread){each->between_runs.variance / runs, between.dof});
+        return within.error > between.error ? within : between;
+    if (!each->after.noise.partial && after.error > of_two_runs)
+        return tare_uncertainty_apart(after, noise_between_runs(each, 1 / runs));
     return between;
 }
 
@@ -97,23 +99,23 @@ static double evidence_of(const tare_case *each)
 static double test(tare_case *each, double confidence)
 {
     tare_comparison *result = &each->result;
-    tare_spread error = error_of_difference(each);
+    tare_uncertainty noise = noise_of_difference(each);
     double baseline = result->baseline_value, value = result->value;
     double evidence = evidence_of(each);
 
     result->ratio = baseline > 0 && value >= 0 ? value / baseline : value == baseline ? 1 : NAN;
     result->p_value = result->lower = result->upper = NAN;
-    if (error.dof == 0) {
+    if (noise.partial) {
         result->basis = TARE_BASIS_THRESHOLD;
         return tare_case_loss(each);
     }
 
-    double deviation = sqrt(error.variance), t = evidence == 0 ? 0 : evidence / deviation;
-    double half_width = deviation * tare_student_critical((1 - confidence) / 2, error.dof);
+    double t = evidence == 0 ? 0 : evidence / noise.error;
+    double half_width = noise.error * tare_student_critical((1 - confidence) / 2, noise.dof);
     double low = each->relative ? value * exp(-half_width) : value - half_width;
     double high = each->relative ? value * exp(half_width) : value + half_width;
     result->confidence = confidence;
-    result->p_value = chance_of(each, t, error.dof);
+    result->p_value = chance_of(each, t, noise.dof);
     if (baseline > 0 && !isnan(result->ratio)) {
         result->lower = fmax(0, low / baseline);
         result->upper = high / baseline;

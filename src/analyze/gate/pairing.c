@@ -9,6 +9,7 @@
 #include "core/model/builtins.h"
 #include "core/model/identity.h"
 #include "core/model/map.h"
+#include "core/model/metric_uncertainty.h"
 #include "core/model/rules.h"
 
 static tare_status identify(char **out, const tare_point *point, const tare_rules *rules)
@@ -143,6 +144,14 @@ static void attach_trend(tare_case *each, const tare_history *history, const tar
     each->trend = trend && trend->count > 0 && !isnan(each->trend_factor) ? trend : NULL;
 }
 
+/* `factor` converts the metric's unit. */
+static tare_estimate estimate_of(const tare_metric *metric, double factor)
+{
+    return (tare_estimate){metric->value * factor,
+                           tare_uncertainty_times(tare_uncertainty_of(metric), factor),
+                           fmax(1, fmax((double)metric->n, (double)metric->sample_count))};
+}
+
 static void pair_metric(tare_case *each, const tare_check_state *check, const tare_point *before,
                         const tare_metric *metric)
 {
@@ -152,8 +161,9 @@ static void pair_metric(tare_case *each, const tare_check_state *check, const ta
     const char *earlier_unit = tare_unit_in(check->baseline, metric->name);
     double factor = factor_from(earlier_unit, each);
 
-    each->after = tare_estimate_of(metric, 1);
-    each->before = earlier ? tare_estimate_of(earlier, factor) : (tare_estimate){.value = NAN};
+    each->after = estimate_of(metric, 1);
+    each->before =
+        earlier ? estimate_of(earlier, factor) : (tare_estimate){NAN, TARE_UNKNOWN_NOISE};
     each->result.value = metric->value;
     each->result.baseline_value = each->before.value;
     if (before && strcmp(tare_point_get_info(before)->name, each->result.name) != 0)
@@ -293,7 +303,7 @@ static tare_status remeasure(tare_list *remeasured, tare_case *each, const tare_
     if (!metric || outcome_of(point) != TARE_OUTCOME_OK || isnan(factor) ||
         (each->relative && metric->value <= 0))
         return TARE_OK;
-    each->after = tare_estimate_of(metric, factor);
+    each->after = estimate_of(metric, factor);
     each->result.first_value = each->result.value;
     each->result.value = each->after.value;
     return tare_list_push(remeasured, each, tare_keep);

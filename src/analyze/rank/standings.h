@@ -7,7 +7,7 @@
 #include "core/base/array.h"
 #include "core/base/buffer.h"
 #include "core/model/map.h"
-#include "core/model/uncertainty.h"
+#include "core/model/metric_uncertainty.h"
 
 /* A criterion, with what the Runs say about its metric. */
 typedef struct tare_rank_column {

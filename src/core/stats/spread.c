@@ -12,16 +12,6 @@ enum {
     FEWEST_FOR_TAILS = 500
 };
 
-tare_spread tare_spread_sum(tare_spread a, tare_spread b)
-{
-    double variance = a.variance + b.variance;
-    if (a.variance == 0 || b.variance == 0)
-        return a.variance == 0 && b.dof > 0 ? b : a;
-
-    double share = a.variance / variance;
-    return (tare_spread){variance, 1 / (share * share / a.dof + (1 - share) * (1 - share) / b.dof)};
-}
-
 /* The logarithm of a sample variance: how far its mean lies from the true one's, and its variance.
  * These are digamma(x) - log(x) and trigamma(x) for half the degrees of freedom, by their
  * asymptotic series. */

@@ -9,9 +9,6 @@ typedef struct tare_spread {
     double variance, dof;
 } tare_spread;
 
-/* The spread of the sum of two independent quantities (Satterthwaite). */
-tare_spread tare_spread_sum(tare_spread a, tare_spread b);
-
 /* Moves each variance toward the others', the more so the more alike they are, and adds the
  * degrees of freedom that this gains (Smyth 2004). One that plainly differs keeps its own. */
 void tare_shrink_spreads(tare_spread *spreads, size_t count);

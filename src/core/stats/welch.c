@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "core/base/error.h"
-#include "core/stats/distribution.h"
 #include "core/stats/sample.h"
+#include "core/stats/uncertainty.h"
 
 static double standardize(double difference, double variance)
 {
@@ -46,6 +46,11 @@ tare_status tare_paired_effect_size(double *out, const double *a, const double *
     return TARE_OK;
 }
 
+static tare_uncertainty noise_of_mean(const double *values, size_t count)
+{
+    return tare_uncertainty_of_mean(sqrt(tare_variance(values, count)), count);
+}
+
 tare_status tare_welch_test(tare_test_result *out, const double *a, size_t a_count, const double *b,
                             size_t b_count)
 {
@@ -55,16 +60,15 @@ tare_status tare_welch_test(tare_test_result *out, const double *a, size_t a_cou
     if (a_count < 2 || b_count < 2)
         return TARE_OK;
 
-    double a_error = tare_variance(a, a_count) / (double)a_count;
-    double b_error = tare_variance(b, b_count) / (double)b_count;
-    double a_share = a_error / (a_error + b_error), b_share = b_error / (a_error + b_error);
-    out->statistic = (tare_mean(a, a_count) - tare_mean(b, b_count)) / sqrt(a_error + b_error);
-    out->degrees_of_freedom =
-        1 / (a_share * a_share / (double)(a_count - 1) + b_share * b_share / (double)(b_count - 1));
+    tare_uncertainty noise =
+        tare_uncertainty_apart(noise_of_mean(a, a_count), noise_of_mean(b, b_count));
+    if (noise.partial) /* a variance overflowed */
+        return TARE_OK;
+    out->statistic = (tare_mean(a, a_count) - tare_mean(b, b_count)) / noise.error;
+    out->degrees_of_freedom = noise.error > 0 ? noise.dof : NAN;
     out->least_p_value = 0;
-    if (isinf(out->statistic))
-        out->p_value = 0;
-    else if (!isnan(out->statistic))
-        out->p_value = 2 * tare_student_tail(fabs(out->statistic), out->degrees_of_freedom);
+    if (!isnan(out->statistic))
+        out->p_value =
+            tare_chance_of_difference(tare_mean(a, a_count) - tare_mean(b, b_count), noise);
     return TARE_OK;
 }

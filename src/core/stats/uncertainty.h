@@ -1,8 +1,12 @@
 /* How well a value is known, and whether two values can be told apart. */
-#ifndef TARE_CORE_MODEL_UNCERTAINTY_H
-#define TARE_CORE_MODEL_UNCERTAINTY_H
+#ifndef TARE_CORE_STATS_UNCERTAINTY_H
+#define TARE_CORE_STATS_UNCERTAINTY_H
 
-#include <tare/point.h>
+#include <tare/base.h>
+
+enum {
+    TARE_AMPLE_DOF = 10000 /* beyond this, Student's t is practically normal */
+};
 
 /* A zeroed one belongs to an exact value. */
 typedef struct tare_uncertainty {
@@ -11,7 +15,9 @@ typedef struct tare_uncertainty {
     bool partial; /* some of the noise, or all of it, is unknown */
 } tare_uncertainty;
 
-tare_uncertainty tare_uncertainty_of(const tare_metric *metric);
+#define TARE_UNKNOWN_NOISE ((tare_uncertainty){.partial = true})
+
+tare_uncertainty tare_uncertainty_of_mean(double stddev, size_t count);
 tare_uncertainty tare_uncertainty_times(tare_uncertainty noise, double factor);
 
 /* Of the sum or difference of two independent values. */
