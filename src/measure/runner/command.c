@@ -9,7 +9,7 @@
 #include "core/model/point.h"
 #include "measure/runner/command_subject.h"
 #include "measure/runner/repeat.h"
-#include "measure/runner/rounds.h"
+#include "measure/runner/subject_comparison.h"
 
 static const double measure_time_s = 3, compare_time_s = 10;
 
@@ -186,7 +186,7 @@ static tare_status warm_and_sample(tare_command_subject *commands, size_t count)
     commands[0].shared->pins_rounds = !session->options.pin && all_use_one_cpu(commands, count);
     for (size_t i = 0; i < count; i++)
         subjects[i] = &commands[i].subject;
-    TARE_TRY(tare_run_rounds(subjects, count, compare_time_s));
+    TARE_TRY(tare_compare_subjects(subjects, count, compare_time_s));
     return warn_of_start_up(commands, count);
 }
 

@@ -6,7 +6,7 @@
 #include "core/model/point.h"
 #include "measure/runner/kernel.h"
 #include "measure/runner/repeat.h"
-#include "measure/runner/rounds.h"
+#include "measure/runner/subject_comparison.h"
 #include "platform/device/clock.h"
 
 static const double measure_time_s = 1, compare_time_s = 5;
@@ -65,7 +65,7 @@ static tare_status warm_and_sample(tare_function_subject *functions, size_t coun
         return tare_subject_note_failure(subjects[0], driver(functions, context));
     if (count == 1)
         return tare_repeat(subjects[0], measure_time_s);
-    TARE_TRY(tare_run_rounds(subjects, count, compare_time_s));
+    TARE_TRY(tare_compare_subjects(subjects, count, compare_time_s));
     return functions[0].calibration->timer ? TARE_OK : warn_of_placement(functions, count);
 }
 

@@ -1,14 +1,28 @@
-/* Comparing subjects in rounds. Each round samples them all in a fresh random order, so drift and
- * any penalty for going first fall on every side alike. */
+/* The scheduler of every comparison: of functions, commands, suites and quantization schemes. Each
+ * round takes the entries that are still open in a fresh random order, so drift and any penalty for
+ * going first fall on all alike. It ends when none is open, the budget is spent, or it is
+ * interrupted. */
 #ifndef TARE_MEASURE_RUNNER_ROUNDS_H
 #define TARE_MEASURE_RUNNER_ROUNDS_H
 
-#include "measure/runner/subject.h"
+#include "measure/runner/session.h"
 
-tare_status tare_check_subject_count(size_t count);
+/* Its user's own state follows this, in the same struct. */
+typedef struct tare_rounds {
+    tare_session *session;
+    size_t entries;
+    tare_budget budget; /* a round may change it */
+    /* Optional. Decided entries sit out, which leaves the time to the undecided ones. */
+    bool (*is_open)(const struct tare_rounds *rounds, size_t entry);
+    tare_status (*run)(struct tare_rounds *rounds, const size_t *order, size_t count);
 
-/* Compares each later subject with the first, and adds the comparisons to the Run unless a subject
- * fails. `default_time_s` is the budget when the user gave none; it grows for slow subjects. */
-tare_status tare_run_rounds(tare_subject *const *subjects, size_t count, double default_time_s);
+    size_t finished; /* rounds */
+    double began_s;
+} tare_rounds;
+
+tare_status tare_run_rounds(tare_rounds *rounds);
+
+/* Since the first round began. */
+double tare_rounds_spent_s(const tare_rounds *rounds);
 
 #endif

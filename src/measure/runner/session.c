@@ -47,25 +47,29 @@ static tare_status check_options(const tare_measure_options *options)
     return check_device_options(options);
 }
 
+void tare_session_begin(tare_session *session, const tare_measure_options *options)
+{
+    *session =
+        (tare_session){.options = *options,
+                       .clock = options->clock ? options->clock : &tare_host_clock,
+                       .random = {options->seed ? options->seed : tare_random_seed()},
+                       .progress = {.name = "", .warming_up = true, .time_s = NAN, .ratio = NAN},
+                       .expected_end_s = NAN};
+    tare_session_restart(session);
+}
+
 tare_status tare_session_open(tare_session *session, tare_run *run,
                               const tare_measure_options *options)
 {
-    *session =
-        (tare_session){.run = run,
-                       .options = TARE_MEASURE_OPTIONS_INIT,
-                       .progress = {.name = "", .warming_up = true, .time_s = NAN, .ratio = NAN},
-                       .expected_end_s = NAN};
-    TARE_TRY(tare_options_copy(&session->options, sizeof session->options, options));
-    TARE_TRY(check_options(&session->options));
+    tare_measure_options chosen = TARE_MEASURE_OPTIONS_INIT;
+    TARE_TRY(tare_options_copy(&chosen, sizeof chosen, options));
+    TARE_TRY(check_options(&chosen));
     TARE_TRY(tare_run_record_environment(run));
 
-    const char *pin = session->options.pin;
-    session->pinned = pin && strcmp(pin, "none") != 0;
-    if (session->pinned)
-        TARE_TRY(tare_cpus_pin(&session->unpinned_cpus, pin));
-    session->clock = session->options.clock ? session->options.clock : &tare_host_clock;
-    tare_session_restart(session);
-    return TARE_OK;
+    tare_session_begin(session, &chosen);
+    session->run = run;
+    session->pinned = chosen.pin && strcmp(chosen.pin, "none") != 0;
+    return session->pinned ? tare_cpus_pin(&session->unpinned_cpus, chosen.pin) : TARE_OK;
 }
 
 void tare_session_close(tare_session *session)

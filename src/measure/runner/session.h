@@ -5,6 +5,8 @@
 #include <sched.h>
 #include <tare/measure.h>
 
+#include "core/base/random.h"
+
 enum {
     TARE_MOST_SAMPLES = 10000000,
     TARE_MOST_SUBJECTS = 1000 /* in one comparison */
@@ -15,11 +17,15 @@ typedef struct tare_session {
     tare_measure_options options;
     const tare_clock *clock;
     int64_t begin_ns;
+    tare_random random;
     tare_progress progress; /* whoever is measuring keeps this current */
     double expected_end_s, reported_at_s;
     bool pinned;
     cpu_set_t unpinned_cpus;
 } tare_session;
+
+/* A session that only keeps the budget and reports progress. It needs no closing. */
+void tare_session_begin(tare_session *session, const tare_measure_options *options);
 
 /* Checks the options, records the environment and pins if asked. Close it only after success. */
 tare_status tare_session_open(tare_session *session, tare_run *run,

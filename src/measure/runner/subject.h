@@ -26,6 +26,7 @@ struct tare_subject {
     const tare_subject_ops *ops;
     tare_session *session;
     tare_point *point;
+    tare_timing latest; /* in a comparison, from its latest round */
     tare_doubles times_s;
     double total_s;
     size_t failed_samples; /* kept because the user said to ignore failures */

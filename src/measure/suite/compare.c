@@ -2,9 +2,9 @@
  * round has fresh workers, and gives each benchmark's judge only one value. */
 #include <stdlib.h>
 
-#include "core/base/seconds.h"
 #include "core/model/kind.h"
 #include "core/stats/judge.h"
+#include "measure/runner/rounds.h"
 #include "measure/suite/benchmark_comparison.h"
 
 /* A verdict takes 8 rounds for one benchmark, 12 for twenty and 18 for a thousand. */
@@ -15,12 +15,12 @@ static const double default_threshold = 0.01;
 static const double least_time_s = 10, time_per_benchmark_s = 1.5;
 
 typedef struct suite_comparison {
+    tare_rounds rounds;
     tare_session session;
     tare_worker workers[TARE_SIDES];
     tare_policy policy;
     tare_benchmark_comparison *benchmarks;
-    size_t count, *order;
-    tare_random random;
+    size_t count;
     bool has_shared_pages;
 } suite_comparison;
 
@@ -48,8 +48,7 @@ static tare_status pair_benchmarks(suite_comparison *self)
         return tare_worker_fail_empty(&self->workers[TARE_CANDIDATE]);
 
     self->benchmarks = calloc(old->count + now->count, sizeof *self->benchmarks);
-    self->order = calloc(old->count + now->count, sizeof *self->order);
-    if (!self->benchmarks || !self->order)
+    if (!self->benchmarks)
         return tare_fail_memory();
     for (size_t i = 0; i < now->count + old->count; i++) {
         const char *path = i < now->count ? now->entries[i].key : old->entries[i - now->count].key;
@@ -65,11 +64,11 @@ static tare_status pair_benchmarks(suite_comparison *self)
 
 static tare_status restart_workers(suite_comparison *self)
 {
-    size_t first = tare_random_next(&self->random) & 1;
+    size_t first = tare_random_next(&self->session.random) & 1;
 
     for (size_t i = 0; i < TARE_SIDES; i++)
         tare_worker_stop(&self->workers[first ^ i]);
-    first = tare_random_next(&self->random) & 1;
+    first = tare_random_next(&self->session.random) & 1;
     for (size_t i = 0; i < TARE_SIDES; i++) {
         tare_worker *worker = &self->workers[first ^ i];
         tare_message reply;
@@ -91,44 +90,41 @@ static tare_status block(suite_comparison *self, tare_benchmark_comparison *benc
         TARE_TRY(restart_workers(self));
 
     tare_status status =
-        tare_block_run(&made, self->workers, benchmark->path, &self->random, budget);
+        tare_block_run(&made, self->workers, benchmark->path, &self->session.random, budget);
     if (status == TARE_OK)
         status = tare_benchmark_add_block(benchmark, &made, &self->policy);
     tare_block_clear(&made);
     return status;
 }
 
-/* Decided benchmarks are skipped, which leaves the time to the undecided ones. */
-static size_t choose_undecided(suite_comparison *self, size_t rounds)
+static bool is_open(const tare_rounds *rounds, size_t entry)
 {
-    size_t count = 0;
+    const tare_benchmark_comparison *benchmark =
+        &((const suite_comparison *)rounds)->benchmarks[entry];
 
-    for (size_t i = 0; i < self->count; i++) {
-        const tare_benchmark_comparison *benchmark = &self->benchmarks[i];
-        if (!benchmark->settled ||
-            (rounds < self->session.options.min_samples && tare_benchmark_is_comparable(benchmark)))
-            self->order[count++] = i;
-    }
-    tare_random_shuffle(&self->random, self->order, count);
-    return count;
+    return !benchmark->settled || (rounds->finished < rounds->session->options.min_samples &&
+                                   tare_benchmark_is_comparable(benchmark));
 }
 
-static tare_status play_rounds(suite_comparison *self)
+static tare_status run_round(tare_rounds *rounds, const size_t *order, size_t count)
 {
-    tare_budget budget = {
-        LEAST_ROUNDS, fmax(least_time_s, time_per_benchmark_s * (double)self->policy.family_size)};
-    double began_s = tare_session_elapsed_s(&self->session);
+    suite_comparison *self = (suite_comparison *)rounds;
+    double began_s = tare_rounds_spent_s(rounds);
+    TARE_TRY(restart_workers(self));
 
-    for (size_t rounds = 0, undecided;
-         (undecided = choose_undecided(self, rounds)) > 0 &&
-         tare_session_within_budget(&self->session, budget, rounds, began_s);
-         rounds++) {
-        double restarted_s = tare_now_s();
-        TARE_TRY(restart_workers(self));
-        double overhead_s = (tare_now_s() - restarted_s) / (double)undecided;
-        for (size_t i = 0; i < undecided; i++)
-            TARE_TRY(block(self, &self->benchmarks[self->order[i]], overhead_s));
-    }
+    double overhead_s = (tare_rounds_spent_s(rounds) - began_s) / (double)count;
+    for (size_t i = 0; i < count; i++)
+        TARE_TRY(block(self, &self->benchmarks[order[i]], overhead_s));
+    return TARE_OK;
+}
+
+static tare_status run_all(suite_comparison *self)
+{
+    double time_s = fmax(least_time_s, time_per_benchmark_s * (double)self->policy.family_size);
+
+    self->rounds =
+        (tare_rounds){&self->session, self->count, {LEAST_ROUNDS, time_s}, is_open, run_round};
+    TARE_TRY(tare_run_rounds(&self->rounds));
     for (size_t i = 0; i < TARE_SIDES; i++)
         tare_worker_stop(&self->workers[i]);
     return TARE_OK;
@@ -162,7 +158,6 @@ tare_status tare_compare_suites(tare_run *run, const tare_suite *baseline,
     TARE_REQUIRE(candidate);
     TARE_TRY(tare_session_open(&self.session, run, sampling));
 
-    self.random.state = self.session.options.seed ? self.session.options.seed : tare_random_seed();
     tare_status status =
         tare_worker_open(&self.workers[TARE_BASELINE], &self.session, baseline, options);
     if (status == TARE_OK)
@@ -170,7 +165,7 @@ tare_status tare_compare_suites(tare_run *run, const tare_suite *baseline,
     if (status == TARE_OK)
         status = pair_benchmarks(&self);
     if (status == TARE_OK)
-        status = play_rounds(&self);
+        status = run_all(&self);
     if (self.count > 0 && (status == TARE_OK || status == TARE_ERR_INTERRUPTED)) {
         tare_status recorded = record(&self);
         status = recorded != TARE_OK ? recorded : status;
@@ -181,7 +176,6 @@ tare_status tare_compare_suites(tare_run *run, const tare_suite *baseline,
     for (size_t i = 0; i < TARE_SIDES; i++)
         tare_worker_close(&self.workers[i]);
     free(self.benchmarks);
-    free(self.order);
     tare_session_close(&self.session);
     return status;
 }

@@ -4,13 +4,12 @@
 
 #include "core/base/options.h"
 #include "core/base/random.h"
-#include "core/base/seconds.h"
 
 enum {
     MOST_BATCH = 1 << 16
 };
 
-static const double default_time_s = 2, report_period_s = 0.1;
+static const double default_time_s = 2;
 
 static tare_status accept_options(tare_quant_options *chosen, const tare_quant_options *given)
 {
@@ -32,11 +31,12 @@ static tare_status accept_options(tare_quant_options *chosen, const tare_quant_o
 
 tare_status tare_quant_bench_open(tare_quant_bench *out, const tare_quant_options *options)
 {
-    *out = (tare_quant_bench){.options = TARE_QUANT_OPTIONS_INIT,
-                              .progress = {.name = "", .time_s = NAN, .ratio = NAN},
-                              .began_s = tare_now_s(),
-                              .expected_end_s = NAN};
+    *out = (tare_quant_bench){.options = TARE_QUANT_OPTIONS_INIT};
     TARE_TRY(accept_options(&out->options, options));
+    tare_session_begin(&out->session,
+                       &(tare_measure_options){.progress = out->options.progress,
+                                               .progress_context = out->options.progress_context});
+    out->session.progress.warming_up = false;
     return tare_multiplier_open(
         &out->multiplier, &(tare_multiplier_options){sizeof(tare_multiplier_options),
                                                      out->options.threads, out->options.kernels});
@@ -47,25 +47,11 @@ void tare_quant_bench_close(tare_quant_bench *bench)
     tare_multiplier_close(bench->multiplier);
 }
 
-tare_status tare_quant_bench_continue(tare_quant_bench *bench)
-{
-    double now_s = tare_now_s(), left_s = bench->expected_end_s - (now_s - bench->began_s);
-    if (!bench->options.progress || now_s - bench->reported_s < report_period_s)
-        return TARE_OK;
-
-    bench->reported_s = now_s;
-    bench->progress.elapsed_s = now_s - bench->began_s;
-    bench->progress.remaining_s = left_s < 0 ? 0 : left_s;
-    if (bench->options.progress(bench->options.progress_context, &bench->progress))
-        return TARE_OK;
-    return tare_fail(TARE_ERR_INTERRUPTED, "interrupted");
-}
-
 tare_status tare_quant_bench_pack(tare_quantized **out, tare_quant_bench *bench, tare_scheme scheme,
                                   const float *weights, size_t rows, size_t columns)
 {
     *out = NULL;
-    TARE_TRY(tare_quant_bench_continue(bench));
+    TARE_TRY(tare_session_report(&bench->session));
     return tare_quantize(
         out, scheme, weights, rows, columns,
         &(tare_quantize_options){sizeof(tare_quantize_options), bench->options.group_size});

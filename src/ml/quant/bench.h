@@ -5,22 +5,18 @@
 #include <tare/quant_speed.h>
 
 #include "core/base/error.h"
+#include "measure/runner/session.h"
 #include "ml/quant/multiplier.h"
 
 typedef struct tare_quant_bench {
     tare_quant_options options; /* with their defaults */
     tare_multiplier *multiplier;
-    tare_progress progress;
-    double began_s, reported_s;
-    double expected_end_s; /* from the beginning; NaN if unknown */
+    tare_session session; /* for the progress */
 } tare_quant_bench;
 
 /* Close it also after a failure. */
 tare_status tare_quant_bench_open(tare_quant_bench *out, const tare_quant_options *options);
 void tare_quant_bench_close(tare_quant_bench *bench);
-
-/* Reports progress. TARE_ERR_INTERRUPTED if the callback says to stop. */
-tare_status tare_quant_bench_continue(tare_quant_bench *bench);
 
 tare_status tare_quant_bench_pack(tare_quantized **out, tare_quant_bench *bench, tare_scheme scheme,
                                   const float *weights, size_t rows, size_t columns);

@@ -2,9 +2,8 @@
 
 #include <stdlib.h>
 
-#include "core/base/random.h"
-#include "core/base/seconds.h"
 #include "core/stats/sample.h"
+#include "measure/runner/rounds.h"
 
 enum {
     MOST_WEIGHTS = 48 << 20,
@@ -16,20 +15,21 @@ enum {
 
 static const double turn_s = 0.5e-3;
 
-typedef struct runner {
+typedef struct timed_call {
     tare_quantized *matrix;
     bool only_reads;
     tare_doubles *times_s;
-} runner;
+} timed_call;
 
-typedef struct track {
+typedef struct scheme_rounds {
+    tare_rounds rounds;
     tare_quant_bench *bench;
     tare_quantized *matrices[TARE_SCHEME_COUNT];
     tare_doubles reads_s[TARE_SCHEME_COUNT]; /* of the first scheme of each width */
-    runner runners[2 * TARE_SCHEME_COUNT];
-    size_t runner_count;
+    timed_call timed_calls[2 * TARE_SCHEME_COUNT];
+    size_t timed_call_count;
     float *inputs, *outputs;
-} track;
+} scheme_rounds;
 
 size_t tare_timed_rows(size_t rows, size_t columns)
 {
@@ -38,12 +38,12 @@ size_t tare_timed_rows(size_t rows, size_t columns)
     return rows <= most ? rows : most / TARE_PANEL_ROWS * TARE_PANEL_ROWS;
 }
 
-static bool is_cold(const track *self)
+static bool is_cold(const scheme_rounds *self)
 {
     return self->bench->options.cache != TARE_CACHE_WARM;
 }
 
-static tare_status call(const track *self, const runner *each)
+static tare_status call(const scheme_rounds *self, const timed_call *each)
 {
     tare_multiplier *multiplier = self->bench->multiplier;
 
@@ -54,66 +54,58 @@ static tare_status call(const track *self, const runner *each)
     return TARE_OK;
 }
 
-static tare_status take_turn(const track *self, const runner *each)
+static tare_status take_turn(const scheme_rounds *self, const timed_call *each)
 {
     double times_s[MOST_CALLS];
     size_t calls = 0;
 
-    TARE_TRY(tare_quant_bench_continue(self->bench));
+    TARE_TRY(tare_session_report(&self->bench->session));
     if (!is_cold(self)) /* the others have displaced it */
         TARE_TRY(call(self, each));
-    for (double end_s = tare_now_s() + turn_s;
-         calls == 0 || (calls < MOST_CALLS && tare_now_s() < end_s);) {
+    for (double end_s = tare_rounds_spent_s(&self->rounds) + turn_s;
+         calls == 0 || (calls < MOST_CALLS && tare_rounds_spent_s(&self->rounds) < end_s);) {
         if (is_cold(self))
             tare_multiplier_evict(self->bench->multiplier, each->matrix);
-        double began_s = tare_now_s();
+        double began_s = tare_rounds_spent_s(&self->rounds);
         TARE_TRY(call(self, each));
-        times_s[calls++] = fmax(tare_now_s() - began_s, 1e-9);
+        times_s[calls++] = fmax(tare_rounds_spent_s(&self->rounds) - began_s, 1e-9);
     }
     return tare_doubles_push(each->times_s, tare_select_quantile(times_s, calls, 0.5));
 }
 
-static tare_status line_up(track *self, tare_interleaved_run *timing, const float *weights,
-                           size_t rows, size_t columns)
+static tare_status pack_all(scheme_rounds *self, tare_interleaved_run *timing, const float *weights,
+                            size_t rows, size_t columns)
 {
     size_t batch = self->bench->options.batch;
 
     for (int i = 0; i < TARE_SCHEME_COUNT; i++) {
         TARE_TRY(tare_quant_bench_pack(&self->matrices[i], self->bench, (tare_scheme)i, weights,
                                        rows, columns));
-        self->runners[self->runner_count++] =
-            (runner){self->matrices[i], false, &timing->times_s[i]};
+        self->timed_calls[self->timed_call_count++] =
+            (timed_call){self->matrices[i], false, &timing->times_s[i]};
         if (i == 0 || tare_schemes[i].bits != tare_schemes[i - 1].bits)
-            self->runners[self->runner_count++] =
-                (runner){self->matrices[i], true, &self->reads_s[i]};
+            self->timed_calls[self->timed_call_count++] =
+                (timed_call){self->matrices[i], true, &self->reads_s[i]};
     }
     TARE_TRY(tare_gaussian_floats(&self->inputs, batch * columns, INPUT_SEED));
     self->outputs = calloc(batch * rows, sizeof *self->outputs);
     if (!self->outputs)
         return tare_fail_memory();
     /* Touches the outputs and the scratch memory. */
-    return call(self, &self->runners[0]);
+    return call(self, &self->timed_calls[0]);
 }
 
-static tare_status run_rounds(const track *self, double seconds)
+static tare_status run_round(tare_rounds *rounds, const size_t *order, size_t count)
 {
-    size_t order[TARE_COUNT_OF(self->runners)];
-    tare_random random = {tare_random_seed()};
-    double end_s = tare_now_s() + seconds;
+    const scheme_rounds *self = (scheme_rounds *)rounds;
 
-    for (size_t i = 0; i < self->runner_count; i++)
-        order[i] = i;
-    for (size_t round = 0; round < FEWEST_ROUNDS || (round < MOST_ROUNDS && tare_now_s() < end_s);
-         round++) {
-        tare_random_shuffle(&random, order, self->runner_count);
-        for (size_t i = 0; i < self->runner_count; i++)
-            TARE_TRY(take_turn(self, &self->runners[order[i]]));
-    }
+    for (size_t i = 0; i < count; i++)
+        TARE_TRY(take_turn(self, &self->timed_calls[order[i]]));
     return TARE_OK;
 }
 
 /* Cold, the limit is the best rate of any size. Hot, each size is in a cache of its own speed. */
-static void conclude(tare_interleaved_run *timing, const track *self, double scale)
+static void conclude(tare_interleaved_run *timing, const scheme_rounds *self, double scale)
 {
     double rates[TARE_SCHEME_COUNT], best_rate = 0, rate = NAN;
 
@@ -137,11 +129,15 @@ tare_status tare_time_schemes(tare_interleaved_run *out, tare_quant_bench *bench
                               const float *weights, size_t rows, size_t columns, double seconds)
 {
     size_t timed_rows = tare_timed_rows(rows, columns);
-    track self = {.bench = bench};
+    scheme_rounds self = {.bench = bench};
+    tare_session session; /* each matrix has a budget of its own */
 
-    tare_status status = line_up(&self, out, weights, timed_rows, columns);
+    tare_status status = pack_all(&self, out, weights, timed_rows, columns);
+    tare_session_begin(&session, &(tare_measure_options){.max_samples = MOST_ROUNDS});
+    self.rounds =
+        (tare_rounds){&session, self.timed_call_count, {FEWEST_ROUNDS, seconds}, .run = run_round};
     if (status == TARE_OK)
-        status = run_rounds(&self, seconds);
+        status = tare_run_rounds(&self.rounds);
     if (status == TARE_OK)
         conclude(out, &self, (double)rows / (double)timed_rows);
     for (size_t i = 0; i < TARE_SCHEME_COUNT; i++) {

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "core/base/number.h"
-#include "core/base/seconds.h"
 
 enum {
     MOST_COLUMNS = 1 << 20,
@@ -52,9 +51,9 @@ tare_status tare_evaluation_add(tare_quant_evaluation *evaluation, const char *n
 static void expect_end(tare_quant_evaluation *evaluation)
 {
     tare_quant_bench *bench = &evaluation->bench;
-    double checking_s = tare_now_s() - bench->began_s - evaluation->timing_s;
+    double checking_s = tare_session_elapsed_s(&bench->session) - evaluation->timing_s;
 
-    bench->expected_end_s =
+    bench->session.expected_end_s =
         checking_s * evaluation->weights / evaluation->weights_done + evaluation->timing_s +
         (double)(evaluation->timings.count - evaluation->shapes_timed) * bench->options.max_time_s;
 }
@@ -65,8 +64,8 @@ tare_status tare_evaluation_measure(tare_quant_evaluation *evaluation, size_t in
     tare_layer *layer = evaluation->layers.items[index];
     tare_quant_bench *bench = &evaluation->bench;
 
-    bench->progress.name = layer->name ? layer->name : layer->shape;
-    bench->progress.samples = index;
+    bench->session.progress.name = layer->name ? layer->name : layer->shape;
+    bench->session.progress.samples = index;
     TARE_TRY(tare_measure_accuracy(&layer->accuracy, bench, weights, rows, layer->columns));
     for (size_t i = 0; i < TARE_SCHEME_COUNT; i++)
         layer->accuracy.bytes[i] =
@@ -76,10 +75,10 @@ tare_status tare_evaluation_measure(tare_quant_evaluation *evaluation, size_t in
     if (layer->timing->times_s[0].count > 0)
         return TARE_OK;
 
-    double began_s = tare_now_s();
+    double began_s = tare_session_elapsed_s(&bench->session);
     TARE_TRY(tare_time_schemes(layer->timing, bench, weights, layer->rows, layer->columns,
                                bench->options.max_time_s));
-    evaluation->timing_s += tare_now_s() - began_s;
+    evaluation->timing_s += tare_session_elapsed_s(&bench->session) - began_s;
     evaluation->shapes_timed++;
     return TARE_OK;
 }

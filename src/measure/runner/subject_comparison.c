@@ -1,0 +1,106 @@
+#include "measure/runner/subject_comparison.h"
+
+#include <stdlib.h>
+
+#include "core/base/error.h"
+#include "measure/runner/paired_comparison.h"
+#include "measure/runner/rounds.h"
+
+/* Slow subjects get enough rounds for a verdict, and enough for "same" if those fit a minute. */
+enum {
+    LEAST_ROUNDS = 2 * TARE_FEWEST_PAIRS,
+    ROUNDS_FOR_SAME = TARE_FEWEST_PAIRS_FOR_SAME + 10
+};
+static const double longest_stretch_s = 60;
+
+typedef struct subject_comparison {
+    tare_rounds rounds;
+    tare_subject *const *subjects;
+    tare_paired_comparison *paired; /* for each subject; the baseline's only says when to stop */
+    double default_time_s;
+    size_t next_look;
+} subject_comparison;
+
+tare_status tare_check_subject_count(size_t count)
+{
+    if (count >= 2 && count <= TARE_MOST_SUBJECTS)
+        return TARE_OK;
+    return tare_fail(TARE_ERR_ARGUMENT, "a comparison takes from 2 to %d things, not %zu",
+                     TARE_MOST_SUBJECTS, count);
+}
+
+static bool is_open(const tare_rounds *rounds, size_t entry)
+{
+    return !((const subject_comparison *)rounds)->paired[entry].settled;
+}
+
+static void settle(subject_comparison *self, size_t rounds_done)
+{
+    double spent_s = tare_rounds_spent_s(&self->rounds);
+    bool all = true;
+
+    for (size_t i = 1; i < self->rounds.entries; i++) {
+        tare_paired_comparison *paired = &self->paired[i];
+        paired->settled = paired->settled || tare_paired_is_settled(paired, spent_s);
+        if (all && !paired->settled)
+            self->rounds.session->progress.ratio = tare_paired_headline(paired).ratio;
+        all &= paired->settled;
+    }
+    self->paired[0].settled = all;
+    self->rounds.budget.time_s =
+        fmax(self->default_time_s,
+             fmin(ROUNDS_FOR_SAME * spent_s / (double)rounds_done, longest_stretch_s));
+    self->next_look = tare_next_look(rounds_done);
+}
+
+static tare_status run_round(tare_rounds *rounds, const size_t *order, size_t count)
+{
+    subject_comparison *self = (subject_comparison *)rounds;
+    tare_subject *baseline = self->subjects[0];
+
+    if (baseline->ops->begin_round)
+        baseline->ops->begin_round(baseline);
+    for (size_t i = 0; i < count; i++)
+        TARE_TRY(tare_subject_sample(&self->subjects[order[i]]->latest, self->subjects[order[i]]));
+    for (size_t i = 0; i < count; i++) {
+        if (order[i] > 0)
+            TARE_TRY(tare_paired_add(&self->paired[order[i]], baseline->latest,
+                                     self->subjects[order[i]]->latest));
+    }
+    if (rounds->finished + 1 >= self->next_look)
+        settle(self, rounds->finished + 1);
+    return TARE_OK;
+}
+
+static tare_status record(subject_comparison *self)
+{
+    for (size_t i = 1; i < self->rounds.entries; i++)
+        TARE_TRY(tare_paired_record(&self->paired[i]));
+    return TARE_OK;
+}
+
+tare_status tare_compare_subjects(tare_subject *const *subjects, size_t count,
+                                  double default_time_s)
+{
+    subject_comparison self = {
+        .rounds = {subjects[0]->session, count, {LEAST_ROUNDS, default_time_s}, is_open, run_round},
+        .subjects = subjects,
+        .paired = calloc(count, sizeof *self.paired),
+        .default_time_s = default_time_s};
+    if (!self.paired)
+        return tare_fail_memory();
+
+    tare_status status = TARE_OK;
+    for (size_t i = 1; status == TARE_OK && i < count; i++)
+        status = tare_paired_open(&self.paired[i], subjects[0], subjects[i], count - 1);
+    if (status == TARE_OK)
+        status = tare_run_rounds(&self.rounds);
+    if (status == TARE_OK || status == TARE_ERR_INTERRUPTED) {
+        tare_status recorded = record(&self);
+        status = recorded != TARE_OK ? recorded : status;
+    }
+    for (size_t i = 1; i < count; i++)
+        tare_paired_close(&self.paired[i]);
+    free(self.paired);
+    return status;
+}
