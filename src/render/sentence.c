@@ -167,6 +167,8 @@ static void add_doubt(tare_buffer *out, const tare_comparison *comparison)
     } else {
         add_claim(out, comparison, typical);
         add_support(out, comparison, typical, false);
+        if (comparison->gate == TARE_GATE_PASSED)
+            return;
         add_reason_for_doubt(out, comparison);
     }
     tare_buffer_add(out, " Allow more time.");
@@ -183,15 +185,16 @@ void tare_add_verdict(tare_buffer *out, const tare_comparison *comparison)
         tare_buffer_add(out, ".");
     } else if (comparison->verdict == TARE_VERDICT_SAME) {
         add_sameness(out, comparison);
-        add_blind_spot(out, comparison);
     } else if (comparison->verdict == TARE_VERDICT_INCONCLUSIVE) {
         add_doubt(out, comparison);
     } else {
         add_difference(out, comparison);
-        if (comparison->verdict == TARE_VERDICT_BETTER &&
-            comparison->pairs < TARE_FEWEST_PAIRS_FOR_SAME)
-            add_blind_spot(out, comparison);
     }
+    if (is_time(comparison) &&
+        (comparison->verdict == TARE_VERDICT_SAME || comparison->gate == TARE_GATE_PASSED ||
+         (comparison->verdict == TARE_VERDICT_BETTER &&
+          comparison->pairs < TARE_FEWEST_PAIRS_FOR_SAME)))
+        add_blind_spot(out, comparison);
 }
 
 void tare_add_side_note(tare_buffer *out, const tare_comparison *comparison)

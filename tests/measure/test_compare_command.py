@@ -25,6 +25,11 @@ def test_the_gate_fails_a_slowdown_and_passes_a_speed_up(cli):
     assert "gate passed" in cli("compare", "--fail-above=2%", "--strict", SLOW, QUICK).stdout
 
 
+def test_an_interval_under_the_threshold_passes_without_the_pairs_for_same(cli):
+    run = cli.json("compare", "-r", 12, "--strict", "--fail-above", "200%", SLOW, SLOW)
+    assert run["comparisons"][0]["gate"] == "passed"
+
+
 @pytest.mark.parametrize(("strict", "status"), [([], 0), (["--strict"], 3)])
 def test_an_undecided_gate_fails_only_when_strict(cli, strict, status):
     run = cli.json("compare", "-r", 3, "--fail-above", "2%", *strict, QUICK, SLOW, status=status)

@@ -109,7 +109,7 @@ TEST(each_set_of_rules_gives_its_verdict_and_gate)
 {
     static const row rows[] = {
         {1, 0.002, 60, 0.05, "same passed", "same passed", "same passed"},
-        {1, 0.002, 20, 0.05, "inconclusive undecided", "same passed", "same passed"},
+        {1, 0.002, 20, 0.05, "inconclusive passed", "same passed", "same passed"},
         {1, 0.5, 20, 0.05, "inconclusive undecided", "inconclusive passed", "inconclusive passed"},
         {1.001, 0.0002, 60, 0.05, "same passed", "same passed", "same passed"},
         {1.03, 0.002, 60, 0.05, "worse passed", "same passed", "same passed"},

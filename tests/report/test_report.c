@@ -48,6 +48,17 @@ TEST(same_says_what_it_does_not_rule_out)
                 "ruled out.");
 }
 
+TEST(so_does_a_gate_that_passed_without_a_verdict)
+{
+    tare_comparison passed = finding(TARE_VERDICT_INCONCLUSIVE, 1.001, 0.996, 1.006);
+
+    passed.pairs = 30;
+    passed.gate = TARE_GATE_PASSED;
+    assert_says(passed, "`new` measured 0.1% slower than `old` (95% interval 0.4% faster to 0.6% "
+                        "slower; 30 pairs). Slow calls that strike fewer than 1 sample in 10 are "
+                        "not ruled out.");
+}
+
 TEST(a_mean_that_disagrees_is_spelled_out)
 {
     tare_comparison split = finding(TARE_VERDICT_WORSE, 0.98, 0.97, 0.99);
@@ -113,6 +124,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(differences_read_as_percentages_or_factors),
         cmocka_unit_test(same_says_what_it_does_not_rule_out),
+        cmocka_unit_test(so_does_a_gate_that_passed_without_a_verdict),
         cmocka_unit_test(a_mean_that_disagrees_is_spelled_out),
         cmocka_unit_test(too_few_pairs_give_a_hint_and_no_claim),
         cmocka_unit_test(the_report_shows_every_part_of_a_run),

@@ -21,7 +21,7 @@ static const option_group verdict_options = {
         {"threshold", 0, "SHARE", OPTION_FRACTION, AT(fail_above),
          "The same, as 'tare check' spells it."},
         {"strict", 0, NULL, OPTION_FLAG, AT(strict),
-         "Exit with 3 if a verdict is inconclusive or the gate is undecided."},
+         "Exit with 3 if the gate is undecided or, without a gate, a verdict is inconclusive."},
         {"margin", 0, "SHARE", OPTION_FRACTION, AT(margin),
          "Settle for 'same' once any difference is known to be under SHARE. Default 1%, or "
          "--fail-above if larger; for suites twice that."},
@@ -76,6 +76,7 @@ static int verdict_status(const tare_run *run, bool strict)
         return EXIT_GATE_FAILED;
     for (size_t i = 0; (comparison = tare_run_comparison_at(run, i)); i++)
         undecided |= comparison->verdict == TARE_VERDICT_INCONCLUSIVE &&
+                     tare_run_gate(run) == TARE_GATE_NONE &&
                      strcmp(comparison->metric, "time") == 0;
     return strict && undecided ? EXIT_UNDECIDED : EXIT_DONE;
 }

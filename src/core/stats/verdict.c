@@ -13,6 +13,11 @@ double tare_comparison_floor(const tare_comparison *comparison)
     return fmin(comparison->margin, TARE_DEFAULT_MARGIN) / 5;
 }
 
+bool tare_has_enough_pairs(const tare_comparison *finding)
+{
+    return finding->pairs >= TARE_FEWEST_PAIRS && !isnan(finding->lower);
+}
+
 static bool within(double ratio, double margin)
 {
     return ratio < 1 + margin && ratio > 1 / (1 + margin);
@@ -28,7 +33,7 @@ void tare_find_verdict(tare_comparison *finding)
 
     finding->verdict = TARE_VERDICT_INCONCLUSIVE;
     finding->basis = TARE_BASIS_TYPICAL;
-    if (finding->pairs < TARE_FEWEST_PAIRS || isnan(finding->lower))
+    if (!tare_has_enough_pairs(finding))
         return;
 
     if ((mean_worse && !typically_worse) || (mean_better && !typically_better)) {
@@ -92,8 +97,8 @@ static void apply_gate(tare_comparison *finding, double limit)
     if (finding->verdict == TARE_VERDICT_WORSE &&
         (finding->lower > limit || finding->mean_lower > limit))
         finding->gate = TARE_GATE_FAILED;
-    else if (finding->verdict != TARE_VERDICT_INCONCLUSIVE &&
-             tare_comparison_evidence(finding).upper <= limit && finding->mean_ratio <= limit)
+    else if (tare_has_enough_pairs(finding) && tare_comparison_evidence(finding).upper <= limit &&
+             finding->mean_ratio <= limit)
         finding->gate = TARE_GATE_PASSED;
     else
         finding->gate = TARE_GATE_UNDECIDED;

@@ -38,6 +38,9 @@ tare_evidence tare_comparison_evidence(const tare_comparison *comparison);
 /* The fraction that a difference must be shown to exceed, to count as one. */
 double tare_comparison_floor(const tare_comparison *comparison);
 
+/* Whether there is a typical interval. Many comparisons at once need more than the fewest pairs. */
+bool tare_has_enough_pairs(const tare_comparison *finding);
+
 /* Sets `verdict` and `basis` from the typical and the mean interval. */
 void tare_find_verdict(tare_comparison *finding);
 

@@ -118,10 +118,13 @@ bool tare_paired_is_settled(tare_paired_comparison *paired, double spent_s)
     const tare_measure_options *options = &paired->baseline->session->options;
     tare_comparison finding = tare_paired_headline(paired);
 
-    return finding.verdict != TARE_VERDICT_INCONCLUSIVE && finding.gate != TARE_GATE_UNDECIDED &&
-           finding.pairs >= options->min_samples &&
-           finding.pairs >= pairs_wanted(&finding, spent_s) &&
-           tare_is_precise(&finding, &paired->policy);
+    if (finding.gate == TARE_GATE_UNDECIDED || finding.pairs < options->min_samples ||
+        finding.pairs < pairs_wanted(&finding, spent_s))
+        return false;
+    if (finding.verdict == TARE_VERDICT_INCONCLUSIVE)
+        return finding.gate == TARE_GATE_PASSED &&
+               (paired->policy.precision == 0 || tare_is_precise(&finding, &paired->policy));
+    return tare_is_precise(&finding, &paired->policy);
 }
 
 static tare_status record(const tare_paired_comparison *paired, tare_comparison finding,
