@@ -68,6 +68,8 @@ typedef struct tare_comparison {
     double value, baseline_value; /* in the metric's unit */
     double first_value;           /* if `value` is from a rerun */
     size_t runs;                  /* how many Runs `baseline_value` is the level of */
+    /* Of a regression. With an undecided gate: of one that is evident, but has too few pairs to
+     * fail it. */
     tare_severity severity;
     const char *reason; /* or NULL */
 } tare_comparison;

@@ -30,9 +30,15 @@ def test_an_interval_under_the_threshold_passes_without_the_pairs_for_same(cli):
     assert run["comparisons"][0]["gate"] == "passed"
 
 
+@pytest.mark.parametrize("runs", [1, 5])
+def test_a_gate_with_too_few_pairs_does_not_pass_an_evident_loss(cli, runs):
+    run = cli.json("compare", "-r", runs, "--fail-above", "5%", QUICK, "sleep 0.3", status=3)
+    assert run["comparisons"][0]["severity"] == "critical"
+
+
 @pytest.mark.parametrize(("strict", "status"), [([], 0), (["--strict"], 3)])
-def test_an_undecided_gate_fails_only_when_strict(cli, strict, status):
-    run = cli.json("compare", "-r", 3, "--fail-above", "2%", *strict, QUICK, SLOW, status=status)
+def test_any_other_undecided_gate_fails_only_when_strict(cli, strict, status):
+    run = cli.json("compare", "-r", 3, "--fail-above", "2%", *strict, SLOW, QUICK, status=status)
     assert run["comparisons"][0]["verdict"] == "inconclusive"
     assert run["comparisons"][0]["gate"] == "undecided"
     assert "lower" not in run["comparisons"][0]

@@ -153,6 +153,11 @@ def test_a_process_s_luck_is_noise(cli, compare):
     compare("LUCK=old", "LUCK=new", "-f", "lucky", "--max-runs", 3, "--strict", status=3)
 
 
+def test_too_few_rounds_do_not_pass_an_evident_loss(compare):
+    found = compare("", "STEADY=3", "-f", "steady", "--runs", 5, status=3)["steady", "time"]
+    assert (found["verdict"], found["gate"]) == ("inconclusive", "undecided")
+
+
 def test_the_threshold_decides_what_fails(compare):
     found = compare("", "STEADY=1.03", "-f", "steady", "--threshold", "5%")["steady", "time"]
     assert (found["verdict"], found["reason"]) == ("same", "a real loss, but within the threshold")

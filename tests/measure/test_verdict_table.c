@@ -119,7 +119,7 @@ TEST(each_set_of_rules_gives_its_verdict_and_gate)
         {1.2, 0.02, 10, 0.05, "worse failed", "worse failed", "worse failed"},
         {1.2, 0.5, 10, 0.05, "inconclusive undecided", "inconclusive passed",
          "inconclusive passed"},
-        {3, 0.02, 4, 0.05, "inconclusive undecided", "inconclusive passed", "worse failed"},
+        {3, 0.02, 4, 0.05, "inconclusive undecided", "inconclusive undecided", "worse failed"},
         {0.97, 0.002, 60, 0.05, "better passed", "same passed", "same passed"},
         {0.8, 0.02, 10, 0.05, "better passed", "better passed", "better passed"},
         {0.93, 0.1, 10, 0.05, "inconclusive undecided", "inconclusive passed", "same passed"},

@@ -69,16 +69,19 @@ static void plan_verdict(tare_measure_options *options, const verdict_settings *
 
 static int verdict_status(const tare_run *run, bool strict)
 {
-    const tare_comparison *comparison;
-    bool undecided = tare_run_gate(run) == TARE_GATE_UNDECIDED;
+    const tare_comparison *each;
+    tare_gate gate = tare_run_gate(run);
 
-    if (tare_run_gate(run) == TARE_GATE_FAILED)
-        return EXIT_GATE_FAILED;
-    for (size_t i = 0; (comparison = tare_run_comparison_at(run, i)); i++)
-        undecided |= comparison->verdict == TARE_VERDICT_INCONCLUSIVE &&
-                     tare_run_gate(run) == TARE_GATE_NONE &&
-                     strcmp(comparison->metric, "time") == 0;
-    return strict && undecided ? EXIT_UNDECIDED : EXIT_DONE;
+    if (gate == TARE_GATE_FAILED || gate == TARE_GATE_PASSED)
+        return gate_status(run);
+    for (size_t i = 0; (each = tare_run_comparison_at(run, i)); i++) {
+        bool is_open =
+            each->gate == TARE_GATE_UNDECIDED ||
+            (each->verdict == TARE_VERDICT_INCONCLUSIVE && strcmp(each->metric, "time") == 0);
+        if (is_open && (strict || each->severity != TARE_SEVERITY_NONE))
+            return EXIT_UNDECIDED;
+    }
+    return EXIT_DONE;
 }
 
 static void plan_sides(compare_request *asked)

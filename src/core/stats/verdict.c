@@ -1,5 +1,7 @@
 #include "core/stats/verdict.h"
 
+static const double evident_factor = 1.5;
+
 tare_evidence tare_comparison_evidence(const tare_comparison *comparison)
 {
     if (comparison->basis == TARE_BASIS_MEAN)
@@ -104,6 +106,19 @@ static void apply_gate(tare_comparison *finding, double limit)
         finding->gate = TARE_GATE_UNDECIDED;
 }
 
+/* With too few pairs no slowdown could fail the gate, so one that is plain to see must not pass. */
+static void flag_evident_loss(tare_comparison *finding, double limit)
+{
+    double least_ratio = fmin(finding->ratio, finding->mean_ratio);
+    if (tare_has_enough_pairs(finding) || finding->gate == TARE_GATE_FAILED ||
+        !(finding->mean_lower > limit || least_ratio > evident_factor * limit))
+        return;
+
+    finding->gate = TARE_GATE_UNDECIDED;
+    finding->severity = severity_of(least_ratio - 1);
+    finding->reason = "looks far worse, but there are too few pairs to fail the gate";
+}
+
 void tare_apply_policy(tare_comparison *finding, const tare_policy *policy, size_t samples)
 {
     if (policy->name == TARE_POLICY_BEYOND_THRESHOLD)
@@ -113,6 +128,7 @@ void tare_apply_policy(tare_comparison *finding, const tare_policy *policy, size
     else
         return;
     finding->threshold = policy->threshold;
+    flag_evident_loss(finding, 1 + policy->threshold);
 }
 
 /* The mean's interval narrows too slowly to ask as much of it as of the typical one. Under the
