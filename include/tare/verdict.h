@@ -72,12 +72,13 @@ typedef struct tare_comparison {
      * fail it. */
     tare_severity severity;
     const char *reason; /* or NULL */
+    double pair_time_s; /* what one more pair would take, if it is undecided */
 } tare_comparison;
 #define TARE_COMPARISON_INIT                                                                    \
     {                                                                                           \
         sizeof(tare_comparison), NULL, NULL, NULL, NULL, NULL, TARE_VERDICT_INCONCLUSIVE,       \
             TARE_BASIS_TYPICAL, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, 0, NAN, TARE_GATE_NONE, \
-            NAN, NAN, NAN, NAN, 0, TARE_SEVERITY_NONE, NULL                                     \
+            NAN, NAN, NAN, NAN, 0, TARE_SEVERITY_NONE, NULL, NAN                                \
     }
 
 /* The verdict as it is spelled in JSON, such as "worse". */

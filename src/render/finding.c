@@ -4,7 +4,9 @@
 #include <tare/units.h>
 
 #include "core/base/number.h"
+#include "core/base/unit.h"
 #include "core/model/builtins.h"
+#include "core/model/kind.h"
 
 tare_phrase tare_say_ratio(double ratio)
 {
@@ -45,6 +47,45 @@ void tare_add_finding_note(tare_buffer *out, const tare_run *run, const tare_com
         tare_buffer_printf(
             out, "%smeasured again, after %s", gap,
             tare_format_quantity(finding->first_value, tare_unit_in(run, finding->metric)).text);
+}
+
+tare_comparison tare_as_costs(const tare_run *run, const tare_comparison *finding)
+{
+    const tare_metric_def *def = tare_run_metric_def(run, finding->metric);
+
+    return def && def->direction == TARE_DIRECTION_HIGHER ? tare_comparison_inverse(*finding)
+                                                          : *finding;
+}
+
+double tare_time_needed_s(const tare_run *run, const tare_comparison *finding, bool if_unchanged)
+{
+    tare_comparison costs = tare_as_costs(run, finding);
+    tare_policy_name policy = tare_run_is(run, "suite_comparison") ? TARE_POLICY_BEYOND_THRESHOLD
+                                                                   : TARE_POLICY_ANY_CHANGE;
+    double pairs = tare_pairs_needed(&costs, policy, if_unchanged ? 1 : costs.ratio);
+
+    return ceil(pairs - (double)finding->pairs) * finding->pair_time_s;
+}
+
+static void add_rough_time(tare_buffer *out, const char *hedge, double seconds)
+{
+    if (seconds < 86400)
+        tare_buffer_printf(out, " %s%s", hedge, tare_say_duration(fmax(seconds, 0.1)).text);
+    else
+        tare_buffer_add(out, " over a day");
+}
+
+void tare_add_time_needed(tare_buffer *out, double as_measured_s, double unchanged_s)
+{
+    bool are_alike = fabs(log(as_measured_s / unchanged_s)) < log(2);
+
+    add_rough_time(out, "about ", are_alike ? fmax(as_measured_s, unchanged_s) : as_measured_s);
+    tare_buffer_add(out, " more");
+    if (are_alike)
+        return;
+    tare_buffer_add(out, " if the difference is as measured, and");
+    add_rough_time(out, "", unchanged_s);
+    tare_buffer_add(out, " if there is none");
 }
 
 tare_style tare_verdict_style(tare_verdict verdict)

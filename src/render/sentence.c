@@ -3,7 +3,7 @@
 #include <string.h>
 #include <tare/report.h>
 
-#include "render/ratio.h"
+#include "render/finding.h"
 #include "render/text.h"
 
 static bool is_time(const tare_comparison *comparison)
@@ -167,14 +167,27 @@ static void add_doubt(tare_buffer *out, const tare_comparison *comparison)
     } else {
         add_claim(out, comparison, typical);
         add_support(out, comparison, typical, false);
-        if (comparison->gate == TARE_GATE_PASSED)
-            return;
-        add_reason_for_doubt(out, comparison);
+        if (comparison->gate != TARE_GATE_PASSED)
+            add_reason_for_doubt(out, comparison);
     }
-    tare_buffer_add(out, " Allow more time.");
 }
 
-void tare_add_verdict(tare_buffer *out, const tare_comparison *comparison)
+static void add_outlook(tare_buffer *out, const tare_run *run, const tare_comparison *comparison)
+{
+    double as_measured_s = tare_time_needed_s(run, comparison, false);
+
+    tare_buffer_add(out, "\nAllow more time");
+    if (as_measured_s > 0) {
+        tare_buffer_add(out, comparison->gate == TARE_GATE_NONE ? ":" : " for the gate:");
+        tare_add_time_needed(out, as_measured_s,
+                             comparison->verdict == TARE_VERDICT_INCONCLUSIVE
+                                 ? tare_time_needed_s(run, comparison, true)
+                                 : as_measured_s);
+    }
+    tare_buffer_add(out, ".");
+}
+
+void tare_add_verdict(tare_buffer *out, const tare_run *run, const tare_comparison *comparison)
 {
     if (comparison->verdict > TARE_VERDICT_WORSE || !(comparison->ratio > 0)) {
         add_name(out, comparison->name);
@@ -195,6 +208,8 @@ void tare_add_verdict(tare_buffer *out, const tare_comparison *comparison)
          (comparison->verdict == TARE_VERDICT_BETTER &&
           comparison->pairs < TARE_FEWEST_PAIRS_FOR_SAME)))
         add_blind_spot(out, comparison);
+    if (tare_is_undecided(comparison) && comparison->ratio > 0)
+        add_outlook(out, run, comparison);
 }
 
 void tare_add_side_note(tare_buffer *out, const tare_comparison *comparison)
@@ -219,7 +234,7 @@ tare_status tare_report_verdict(char **out, const tare_run *run, size_t index)
     if (!comparison)
         return tare_fail(TARE_ERR_ARGUMENT, "the run has no comparison at index %zu", index);
 
-    tare_add_verdict(&text, comparison);
+    tare_add_verdict(&text, run, comparison);
     for (char *at = text.text; at && (at = strchr(at, '\n'));)
         *at = ' ';
     return tare_buffer_finish(out, &text);

@@ -1,5 +1,6 @@
 #include "core/base/random.h"
 #include "core/stats/judge.h"
+#include "core/stats/sample.h"
 #include "support.h"
 
 /* The candidate takes `ratio` of the baseline, and on `slow_share` of calls twice the baseline. */
@@ -118,6 +119,32 @@ TEST(the_gate_passes_only_what_is_shown_to_be_within_it)
     assert_int_equal(gate_for((scenario){1, 0, 0}, 0), TARE_GATE_UNDECIDED);
 }
 
+TEST(the_pairs_needed_are_foreseen_to_within_a_factor_of_two)
+{
+    const scenario truth = {1.02, 0, 0.08};
+    const size_t looks[] = {12, 30};
+
+    for (size_t look = 0; look < COUNT(looks); look++) {
+        double errors[41];
+        for (size_t trial = 0; trial < COUNT(errors); trial++) {
+            tare_random random = {trial + 1};
+            tare_judge *judge;
+            double foreseen = NAN, pairs = 0;
+            assert_ok(tare_judge_new(&judge, NULL));
+            while (isnan(foreseen) || tare_judge_finding(judge)->verdict != TARE_VERDICT_WORSE) {
+                assert_ok(tare_judge_add(
+                    judge, 1, truth.ratio * exp(truth.noise * tare_random_normal(&random))));
+                if (++pairs == (double)looks[look])
+                    foreseen = tare_pairs_needed(tare_judge_finding(judge), TARE_POLICY_ANY_CHANGE,
+                                                 truth.ratio);
+            }
+            errors[trial] = log(foreseen / pairs);
+            tare_judge_free(judge);
+        }
+        assert_near(tare_select_quantile(errors, COUNT(errors), 0.5), 0, log(2));
+    }
+}
+
 TEST(times_must_be_positive)
 {
     tare_judge *judge;
@@ -140,6 +167,7 @@ int main(void)
         cmocka_unit_test(the_interval_holds_at_every_look),
         cmocka_unit_test(the_interval_keeps_narrowing),
         cmocka_unit_test(the_gate_passes_only_what_is_shown_to_be_within_it),
+        cmocka_unit_test(the_pairs_needed_are_foreseen_to_within_a_factor_of_two),
         cmocka_unit_test(times_must_be_positive),
     };
 

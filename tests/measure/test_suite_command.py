@@ -149,6 +149,7 @@ def test_a_process_s_luck_is_noise(cli, compare):
     (cli.folder / "new").write_text("." * 1000)
     found = compare("LUCK=old", "LUCK=new", "-f", "lucky", "--max-runs", 30)["lucky", "time"]
     assert (found["verdict"], found["pairs"]) == ("inconclusive", 30)
+    assert found["pair_time_s"] > 0
     assert found["lower"] < 0.995 < 1.005 < found["upper"]
     compare("LUCK=old", "LUCK=new", "-f", "lucky", "--max-runs", 3, "--strict", status=3)
 

@@ -82,6 +82,19 @@ TEST(too_few_pairs_give_a_hint_and_no_claim)
                        "at least 8 pairs. Allow more time.");
 }
 
+TEST(inconclusive_says_how_much_longer_it_would_take)
+{
+    tare_comparison open = finding(TARE_VERDICT_INCONCLUSIVE, 1.051, 0.951, 1.161);
+
+    open.pairs = 30;
+    open.pair_time_s = 0.5;
+    assert_says(open,
+                "`new` measured 5.1% slower than `old` (95% interval 4.9% faster to 16.1% "
+                "slower; 30 pairs). That shows neither a difference nor a match within 1%. "
+                "Allow more time: about 42 s more if the difference is as measured, and 20 min "
+                "if there is none.");
+}
+
 TEST(the_report_shows_every_part_of_a_run)
 {
     const char *parts[] = {"commit 0123456789ab on main",          "rank 1 of 4",
@@ -127,6 +140,7 @@ int main(void)
         cmocka_unit_test(so_does_a_gate_that_passed_without_a_verdict),
         cmocka_unit_test(a_mean_that_disagrees_is_spelled_out),
         cmocka_unit_test(too_few_pairs_give_a_hint_and_no_claim),
+        cmocka_unit_test(inconclusive_says_how_much_longer_it_would_take),
         cmocka_unit_test(the_report_shows_every_part_of_a_run),
         cmocka_unit_test(names_cannot_drive_the_terminal),
     };

@@ -79,6 +79,7 @@ class Comparison(Record):
     runs: int | None = optional(None)
     severity: str | None = optional(None)
     reason: str | None = optional(None)
+    pair_time_s: float | None = optional(None)
 
 
 @dataclass(frozen=True, kw_only=True)

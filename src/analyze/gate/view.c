@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/array.h"
 #include "core/base/number.h"
 #include "core/base/unit.h"
+#include "core/stats/sample.h"
 #include "render/finding.h"
 #include "render/view.h"
 
@@ -205,6 +207,30 @@ static void write_long_reasons(tare_doc *doc, const tare_run *run)
     }
 }
 
+/* A round takes all undecided rows, so the median row's time is that for half of them. */
+static void write_outlook(tare_doc *doc, const tare_run *run)
+{
+    tare_doubles needed_s[2] = {{0}};
+    const tare_comparison *finding;
+
+    for (size_t i = 0; (finding = tare_run_comparison_at(run, i)); i++) {
+        for (size_t k = 0; k < 2 && tare_time_needed_s(run, finding, k) > 0; k++)
+            doc->out.failed |=
+                tare_doubles_push(&needed_s[k], tare_time_needed_s(run, finding, k)) != TARE_OK;
+    }
+    if (needed_s[1].count > 0) {
+        tare_buffer_printf(&doc->text, "To decide %s would take",
+                           needed_s[0].count > 1 ? "half of the inconclusive results"
+                                                 : "the inconclusive result");
+        tare_add_time_needed(&doc->text,
+                             tare_select_quantile(needed_s[0].values, needed_s[0].count, 0.5),
+                             tare_select_quantile(needed_s[1].values, needed_s[1].count, 0.5));
+        tare_doc_line(doc, TARE_MUTED, ".");
+    }
+    free(needed_s[0].values);
+    free(needed_s[1].values);
+}
+
 /* What the verdicts rest on, and what they leave out. */
 static void write_method(tare_doc *doc, const tare_run *run)
 {
@@ -219,6 +245,7 @@ static void write_method(tare_doc *doc, const tare_run *run)
     if (counts.most_pairs > 0) {
         tare_doc_line(doc, TARE_MUTED, "Measured in turns, in up to %zu pairs of fresh processes.",
                       counts.most_pairs);
+        write_outlook(doc, run);
         return;
     }
     for (size_t basis = TARE_BASIS_HISTORY; basis >= TARE_BASIS_THRESHOLD; basis--) {

@@ -24,4 +24,7 @@ double tare_unit_ratio(const char *from, const char *to);
  * docker and ulimit, those are binary for bytes. */
 double tare_suffix_factor(const char *suffix, const char *unit);
 
+/* "2.5 s", "12 min", "3.2 days" */
+tare_quantity tare_say_duration(double seconds);
+
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/number.h"
+#include "core/base/unit.h"
 
 typedef struct scale {
     const char *name;
@@ -102,4 +103,21 @@ tare_quantity tare_format_quantity(double value, const char *unit)
     tare_format(quantity.text, sizeof quantity.text, "%s%s%s%s%s", number, *unit ? " " : "",
                 chosen.name, gap, unit);
     return quantity;
+}
+
+tare_quantity tare_say_duration(double seconds)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"days", 86400}, {"h", 3600}, {"min", 60}, {"s", 1}};
+    size_t at = 0;
+    tare_quantity out;
+
+    while (at + 1 < TARE_COUNT_OF(units) && !(seconds >= 2 * units[at].seconds))
+        at++;
+    double count = seconds / units[at].seconds;
+    tare_format(out.text, sizeof out.text, count < 1e9 ? "%.*f %s" : "%.*e %s", count < 9.95, count,
+                units[at].name);
+    return out;
 }

@@ -89,6 +89,7 @@ static const tare_field comparison_fields[] = {
     FIELD(tare_comparison, runs, COUNT, OPTIONAL),
     CHOICE(tare_comparison, severity, severities, OPTIONAL),
     FIELD(tare_comparison, reason, TEXT, OPTIONAL),
+    FIELD(tare_comparison, pair_time_s, NUMBER, OPTIONAL),
     {0},
 };
 const tare_schema tare_comparison_schema =

@@ -149,3 +149,42 @@ bool tare_is_precise(const tare_comparison *finding, const tare_policy *policy)
     return finding->verdict == TARE_VERDICT_SAME ||
            half_width <= fmax(useful, tare_comparison_floor(finding));
 }
+
+bool tare_is_undecided(const tare_comparison *finding)
+{
+    return finding->gate == TARE_GATE_UNDECIDED ||
+           (finding->verdict == TARE_VERDICT_INCONCLUSIVE && finding->gate == TARE_GATE_NONE);
+}
+
+double tare_pairs_needed(const tare_comparison *finding, tare_policy_name policy, double truth)
+{
+    /* The interval narrows as the root of the pairs beyond these, which only win the first bets. */
+    const double first_pairs = 5.5;
+    double pairs = (double)finding->pairs, size = fabs(log(truth));
+    double to_differ = size - tare_comparison_floor(finding),
+           to_match = log1p(finding->margin) - size;
+    bool is_for_gate = policy == TARE_POLICY_ANY_CHANGE && finding->gate != TARE_GATE_NONE;
+    if (!tare_has_enough_pairs(finding))
+        return fmax(pairs + 1, TARE_FEWEST_PAIRS);
+
+    double wanted =
+        is_for_gate ? fabs(log(truth) - log1p(finding->threshold)) : fmax(to_differ, to_match);
+    double narrowing = log(finding->upper / finding->lower) / 2 / wanted;
+    double needed = first_pairs + (pairs - first_pairs) * narrowing * narrowing;
+    if (policy == TARE_POLICY_ANY_CHANGE && !is_for_gate && to_match > to_differ)
+        needed = fmax(needed, TARE_FEWEST_PAIRS_FOR_SAME);
+    return fmax(needed, 1.1 * pairs);
+}
+
+tare_comparison tare_comparison_inverse(tare_comparison finding)
+{
+    tare_comparison inverse = finding;
+
+    inverse.ratio = 1 / finding.ratio;
+    inverse.lower = 1 / finding.upper;
+    inverse.upper = 1 / finding.lower;
+    inverse.mean_ratio = 1 / finding.mean_ratio;
+    inverse.mean_lower = 1 / finding.mean_upper;
+    inverse.mean_upper = 1 / finding.mean_lower;
+    return inverse;
+}

@@ -51,6 +51,16 @@ void tare_apply_policy(tare_comparison *finding, const tare_policy *policy, size
  */
 bool tare_is_precise(const tare_comparison *finding, const tare_policy *policy);
 
+/* Whether the question that was asked, of the gate or else of the verdict, is still open. */
+bool tare_is_undecided(const tare_comparison *finding);
+
+/* Roughly how many pairs in all would decide that, if the true ratio were `truth`. */
+double tare_pairs_needed(const tare_comparison *finding, tare_policy_name policy, double truth);
+
+/* The finding with its ratios turned over: from values to costs, or back, where higher is better.
+ */
+tare_comparison tare_comparison_inverse(tare_comparison finding);
+
 /* A change as the threshold rule sees it, for estimators other than the paired one. */
 typedef struct tare_loss {
     double amount, threshold; /* on any one scale; a gain is negative */

@@ -48,19 +48,6 @@ tare_status tare_metric_add_block(tare_metric_comparison *self, double baseline,
     return tare_judge_add_block(self->judge, baseline, candidate, log_ratio);
 }
 
-static void restate(double *ratio, double *lower, double *upper, const tare_metric_comparison *self)
-{
-    double least = *lower;
-
-    if (self->has_no_ratio) {
-        *ratio = *lower = *upper = NAN;
-    } else if (self->direction == TARE_DIRECTION_HIGHER) {
-        *ratio = 1 / *ratio;
-        *lower = 1 / *upper;
-        *upper = 1 / least;
-    }
-}
-
 tare_comparison tare_metric_finding(bool *settled, tare_metric_comparison *self)
 {
     tare_comparison finding = *tare_judge_finding(self->judge);
@@ -71,8 +58,12 @@ tare_comparison tare_metric_finding(bool *settled, tare_metric_comparison *self)
                    tare_is_precise(&finding, &self->policy);
     finding.value = self->candidate_total / (double)finding.pairs;
     finding.baseline_value = self->baseline_total / (double)finding.pairs;
-    restate(&finding.ratio, &finding.lower, &finding.upper, self);
-    restate(&finding.mean_ratio, &finding.mean_lower, &finding.mean_upper, self);
+    if (self->direction == TARE_DIRECTION_HIGHER)
+        finding = tare_comparison_inverse(finding);
+    if (self->has_no_ratio) {
+        finding.ratio = finding.lower = finding.upper = NAN;
+        finding.mean_ratio = finding.mean_lower = finding.mean_upper = NAN;
+    }
     if (finding.basis == TARE_BASIS_MEAN && !self->has_no_ratio) {
         tare_format(self->reason, sizeof self->reason,
                     "occasional calls change the mean by %+.1f%%", 100 * (finding.mean_ratio - 1));

@@ -140,7 +140,7 @@ static tare_status record(const tare_paired_comparison *paired, tare_comparison 
     return tare_run_add_comparison(paired->baseline->session->run, &finding);
 }
 
-tare_status tare_paired_record(tare_paired_comparison *paired)
+tare_status tare_paired_record(tare_paired_comparison *paired, double round_s)
 {
     tare_comparison headline = tare_paired_headline(paired);
 
@@ -149,6 +149,8 @@ tare_status tare_paired_record(tare_paired_comparison *paired)
         paired->candidate->difference = fabs(headline.ratio - 1);
     if (paired->policy.precision > 0 && !tare_is_precise(&headline, &paired->policy))
         TARE_TRY(tare_subject_warn_imprecise(paired->candidate));
+    if (tare_is_undecided(&headline) && round_s > 0)
+        headline.pair_time_s = round_s;
     TARE_TRY(record(paired, headline, "time"));
     if (!paired->cpu_judge)
         return TARE_OK;

@@ -28,7 +28,7 @@ tare_comparison tare_paired_headline(tare_paired_comparison *paired);
 /* Whether more pairs would add little, `spent_s` into the comparison. */
 bool tare_paired_is_settled(tare_paired_comparison *paired, double spent_s);
 
-/* Adds the comparisons to the Run. */
-tare_status tare_paired_record(tare_paired_comparison *paired);
+/* Adds the comparisons to the Run. `round_s` is what one more pair would take. */
+tare_status tare_paired_record(tare_paired_comparison *paired, double round_s);
 
 #endif

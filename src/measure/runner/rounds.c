@@ -4,6 +4,11 @@
 
 #include "core/base/error.h"
 
+/* Rounds get shorter as entries are decided. */
+enum {
+    RECENT_ROUNDS = 16
+};
+
 double tare_rounds_spent_s(const tare_rounds *rounds)
 {
     return tare_session_elapsed_s(rounds->session) - rounds->began_s;
@@ -25,7 +30,11 @@ static tare_status run_while_open(tare_rounds *rounds, size_t *order)
             return TARE_OK;
         TARE_TRY(tare_session_report(session));
         tare_random_shuffle(&session->random, order, open);
+
+        double before_s = tare_rounds_spent_s(rounds);
         TARE_TRY(rounds->run(rounds, order, open));
+        double weight = 1 / fmin((double)rounds->finished + 1, RECENT_ROUNDS);
+        rounds->round_s += weight * (tare_rounds_spent_s(rounds) - before_s - rounds->round_s);
     }
 }
 

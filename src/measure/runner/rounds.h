@@ -18,6 +18,7 @@ typedef struct tare_rounds {
 
     size_t finished; /* rounds */
     double began_s;
+    double round_s; /* what recent ones took */
 } tare_rounds;
 
 tare_status tare_run_rounds(tare_rounds *rounds);

@@ -75,7 +75,7 @@ static tare_status run_round(tare_rounds *rounds, const size_t *order, size_t co
 static tare_status record(subject_comparison *self)
 {
     for (size_t i = 1; i < self->rounds.entries; i++)
-        TARE_TRY(tare_paired_record(&self->paired[i]));
+        TARE_TRY(tare_paired_record(&self->paired[i], self->rounds.round_s));
     return TARE_OK;
 }
 

@@ -52,7 +52,7 @@ static bool write_verdicts(tare_doc *doc, const tare_content *content)
         tare_doc_add(doc, verdict == TARE_VERDICT_SAME ? TARE_STRONG : tare_verdict_style(verdict),
                      "%s", tare_verdict_name(verdict));
         tare_buffer_add(&doc->text, ": ");
-        tare_add_verdict(&doc->text, comparison);
+        tare_add_verdict(&doc->text, run, comparison);
         i += has_note;
         if (has_note && comparison->basis != TARE_BASIS_CPU_TIME)
             tare_add_side_note(&doc->text, tare_run_comparison_at(run, i));

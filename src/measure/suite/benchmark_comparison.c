@@ -212,7 +212,8 @@ static tare_status add_point(tare_run *run, const tare_benchmark_comparison *ben
     return TARE_OK;
 }
 
-tare_status tare_benchmark_record(tare_run *run, tare_benchmark_comparison *benchmark)
+tare_status tare_benchmark_record(tare_run *run, tare_benchmark_comparison *benchmark,
+                                  double round_s)
 {
     if (point_of(benchmark, TARE_CANDIDATE))
         TARE_TRY(add_point(run, benchmark));
@@ -220,9 +221,12 @@ tare_status tare_benchmark_record(tare_run *run, tare_benchmark_comparison *benc
         return explain_not_compared(run, benchmark);
     for (size_t i = 0; i < benchmark->metrics.count; i++) {
         tare_metric_comparison *compared = benchmark->metrics.entries[i].item;
-        if (compared->turns > 0)
-            TARE_TRY(add_finding(run, benchmark, benchmark->metrics.entries[i].key,
-                                 tare_metric_finding(NULL, compared)));
+        if (compared->turns == 0)
+            continue;
+        tare_comparison finding = tare_metric_finding(NULL, compared);
+        if (finding.verdict == TARE_VERDICT_INCONCLUSIVE && round_s > 0)
+            finding.pair_time_s = round_s;
+        TARE_TRY(add_finding(run, benchmark, benchmark->metrics.entries[i].key, finding));
     }
     return list_lost_metrics(run, benchmark);
 }

@@ -20,8 +20,10 @@ tare_status tare_benchmark_add_block(tare_benchmark_comparison *benchmark, tare_
 /* Whether its latest block timed both sides in the same way. */
 bool tare_benchmark_is_comparable(const tare_benchmark_comparison *benchmark);
 
-/* Adds its comparisons, and the candidate's Point if that was measured. */
-tare_status tare_benchmark_record(tare_run *run, tare_benchmark_comparison *benchmark);
+/* Adds its comparisons, and the candidate's Point if that was measured. `round_s` is what one
+ * more block would take. */
+tare_status tare_benchmark_record(tare_run *run, tare_benchmark_comparison *benchmark,
+                                  double round_s);
 void tare_benchmark_comparison_clear(tare_benchmark_comparison *benchmark);
 
 #endif

@@ -140,7 +140,7 @@ static tare_status record(suite_comparison *self)
     TARE_TRY(tare_map_set(metadata, "suite", self->workers[TARE_CANDIDATE].suite.name));
     TARE_TRY(tare_map_set_number(metadata, "threshold", self->policy.threshold));
     for (size_t i = 0; i < self->count; i++)
-        TARE_TRY(tare_benchmark_record(run, &self->benchmarks[i]));
+        TARE_TRY(tare_benchmark_record(run, &self->benchmarks[i], self->rounds.round_s));
     if (!self->has_shared_pages)
         return TARE_OK;
     return tare_run_add_warning(

@@ -32,23 +32,6 @@ const char *tare_trend_name(tare_gauge_trend trend)
     return NAME_IN(names, trend);
 }
 
-tare_quantity tare_say_duration(double seconds)
-{
-    static const struct {
-        const char *name;
-        double seconds;
-    } units[] = {{"days", 86400}, {"h", 3600}, {"min", 60}, {"s", 1}};
-    size_t at = 0;
-    tare_quantity out;
-
-    while (at + 1 < TARE_COUNT_OF(units) && !(seconds >= 2 * units[at].seconds))
-        at++;
-    double count = seconds / units[at].seconds;
-    tare_format(out.text, sizeof out.text, count < 1e9 ? "%.*f %s" : "%.*e %s", count < 9.95, count,
-                units[at].name);
-    return out;
-}
-
 tare_quantity tare_say_rate(double per_s, double level, const char *unit)
 {
     double share = fabs(per_s / level);

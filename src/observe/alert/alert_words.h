@@ -5,13 +5,13 @@
 #include <tare/alerts.h>
 #include <tare/units.h>
 
+#include "core/base/unit.h"
+
 /* A value outside its enum is "unknown". */
 const char *tare_condition_name(tare_condition condition);
 const char *tare_alert_state_name(tare_alert_state state);
 const char *tare_trend_name(tare_gauge_trend trend);
 
-/* "2.5 s", "12 min", "3.2 days" */
-tare_quantity tare_say_duration(double seconds);
 /* "+1.5 MiB per s", or per minute or hour if that is slow beside `level`. */
 tare_quantity tare_say_rate(double per_s, double level, const char *unit);
 
