@@ -314,3 +314,23 @@ def test_other_tools_files(cli):
     assert ratio == pytest.approx(1e-9)
     found = check("calibrax/baseline_run.json", "calibrax/current_run.json", 1, "--threshold", "2%")
     assert [each["tags"]["framework"] for each in found if each["verdict"] == "worse"] == ["alder"]
+
+
+@pytest.mark.parametrize(
+    ("means", "headline"),
+    [
+        ([1.02, 1.03], "gate passed, but most results are undecided: 2 inconclusive"),
+        ([1, 1.4], "gate passed, but b1 looks far worse (time +40.0%): 2 inconclusive"),
+    ],
+)
+def test_a_pass_that_showed_little_says_so(cli, run_file, means, headline):
+    def noisy(name, values):
+        metrics = [{"time": {"value": value, "stddev": 0.5, "n": 4}} for value in values]
+        points = [
+            {"name": f"b{at}", "scenario": "", "metrics": each} for at, each in enumerate(metrics)
+        ]
+        defs = {"time": {"unit": "s", "direction": "lower"}}
+        return run_file(name, points=points, metric_defs=defs)
+
+    done = cli("check", noisy("old", [1, 1]), noisy("new", means))
+    assert done.stdout.splitlines()[-1] == headline

@@ -114,6 +114,41 @@ static void write_sides(tare_doc *doc, const tare_run *run)
     tare_doc_line(doc, TARE_PLAIN, ".");
 }
 
+/* The one that looks worst, if any looks far worse. */
+static const tare_comparison *find_suspect(const tare_run *run)
+{
+    const tare_comparison *finding, *suspect = NULL;
+    double worst = 1;
+
+    for (size_t i = 0; (finding = tare_run_comparison_at(run, i)); i++) {
+        tare_comparison costs = tare_as_costs(run, finding);
+        if (tare_looks_far_worse(&costs) && costs.ratio > worst) {
+            suspect = finding;
+            worst = costs.ratio;
+        }
+    }
+    return suspect;
+}
+
+/* Only `worse` fails the gate, so a pass may have shown little. Returns whether it said so. */
+static bool add_caveat(tare_buffer *out, const tare_run *run, const finding_counts *counts)
+{
+    const tare_comparison *suspect = find_suspect(run);
+    size_t undecided = counts->by_verdict[TARE_VERDICT_INCONCLUSIVE];
+    size_t decided =
+        counts->by_verdict[TARE_VERDICT_SAME] + counts->by_verdict[TARE_VERDICT_BETTER];
+
+    if (suspect) {
+        tare_buffer_add(out, ", but ");
+        tare_add_label_of(out, suspect->name, suspect->scenario, suspect->tags);
+        tare_buffer_printf(out, " looks far worse (%s %s)", suspect->metric,
+                           tare_say_ratio(suspect->ratio).text);
+    } else if (undecided > decided) {
+        tare_buffer_add(out, ", but most results are undecided");
+    }
+    return suspect || undecided > decided;
+}
+
 static bool write_outcome(tare_doc *doc, const tare_content *content)
 {
     static const struct {
@@ -129,11 +164,14 @@ static bool write_outcome(tare_doc *doc, const tare_content *content)
     finding_counts counts = count_findings(content->findings);
     tare_gate gate = tare_run_gate(content->findings);
     doc->role = TARE_HEADLINE;
-    tare_doc_add(doc, outcomes[gate].style, "%s %s",
-                 doc->medium == TARE_MARKDOWN ? "Performance gate"
-                 : doc->medium == TARE_PAGE   ? "Gate"
-                                              : "gate",
-                 outcomes[gate].text);
+    tare_buffer_printf(&doc->text, "%s %s",
+                       doc->medium == TARE_MARKDOWN ? "Performance gate"
+                       : doc->medium == TARE_PAGE   ? "Gate"
+                                                    : "gate",
+                       outcomes[gate].text);
+    bool has_caveat =
+        gate == TARE_GATE_PASSED && add_caveat(&doc->text, content->findings, &counts);
+    tare_doc_add(doc, has_caveat ? TARE_UNSURE : outcomes[gate].style, "");
     for (size_t i = 0; i < TARE_COUNT_OF(worst_first); i++) {
         if (counts.by_verdict[worst_first[i]] > 0)
             tare_buffer_printf(&doc->text, "%s %zu %s", doc->text.length ? "," : ":",

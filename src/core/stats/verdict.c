@@ -156,6 +156,12 @@ bool tare_is_undecided(const tare_comparison *finding)
            (finding->verdict == TARE_VERDICT_INCONCLUSIVE && finding->gate == TARE_GATE_NONE);
 }
 
+bool tare_looks_far_worse(const tare_comparison *finding)
+{
+    return finding->verdict == TARE_VERDICT_INCONCLUSIVE &&
+           finding->ratio - 1 > fmax(0.1, 3 * finding->threshold);
+}
+
 double tare_pairs_needed(const tare_comparison *finding, tare_policy_name policy, double truth)
 {
     /* The interval narrows as the root of the pairs beyond these, which only win the first bets. */

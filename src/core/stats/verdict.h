@@ -54,6 +54,9 @@ bool tare_is_precise(const tare_comparison *finding, const tare_policy *policy);
 /* Whether the question that was asked, of the gate or else of the verdict, is still open. */
 bool tare_is_undecided(const tare_comparison *finding);
 
+/* Whether an inconclusive finding's estimate is too far beyond its threshold to pass in silence. */
+bool tare_looks_far_worse(const tare_comparison *finding);
+
 /* Roughly how many pairs in all would decide that, if the true ratio were `truth`. */
 double tare_pairs_needed(const tare_comparison *finding, tare_policy_name policy, double truth);
 
