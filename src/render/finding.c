@@ -7,6 +7,7 @@
 #include "core/base/unit.h"
 #include "core/model/builtins.h"
 #include "core/model/kind.h"
+#include "render/text.h"
 
 tare_phrase tare_say_ratio(double ratio)
 {
@@ -30,6 +31,15 @@ tare_phrase tare_say_bounds(double lower, double upper)
     return phrase;
 }
 
+bool tare_means_disagree(const tare_comparison *finding)
+{
+    double of_means = finding->value / finding->baseline_value;
+    double gap = fabs(log(of_means / finding->ratio));
+
+    return finding->pairs > 0 && gap > TARE_DEFAULT_MARGIN &&
+           ((of_means < 1) != (finding->ratio < 1) || gap > fabs(log(finding->ratio)) / 4);
+}
+
 void tare_add_finding_note(tare_buffer *out, const tare_run *run, const tare_comparison *finding)
 {
     const char *gap = "";
@@ -39,8 +49,17 @@ void tare_add_finding_note(tare_buffer *out, const tare_run *run, const tare_com
                            finding->reason);
         gap = "; ";
     }
+    if (finding->basis != TARE_BASIS_MEAN && tare_means_disagree(finding)) {
+        tare_buffer_printf(out, "%sthe change is of a typical pair, and the means differ by %s",
+                           gap, tare_say_ratio(finding->value / finding->baseline_value).text);
+        gap = "; ";
+    }
     if (finding->baseline) {
-        tare_buffer_printf(out, "%swas named %s", gap, finding->baseline);
+        if (finding->pairs > 0)
+            tare_buffer_printf(out, "%sagainst %s, in %zu pair%s", gap, finding->baseline,
+                               finding->pairs, tare_plural(finding->pairs));
+        else
+            tare_buffer_printf(out, "%swas named %s", gap, finding->baseline);
         gap = "; ";
     }
     if (!isnan(finding->first_value))

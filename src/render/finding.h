@@ -12,7 +12,10 @@ tare_phrase tare_say_ratio(double ratio);
 /* "-1.0% to +4.2%". Empty without bounds that differ. */
 tare_phrase tare_say_bounds(double lower, double upper);
 
-/* Its reason, its former name and its first value, where it has them. */
+/* Whether the two means of a paired finding seem to contradict its ratio. */
+bool tare_means_disagree(const tare_comparison *finding);
+
+/* Its reason, any such contradiction, its baseline's name and its first value. */
 void tare_add_finding_note(tare_buffer *out, const tare_run *run, const tare_comparison *finding);
 
 /* The same finding with ratios of costs, whichever way the Run says that its metric is better. */

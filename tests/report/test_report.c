@@ -132,6 +132,22 @@ TEST(names_cannot_drive_the_terminal)
     tare_run_free(run);
 }
 
+TEST(a_change_that_its_means_seem_to_contradict_is_explained)
+{
+    tare_comparison row = finding(TARE_VERDICT_SAME, 0.999, 0.996, 1.002);
+    tare_run *run = new_run();
+    char *text;
+
+    row.baseline_value = 1;
+    row.value = 1.08;
+    row.gate = TARE_GATE_PASSED;
+    assert_ok(tare_run_add_comparison(run, &row));
+    assert_ok(tare_report_junit(&text, run));
+    assert_contains(text, "the change is of a typical pair, and the means differ by +8.0%");
+    tare_free(text);
+    tare_run_free(run);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -143,6 +159,7 @@ int main(void)
         cmocka_unit_test(inconclusive_says_how_much_longer_it_would_take),
         cmocka_unit_test(the_report_shows_every_part_of_a_run),
         cmocka_unit_test(names_cannot_drive_the_terminal),
+        cmocka_unit_test(a_change_that_its_means_seem_to_contradict_is_explained),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -198,11 +198,7 @@ static void add_row(tare_doc *doc, const tare_run *run, const tare_comparison *f
     tare_doc_quantity(doc, TARE_PLAIN, finding->baseline_value * unit.factor, unit.base);
     tare_doc_quantity(doc, TARE_PLAIN, finding->value * unit.factor, unit.base);
     tare_doc_change(doc, style, (tare_evidence){finding->ratio, finding->lower, finding->upper});
-    if (tare_is_check(run))
-        tare_add_finding_note(&doc->text, run, finding);
-    else if (finding->baseline)
-        tare_buffer_printf(&doc->text, "against %s, in %zu pairs", finding->baseline,
-                           finding->pairs);
+    tare_add_finding_note(&doc->text, run, finding);
     tare_doc_cell(doc, TARE_PLAIN, "");
 }
 
