@@ -64,9 +64,8 @@ typedef struct tare_comparison {
     double threshold; /* the slowdown that fails the gate, as a fraction */
     tare_gate gate;
     double p_value; /* for a typical ratio of 1; valid under early stopping; not adjusted */
-    /* Between saved Runs: */
     double value, baseline_value; /* in the metric's unit */
-    double first_value;           /* if `value` is from a rerun */
+    double first_value;           /* between saved Runs, if `value` is from a rerun */
     size_t runs;                  /* how many Runs `baseline_value` is the level of */
     /* Of a regression. With an undecided gate: of one that is evident, but has too few pairs to
      * fail it. */

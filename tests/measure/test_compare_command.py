@@ -2,7 +2,9 @@
 
 import os
 import pty
+import re
 import subprocess
+from xml.etree import ElementTree
 
 import pytest
 
@@ -113,3 +115,12 @@ def test_a_parameter_outside_the_command_line_joins_the_name(cli):
 def test_a_precision_that_was_not_reached_is_admitted(cli):
     done = cli("compare", "-r", 9, "--precision", "0.0001%", "true", "true")
     assert "precision of 0.0001% was not reached" in done.stderr
+
+
+def test_markdown_and_junit_carry_the_verdict_the_ratio_and_the_gate(cli):
+    gate = "--fail-above", "5%", "--markdown", "--export-junit", "a.xml"
+    page = cli("compare", *gate, QUICK, SLOW, status=1).stdout
+    assert re.search(r"worse.*\d× slower.*gate failed", page, re.DOTALL)
+    message = ElementTree.parse(cli.folder / "a.xml").find(".//failure").get("message")
+    assert re.match(r"worse: .* ms to .* ms, [\d.]+× \(.*\); gate failed at 5%;", message)
+    assert f"against {QUICK}, in " in message

@@ -34,7 +34,11 @@ static const char *element_for(const tare_comparison *finding)
 {
     if (finding->gate == TARE_GATE_FAILED || finding->gate == TARE_GATE_UNDECIDED)
         return finding->gate == TARE_GATE_FAILED ? "failure" : "error";
-    return finding->verdict == TARE_VERDICT_SAME || finding->verdict == TARE_VERDICT_BETTER
+    /* Of functions and commands, which name their baseline, a pass is shown whatever the verdict.
+     */
+    bool is_shown = finding->gate == TARE_GATE_PASSED && finding->pairs > 0 && finding->baseline;
+    return is_shown || finding->verdict == TARE_VERDICT_SAME ||
+                   finding->verdict == TARE_VERDICT_BETTER
                ? NULL
                : "skipped";
 }
@@ -53,6 +57,9 @@ static void describe(tare_buffer *text, const tare_run *run, const tare_comparis
         tare_buffer_printf(text, ", %s", tare_say_ratio(finding->ratio).text);
     if (*tare_say_bounds(finding->lower, finding->upper).text)
         tare_buffer_printf(text, " (%s)", tare_say_bounds(finding->lower, finding->upper).text);
+    if (finding->gate != TARE_GATE_NONE && !isnan(finding->threshold))
+        tare_buffer_printf(text, "; gate %s at %g%%", tare_gate_name(finding->gate),
+                           100 * finding->threshold);
     tare_add_finding_note(&note, run, finding);
     if (note.text)
         tare_buffer_printf(text, "; %s", note.text);

@@ -41,6 +41,11 @@ void tare_paired_close(tare_paired_comparison *paired)
 tare_status tare_paired_add(tare_paired_comparison *paired, tare_timing baseline,
                             tare_timing candidate)
 {
+    paired->totals[0].time_s += baseline.time_s;
+    paired->totals[1].time_s += candidate.time_s;
+    paired->totals[0].cpu_s += baseline.cpu_s;
+    paired->totals[1].cpu_s += candidate.cpu_s;
+
     /* Some sandboxes count CPU time in ticks, and a tick count of zero has no ratio. */
     if (!(baseline.cpu_s > 0 && candidate.cpu_s > 0)) {
         tare_judge_free(paired->cpu_judge);
@@ -151,8 +156,14 @@ tare_status tare_paired_record(tare_paired_comparison *paired, double round_s)
         TARE_TRY(tare_subject_warn_imprecise(paired->candidate));
     if (tare_is_undecided(&headline) && round_s > 0)
         headline.pair_time_s = round_s;
+    headline.baseline_value = paired->totals[0].time_s / (double)headline.pairs;
+    headline.value = paired->totals[1].time_s / (double)headline.pairs;
     TARE_TRY(record(paired, headline, "time"));
     if (!paired->cpu_judge)
         return TARE_OK;
-    return record(paired, *tare_judge_finding(paired->cpu_judge), "cpu_time");
+
+    tare_comparison cpu = *tare_judge_finding(paired->cpu_judge);
+    cpu.baseline_value = paired->totals[0].cpu_s / (double)cpu.pairs;
+    cpu.value = paired->totals[1].cpu_s / (double)cpu.pairs;
+    return record(paired, cpu, "cpu_time");
 }

@@ -11,6 +11,7 @@ typedef struct tare_paired_comparison {
     tare_policy policy;
     tare_judge *time_judge;
     tare_judge *cpu_judge; /* NULL for subjects with one clock */
+    tare_timing totals[2]; /* of the baseline and the candidate, over their pairs */
     bool settled;
 } tare_paired_comparison;
 
