@@ -42,10 +42,16 @@ static void add_name(tare_buffer *out, const char *name)
     }
 }
 
+const char *tare_metric_words(const char *metric)
+{
+    return strcmp(metric, "cpu_time") == 0         ? "CPU time"
+           : strcmp(metric, "peak_rss_bytes") == 0 ? "peak memory"
+                                                   : metric;
+}
+
 static void add_metric(tare_buffer *out, const tare_comparison *comparison)
 {
-    tare_add_escaped(out,
-                     strcmp(comparison->metric, "cpu_time") == 0 ? "CPU time" : comparison->metric);
+    tare_add_escaped(out, tare_metric_words(comparison->metric));
 }
 
 /* " (95% interval 2.9% to 3.5%; 52 pairs)." or as much of it as is known. */

@@ -6,6 +6,9 @@
 
 #include "core/base/buffer.h"
 
+/* "CPU time" for "cpu_time". Not escaped. */
+const char *tare_metric_words(const char *metric);
+
 /* One sentence to a line, without a final newline. Names in it are escaped. */
 void tare_add_verdict(tare_buffer *out, const tare_run *run, const tare_comparison *comparison);
 

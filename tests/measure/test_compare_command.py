@@ -124,3 +124,11 @@ def test_markdown_and_junit_carry_the_verdict_the_ratio_and_the_gate(cli):
     message = ElementTree.parse(cli.folder / "a.xml").find(".//failure").get("message")
     assert re.match(r"worse: .* ms to .* ms, [\d.]+× \(.*\); gate failed at 5%;", message)
     assert f"against {QUICK}, in " in message
+
+
+def test_several_candidates_give_one_closing_gate_line(cli):
+    names = "-n", "old", "-n", "slow", "-n", "quick"
+    sides = "sleep 0.05", "sleep 0.3", QUICK
+    lines = cli("compare", "--fail-above=5%", "-M", 14, *names, *sides, status=1).stdout.split("\n")
+    assert [line for line in lines if line.startswith("gate")] == [lines[-2]]
+    assert lines[-2] == "gate failed: the slowdown of `slow` is above 5%."

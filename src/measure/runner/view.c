@@ -1,4 +1,4 @@
-/* The verdicts of a paired comparison, as sentences. */
+/* The verdicts of a paired comparison as sentences, and its gate in one line. */
 #include <string.h>
 
 #include "render/finding.h"
@@ -6,33 +6,67 @@
 #include "render/view.h"
 
 enum {
-    MOST_ON_A_PAGE = 5 /* its table has them all */
+    MOST_ON_A_PAGE = 5, /* its table has them all */
+    MOST_NAMED = 3      /* in the gate's line */
 };
 
-static void write_gate(tare_doc *doc, const tare_comparison *comparison)
+static bool is_of(const tare_comparison *comparison, const char *metric)
 {
-    static const struct {
-        tare_style style;
-        const char *heading, *meaning;
-    } gates[] = {
-        [TARE_GATE_PASSED] = {TARE_BETTER, "gate passed", "any slowdown is within"},
-        [TARE_GATE_UNDECIDED] = {TARE_UNSURE, "gate undecided",
-                                 "this does not settle whether a slowdown is above"},
-        [TARE_GATE_FAILED] = {TARE_WORSE, "gate failed", "the slowdown is above"},
-    };
-    if (comparison->gate == TARE_GATE_NONE)
+    return comparison && strcmp(comparison->metric, metric) == 0;
+}
+
+/* "the slowdown is above 2%" */
+static void add_gate_clause(tare_buffer *out, const tare_comparison *comparison, bool is_named)
+{
+    static const char *const words[][2] = {
+        [TARE_GATE_PASSED] = {"any", "is within"},
+        [TARE_GATE_UNDECIDED] = {"this does not settle whether a", "is above"},
+        [TARE_GATE_FAILED] = {"the", "is above"}};
+
+    tare_buffer_printf(out, "%s ", words[comparison->gate][0]);
+    if (is_of(comparison, "time"))
+        tare_buffer_add(out, "slowdown");
+    else
+        tare_buffer_printf(out, "loss in %s", tare_metric_words(comparison->metric));
+    if (is_named)
+        tare_buffer_printf(out, " of `%s`", comparison->name);
+    tare_buffer_printf(out, " %s %g%%", words[comparison->gate][1], 100 * comparison->threshold);
+}
+
+static void write_gate(tare_doc *doc, const tare_run *run)
+{
+    static const tare_style styles[] = {[TARE_GATE_PASSED] = TARE_BETTER,
+                                        [TARE_GATE_UNDECIDED] = TARE_UNSURE,
+                                        [TARE_GATE_FAILED] = TARE_WORSE};
+    const tare_comparison *each, *first = NULL;
+    tare_gate gate = tare_run_gate(run);
+    bool has_several = tare_run_point_count(run) > 2 && gate != TARE_GATE_PASSED;
+    size_t clauses = 0;
+    if (gate == TARE_GATE_NONE)
         return;
 
-    tare_doc_add(doc, gates[comparison->gate].style, "%s", gates[comparison->gate].heading);
-    if (!isnan(comparison->threshold))
-        tare_buffer_printf(&doc->text, ": %s %g%%.", gates[comparison->gate].meaning,
-                           100 * comparison->threshold);
-    tare_doc_line(doc, TARE_PLAIN, "");
+    if (tare_run_point_count(run) > 2)
+        tare_doc_gap(doc);
+    tare_doc_add(doc, styles[gate], "gate %s", tare_gate_name(gate));
+    for (size_t i = 0; (each = tare_run_comparison_at(run, i)); i++) {
+        if (each->gate != gate || isnan(each->threshold))
+            continue;
+        first = first ? first : each;
+        /* Every candidate passed the same thresholds, so the first stands for all. */
+        if ((gate == TARE_GATE_PASSED && strcmp(each->name, first->name) != 0) ||
+            ++clauses > MOST_NAMED)
+            continue;
+        tare_buffer_add(&doc->text, clauses == 1 ? ": " : "; ");
+        add_gate_clause(&doc->text, each, has_several);
+    }
+    if (clauses > MOST_NAMED)
+        tare_buffer_printf(&doc->text, "; and %zu more", clauses - MOST_NAMED);
+    tare_doc_line(doc, TARE_PROSE, "%s", clauses > 0 ? "." : "");
 }
 
 static bool is_side_note(const tare_comparison *headline, const tare_comparison *next)
 {
-    return next && strcmp(next->metric, "cpu_time") == 0 && strcmp(headline->metric, "time") == 0 &&
+    return is_of(next, "cpu_time") && is_of(headline, "time") &&
            strcmp(next->name, headline->name) == 0 && tare_map_equal(next->tags, headline->tags);
 }
 
@@ -57,8 +91,8 @@ static bool write_verdicts(tare_doc *doc, const tare_content *content)
         if (has_note && comparison->basis != TARE_BASIS_CPU_TIME)
             tare_add_side_note(&doc->text, tare_run_comparison_at(run, i));
         tare_doc_lines(doc, TARE_PROSE, 2, "");
-        write_gate(doc, comparison);
     }
+    write_gate(doc, run);
     return count > 0;
 }
 
