@@ -178,6 +178,18 @@ static void add_doubt(tare_buffer *out, const tare_comparison *comparison)
     }
 }
 
+/* The judged totals differ from the Points' only by what was left out of the evidence. */
+static void add_note_on_waits(tare_buffer *out, const tare_comparison *comparison)
+{
+    tare_evidence means = {comparison->value / comparison->baseline_value, NAN, NAN};
+
+    if (comparison->basis != TARE_BASIS_CPU_TIME && !comparison->reason &&
+        tare_means_disagree(comparison) &&
+        fabs(means.ratio / comparison->mean_ratio - 1) > TARE_DEFAULT_MARGIN)
+        tare_buffer_printf(out, "\nThis leaves out waits for a CPU. With them, its mean was %s.",
+                           tare_say_change(means, wording_for(comparison)).text);
+}
+
 static void add_outlook(tare_buffer *out, const tare_run *run, const tare_comparison *comparison)
 {
     double as_measured_s = tare_time_needed_s(run, comparison, false);
@@ -214,6 +226,8 @@ void tare_add_verdict(tare_buffer *out, const tare_run *run, const tare_comparis
          (comparison->verdict == TARE_VERDICT_BETTER &&
           comparison->pairs < TARE_FEWEST_PAIRS_FOR_SAME)))
         add_blind_spot(out, comparison);
+    if (is_time(comparison) && comparison->baseline)
+        add_note_on_waits(out, comparison);
     if (tare_is_undecided(comparison) && comparison->ratio > 0)
         add_outlook(out, run, comparison);
 }

@@ -2,7 +2,7 @@
 #include "measure/runner/paired_comparison.h"
 #include "scripted.h"
 
-static bool only_computes;
+static bool only_computes, knows_waits;
 
 static bool cpu_decides(const tare_subject *baseline, const tare_subject *candidate)
 {
@@ -21,8 +21,10 @@ static tare_comparison headline(double cpu_ratio, double sleep_s)
 
     assert_ok(tare_paired_open(&paired, &subject, &subject, 1));
     for (int pair = 0; pair < 100; pair++) {
-        tare_timing a = {1 + tare_random_uniform(&random), 1};
-        tare_timing b = {cpu_ratio + tare_random_uniform(&random) + sleep_s, cpu_ratio};
+        double a_wait_s = tare_random_uniform(&random), b_wait_s = tare_random_uniform(&random);
+        tare_timing a = {1 + a_wait_s, 1, knows_waits, knows_waits, a_wait_s};
+        tare_timing b = {cpu_ratio + b_wait_s + sleep_s, cpu_ratio, knows_waits,
+                         knows_waits && sleep_s == 0, b_wait_s};
         assert_ok(tare_paired_add(&paired, a, b));
     }
     tare_comparison finding = tare_paired_headline(&paired);
@@ -59,6 +61,16 @@ TEST(nor_against_the_wall_clock_nor_to_say_same)
     assert_int_equal(headline(1, 0).verdict, TARE_VERDICT_INCONCLUSIVE);
 }
 
+TEST(a_known_wait_for_a_cpu_is_left_out_and_a_sleep_is_not)
+{
+    knows_waits = true;
+    tare_comparison same = headline(1, 0), sleeper = headline(0.99, 0.04);
+    knows_waits = false;
+    assert_true(same.verdict == TARE_VERDICT_SAME && same.gate == TARE_GATE_PASSED);
+    assert_true(sleeper.verdict == TARE_VERDICT_WORSE && sleeper.gate == TARE_GATE_FAILED);
+    assert_near(sleeper.ratio, 1.03, 1e-6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -66,6 +78,7 @@ int main(void)
         cmocka_unit_test(it_cannot_pass_a_gate_that_the_mean_wall_time_would_not),
         cmocka_unit_test(but_not_for_work_that_waits),
         cmocka_unit_test(nor_against_the_wall_clock_nor_to_say_same),
+        cmocka_unit_test(a_known_wait_for_a_cpu_is_left_out_and_a_sleep_is_not),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -135,14 +135,26 @@ tare_status tare_command_run_once(tare_launch_result *out, tare_command_subject 
     return TARE_OK;
 }
 
+/* Exiting counts as one voluntary switch. */
+static tare_timing timing_of(const tare_launch_result *result)
+{
+    tare_timing timing = {.time_s = (double)result->wall_ns / 1e9,
+                          .cpu_s = (double)(result->user_ns + result->system_ns) / 1e9,
+                          .knows_wait = tare_ran_in_one_thread(result)};
+
+    timing.never_blocked = timing.knows_wait && result->waits <= 1;
+    timing.cpu_wait_s = fmin((double)(result->thread_wait_ns + result->late_ns) / 1e9,
+                             fmax(0, timing.time_s - timing.cpu_s));
+    return timing;
+}
+
 static tare_status sample(tare_timing *out, tare_subject *subject)
 {
     tare_command_subject *self = (tare_command_subject *)subject;
     tare_launch_result result;
     TARE_TRY(tare_command_run_once(&result, self));
 
-    *out = (tare_timing){(double)result.wall_ns / 1e9,
-                         (double)(result.user_ns + result.system_ns) / 1e9};
+    *out = timing_of(&result);
     self->user_total_s += (double)result.user_ns / 1e9;
     self->system_total_s += (double)result.system_ns / 1e9;
     self->shared->crowded |= out->time_s > 1.25 * out->cpu_s;

@@ -38,6 +38,18 @@ void tare_paired_close(tare_paired_comparison *paired)
     tare_judge_free(paired->cpu_judge);
 }
 
+/* Waiting for a CPU says how busy the machine is, and nothing of the work. It is left out of both
+ * sides or of neither, so that the correction cannot show as a difference. */
+static tare_status add_times(tare_judge *judge, tare_timing baseline, tare_timing candidate)
+{
+    if (baseline.never_blocked && candidate.never_blocked)
+        return tare_judge_add(judge, baseline.cpu_s, candidate.cpu_s);
+    if (baseline.knows_wait && candidate.knows_wait)
+        return tare_judge_add(judge, baseline.time_s - baseline.cpu_wait_s,
+                              candidate.time_s - candidate.cpu_wait_s);
+    return tare_judge_add(judge, baseline.time_s, candidate.time_s);
+}
+
 tare_status tare_paired_add(tare_paired_comparison *paired, tare_timing baseline,
                             tare_timing candidate)
 {
@@ -53,7 +65,7 @@ tare_status tare_paired_add(tare_paired_comparison *paired, tare_timing baseline
     }
     if (paired->cpu_judge)
         TARE_TRY(tare_judge_add(paired->cpu_judge, baseline.cpu_s, candidate.cpu_s));
-    return tare_judge_add(paired->time_judge, baseline.time_s, candidate.time_s);
+    return add_times(paired->time_judge, baseline, candidate);
 }
 
 static bool is_useful(const tare_comparison *finding)

@@ -8,6 +8,9 @@
 typedef struct tare_timing {
     double time_s;
     double cpu_s; /* NaN for a subject without a CPU clock */
+    /* If one thread did all the work: */
+    bool knows_wait, never_blocked;
+    double cpu_wait_s; /* the part of `time_s` that it waited for a CPU */
 } tare_timing;
 
 typedef struct tare_subject tare_subject;

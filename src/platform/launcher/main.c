@@ -33,6 +33,7 @@ typedef struct command_launch {
 
 static sigset_t awaited_signals;
 static cpu_set_t first_cpus;
+static int own_schedstat;
 
 static int64_t now_ns(void)
 {
@@ -142,6 +143,31 @@ static int await_signal(int64_t deadline_ns)
     }
 }
 
+typedef struct scheduler_times {
+    int64_t cpu_ns, wait_ns;
+} scheduler_times;
+
+/* Of a process's first thread, until it is reaped. */
+static int open_schedstat(pid_t pid)
+{
+    char path[40];
+
+    snprintf(path, sizeof path, "/proc/%d/schedstat", pid);
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+static scheduler_times read_schedstat(int file)
+{
+    char text[80] = "", *cursor = text;
+    scheduler_times times = {0, 0};
+
+    if (pread(file, text, sizeof text - 1, 0) > 0) {
+        times.cpu_ns = strtoll(cursor, &cursor, 10);
+        times.wait_ns = strtoll(cursor, &cursor, 10);
+    }
+    return times;
+}
+
 /* Reaps adopted orphans along the way. */
 static bool reap(pid_t child, tare_launch_result *result)
 {
@@ -170,7 +196,7 @@ static tare_launch_result run(const command_launch *next)
     bool stopping = false;
 
     move_to_cpu(next->request.cpu);
-    int64_t begin_ns = now_ns();
+    int64_t begin_ns = result.begin_ns = now_ns();
     pid_t child = start(next, &result.start_error);
     if (next->request.wants_pid)
         send(CHANNEL, &child, sizeof child, MSG_NOSIGNAL);
@@ -179,8 +205,16 @@ static tare_launch_result run(const command_launch *next)
 
     int64_t deadline_ns = next->request.timeout_ns ? begin_ns + next->request.timeout_ns : 0;
     do {
+        int64_t waited_ns = read_schedstat(own_schedstat).wait_ns;
         int received = await_signal(deadline_ns);
         result.wall_ns = now_ns() - begin_ns;
+        result.late_ns = read_schedstat(own_schedstat).wait_ns - waited_ns;
+
+        int schedstat = open_schedstat(child);
+        scheduler_times thread = read_schedstat(schedstat);
+        close(schedstat);
+        result.thread_cpu_ns = thread.cpu_ns;
+        result.thread_wait_ns = thread.wait_ns;
         if (received == SIGTERM) {
             kill(-child, SIGKILL);
             exit_with_descendants();
@@ -220,6 +254,7 @@ int main(void)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     sched_getaffinity(0, sizeof first_cpus, &first_cpus);
+    own_schedstat = open_schedstat(getpid());
 
     for (command_launch next; receive(&next);) {
         drop_late_abort();

@@ -23,7 +23,11 @@ typedef struct tare_launch_request {
 } tare_launch_request;
 
 typedef struct tare_launch_result {
+    int64_t begin_ns; /* on CLOCK_MONOTONIC */
     int64_t wall_ns, user_ns, system_ns;
+    /* Its first thread's time on a CPU, and waiting for one. Both 0 if the kernel does not say. */
+    int64_t thread_cpu_ns, thread_wait_ns;
+    int64_t late_ns; /* the end of `wall_ns`, in which it was the launcher that waited for a CPU */
     int64_t peak_rss_bytes;
     int64_t waits;           /* voluntary context switches */
     int32_t start_error;     /* errno, if the program could not be started */

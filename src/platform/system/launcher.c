@@ -17,7 +17,8 @@
 enum {
     TAIL_BYTES = 2000,
     TAIL_LINES = 12,
-    POLL_MS = 100
+    POLL_MS = 100,
+    LEAST_THREAD_NS = 50000 /* of CPU time, to start and end one */
 };
 
 struct tare_launcher {
@@ -215,6 +216,12 @@ tare_status tare_launcher_run(tare_launch_result *out, tare_launcher *launcher,
         }
     }
     return receive(out, sizeof *out, launcher);
+}
+
+bool tare_ran_in_one_thread(const tare_launch_result *result)
+{
+    return result->thread_cpu_ns > 0 && !result->left_running &&
+           result->user_ns + result->system_ns - result->thread_cpu_ns < LEAST_THREAD_NS;
 }
 
 tare_ending tare_say_ending(const tare_launch_result *result, double timeout_s)

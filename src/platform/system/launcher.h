@@ -51,6 +51,10 @@ tare_launch_news tare_launcher_poll(tare_launcher *launcher, int descriptor);
 tare_status tare_launcher_finish(tare_launch_result *out, tare_launcher *launcher,
                                  double patience_s);
 
+/* Whether one thread did all of the work, and the kernel said how long it waited for a CPU. The
+ * waits of several threads overlap, and those of children are lost when they are reaped. */
+bool tare_ran_in_one_thread(const tare_launch_result *result);
+
 typedef struct tare_ending {
     char text[160];
 } tare_ending;
