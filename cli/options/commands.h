@@ -7,6 +7,7 @@
 typedef struct command_settings {
     word_list names, setups, prepares, concludes, cleanups;
     word_list parameter_lists, parameter_scans;
+    word_list metrics, metric_files;
     const char *parameter_step, *shell, *input, *output;
     bool no_shell, ignore_failure, show_output;
     double timeout_s;

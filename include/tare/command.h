@@ -43,7 +43,8 @@ TARE_API tare_status tare_measure_command(tare_run *run, const tare_command *com
                                           const tare_measure_options *options);
 
 /* Adds a Point for each command, and compares each later one with the first, on `time` (the
- * headline, which the gate uses) and then on `cpu_time`. */
+ * headline) and then on `cpu_time`. After those of all candidates come the comparisons of peak
+ * memory and of the options' `metrics`. */
 TARE_API tare_status tare_compare_commands(tare_run *run, const tare_command *commands,
                                            size_t count, const tare_measure_options *options);
 

@@ -32,6 +32,23 @@ typedef enum tare_cache_mode {
     TARE_CACHE_WARM = 2     /* calls are batched */
 } tare_cache_mode;
 
+/* A number to take from each run of a command, or a gate on "cpu_time" or "peak_rss_bytes". */
+typedef struct tare_command_metric {
+    size_t size;
+    const char *name;
+    /* An extended regular expression, which may also use \d. Its first group holds the number, and
+     * its last match counts. NULL for the two metrics that tare measures itself. */
+    const char *pattern;
+    const char *file; /* that each run writes; default its standard output and error */
+    tare_direction direction;
+    bool gate;
+    double fail_above; /* the loss, as a fraction */
+} tare_command_metric;
+#define TARE_COMMAND_METRIC_INIT(name, pattern, direction)                    \
+    {                                                                         \
+        sizeof(tare_command_metric), name, pattern, NULL, direction, false, 0 \
+    }
+
 /* docs/measure/measuring.md lists the defaults. A count or a time that you give is kept to; a
  * default gives way to them. */
 typedef struct tare_measure_options {
@@ -57,11 +74,15 @@ typedef struct tare_measure_options {
     tare_cache_mode cache;
     bool launch_gate;  /* hold the stream until a sample is queued, to leave out launch delay */
     double watchdog_s; /* the longest that it is held; default 1 */
+
+    /* For commands: */
+    const tare_command_metric *metrics;
+    size_t metric_count; /* at most 64 */
 } tare_measure_options;
 #define TARE_MEASURE_OPTIONS_INIT                                                               \
     {                                                                                           \
         sizeof(tare_measure_options), 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, 0, 0, false, 0, 0, \
-            NULL, TARE_CACHE_DEFAULT, false, 0                                                  \
+            NULL, TARE_CACHE_DEFAULT, false, 0, NULL, 0                                         \
     }
 
 TARE_END_DECLS

@@ -2,7 +2,9 @@
 
 #include <string.h>
 #include <tare/report.h>
+#include <tare/units.h>
 
+#include "core/model/builtins.h"
 #include "render/finding.h"
 #include "render/text.h"
 
@@ -100,7 +102,7 @@ static void add_difference(tare_buffer *out, const tare_comparison *comparison)
         add_claim(out, comparison, mean);
         tare_buffer_add(out, " on average");
         add_support(out, comparison, mean, true);
-        if (mean.ratio < typical.lower || mean.ratio > typical.upper)
+        if (is_time(comparison) && (mean.ratio < typical.lower || mean.ratio > typical.upper))
             tare_buffer_printf(out,
                                "\nOccasional slow calls make the difference: a typical one is %s.",
                                tare_say_change(typical, words).text);
@@ -131,6 +133,20 @@ static void add_sameness(tare_buffer *out, const tare_comparison *comparison)
     add_support(out, comparison, typical_of(comparison), false);
 }
 
+/* For values that reach zero or below, which have no ratio. */
+static void add_values(tare_buffer *out, const tare_run *run, const tare_comparison *comparison)
+{
+    const char *unit = tare_unit_in(run, comparison->metric);
+
+    add_name(out, comparison->name);
+    tare_buffer_add(out, " has a mean ");
+    add_metric(out, comparison);
+    tare_buffer_printf(out, " of %s, and ", tare_format_quantity(comparison->value, unit).text);
+    add_name(out, comparison->baseline);
+    tare_buffer_printf(out, " of %s", tare_format_quantity(comparison->baseline_value, unit).text);
+    add_support(out, comparison, typical_of(comparison), false);
+}
+
 /* The rule of three: what n tries never showed is rarer than 3 in n, at 95%. */
 static void add_blind_spot(tare_buffer *out, const tare_comparison *comparison)
 {
@@ -145,7 +161,10 @@ static void add_reason_for_doubt(tare_buffer *out, const tare_comparison *compar
     double limit = 1 + comparison->margin;
     bool within_margin = comparison->upper < limit && comparison->lower > 1 / limit;
 
-    if (within_margin && comparison->pairs < TARE_FEWEST_PAIRS_FOR_SAME)
+    if (within_margin && comparison->pairs < TARE_FEWEST_PAIRS_FOR_SAME && !is_time(comparison))
+        tare_buffer_printf(out, "\nCalling that the same takes %d pairs.",
+                           TARE_FEWEST_PAIRS_FOR_SAME);
+    else if (within_margin && comparison->pairs < TARE_FEWEST_PAIRS_FOR_SAME)
         tare_buffer_printf(
             out, "\nCalling that the same takes %d pairs, to meet any occasional slow call.",
             TARE_FEWEST_PAIRS_FOR_SAME);
@@ -207,7 +226,10 @@ static void add_outlook(tare_buffer *out, const tare_run *run, const tare_compar
 
 void tare_add_verdict(tare_buffer *out, const tare_run *run, const tare_comparison *comparison)
 {
-    if (comparison->verdict > TARE_VERDICT_WORSE || !(comparison->ratio > 0)) {
+    if (isnan(comparison->ratio) && comparison->verdict <= TARE_VERDICT_WORSE &&
+        !isnan(comparison->value)) {
+        add_values(out, run, comparison);
+    } else if (comparison->verdict > TARE_VERDICT_WORSE || !(comparison->ratio > 0)) {
         add_name(out, comparison->name);
         tare_buffer_add(out, " has no ratio to ");
         add_name(out, comparison->baseline);
@@ -240,7 +262,10 @@ void tare_add_side_note(tare_buffer *out, const tare_comparison *comparison)
         return;
 
     tare_buffer_add(out, "\n");
+    size_t first = out->length;
     add_metric(out, comparison);
+    if (!out->failed && out->text[first] == 'p')
+        out->text[first] = 'P';
     tare_buffer_printf(out, ": %s, %s (%s).", tare_verdict_name(comparison->verdict),
                        tare_say_change(evidence, words).text, tare_say_range(evidence, words).text);
 }

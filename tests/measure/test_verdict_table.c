@@ -58,7 +58,7 @@ static tare_comparison as_suites(const row *each)
     assert_ok(tare_metric_comparison_new(&time, &rules, TARE_DIRECTION_LOWER));
     for (size_t i = 0; i < each->pairs; i++)
         assert_ok(tare_metric_add_block(time, 1, candidate_cost(each, i), NAN, TURNS_PER_BLOCK));
-    tare_comparison finding = tare_metric_finding(NULL, time);
+    tare_comparison finding = tare_metric_finding(time);
     tare_metric_comparison_free(time);
     return finding;
 }

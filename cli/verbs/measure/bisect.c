@@ -1,11 +1,12 @@
 /* tare bisect */
+#include "options/metrics.h"
 #include "options/suite.h"
 #include "terminal/output.h"
 #include "terminal/progress.h"
 
 typedef struct bisect_settings {
     const char *build;
-    double threshold;
+    word_list thresholds;
 } bisect_settings;
 
 static const option_group bisect_options = {
@@ -13,9 +14,9 @@ static const option_group bisect_options = {
     (const option_spec[]){
         {"build", 'b', "CMD", OPTION_TEXT, offsetof(bisect_settings, build),
          "Run CMD in each checkout first. A commit where it fails is skipped."},
-        {"threshold", 0, "SHARE", OPTION_FRACTION, offsetof(bisect_settings, threshold),
+        {"threshold", 0, "SHARE", OPTION_LIST, offsetof(bisect_settings, thresholds),
          "Go on only if BAD is worse by more than SHARE. Default: any real loss, or 1% for a "
-         "suite."},
+         "suite. As METRIC=SHARE, follow peak_rss_bytes, cpu_time or a --metric."},
         {0},
     },
 };
@@ -65,7 +66,7 @@ static int search(const char *good, const char *bad, const tare_bisect_options *
 
 static int bisect_main(int argc, char **argv)
 {
-    bisect_settings own = {.threshold = NAN};
+    bisect_settings own = {0};
     suite_settings suites = {0};
     sampling_settings sampling = SAMPLING_SETTINGS_INIT;
     command_settings commands = {0};
@@ -85,8 +86,7 @@ static int bisect_main(int argc, char **argv)
                     "a bisection follows one command, so give each parameter one value");
     if (check_export(&output) != EXIT_DONE)
         return EXIT_ERROR;
-    measuring.gate = !isnan(own.threshold);
-    measuring.fail_above = measuring.gate ? own.threshold : 0;
+    plan_metrics(&measuring, &bisect_verb, &commands, own.thresholds, "threshold");
     measuring.progress = progress_begin(!list.shows_output);
 
     tare_suite suite = TARE_SUITE_INIT(words.words[2]);

@@ -1,11 +1,13 @@
 /* tare compare */
 #include <string.h>
 
+#include "options/metrics.h"
 #include "options/suite.h"
 #include "terminal/progress.h"
 
 typedef struct verdict_settings {
-    double fail_above, margin, confidence; /* NaN if not given */
+    word_list fail_above;
+    double margin, confidence; /* NaN if not given */
     bool strict;
     long seed;
 } verdict_settings;
@@ -15,10 +17,11 @@ typedef struct verdict_settings {
 static const option_group verdict_options = {
     "Verdict",
     (const option_spec[]){
-        {"fail-above", 0, "SHARE", OPTION_FRACTION, AT(fail_above),
+        {"fail-above", 0, "SHARE", OPTION_LIST, AT(fail_above),
          "Exit with 1 if a candidate is slower by more than SHARE, as in 2%. For suites the "
-         "default is 1%."},
-        {"threshold", 0, "SHARE", OPTION_FRACTION, AT(fail_above),
+         "default is 1%. Repeat it as METRIC=SHARE to gate peak_rss_bytes, cpu_time or a "
+         "--metric."},
+        {"threshold", 0, "SHARE", OPTION_LIST, AT(fail_above),
          "The same, as 'tare check' spells it."},
         {"strict", 0, NULL, OPTION_FLAG, AT(strict),
          "Exit with 3 if the gate is undecided or, without a gate, a verdict is inconclusive."},
@@ -60,8 +63,6 @@ static void plan_verdict(tare_measure_options *options, const verdict_settings *
 {
     if (settings->margin == 0 || settings->confidence == 0)
         usage_error(&compare_verb, "--margin and --confidence must be above zero");
-    options->gate = !isnan(settings->fail_above);
-    options->fail_above = options->gate ? settings->fail_above : 0;
     options->margin = isnan(settings->margin) ? 0 : settings->margin;
     options->confidence = isnan(settings->confidence) ? 0 : settings->confidence;
     options->seed = (uint64_t)settings->seed;
@@ -77,7 +78,8 @@ static int verdict_status(const tare_run *run, bool strict)
     for (size_t i = 0; (each = tare_run_comparison_at(run, i)); i++) {
         bool is_open =
             each->gate == TARE_GATE_UNDECIDED ||
-            (each->verdict == TARE_VERDICT_INCONCLUSIVE && strcmp(each->metric, "time") == 0);
+            (gate == TARE_GATE_NONE && each->verdict == TARE_VERDICT_INCONCLUSIVE &&
+             strcmp(each->metric, "cpu_time") != 0 && strcmp(each->metric, "peak_rss_bytes") != 0);
         if (is_open && (strict || each->severity != TARE_SEVERITY_NONE))
             return EXIT_UNDECIDED;
     }
@@ -129,7 +131,7 @@ static tare_status compare(tare_run *run, const compare_request *asked)
 
 static int compare_main(int argc, char **argv)
 {
-    verdict_settings verdict = {.fail_above = NAN, .margin = NAN, .confidence = NAN};
+    verdict_settings verdict = {.margin = NAN, .confidence = NAN};
     suite_settings suites = {0};
     sampling_settings sampling = SAMPLING_SETTINGS_INIT;
     command_settings commands = {0};
@@ -147,8 +149,9 @@ static int compare_main(int argc, char **argv)
     asked.list = plan_commands(&compare_verb, &commands, lines, output.json || output.markdown);
     asked.options = plan_sampling(&compare_verb, &sampling);
     plan_verdict(&asked.options, &verdict);
+    plan_metrics(&asked.options, &compare_verb, &commands, verdict.fail_above, "fail-above");
     plan_sides(&asked);
-    if (output.junit_path && !asked.is_suite && !asked.options.gate)
+    if (output.junit_path && !asked.is_suite && verdict.fail_above.count == 0)
         usage_error(&compare_verb, "--export-junit needs a gate: give --fail-above");
     if (begin_measurement(&output, &saving) != EXIT_DONE)
         return EXIT_ERROR;

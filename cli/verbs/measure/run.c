@@ -1,4 +1,5 @@
 /* tare run */
+#include "options/metrics.h"
 #include "options/suite.h"
 #include "terminal/progress.h"
 
@@ -17,6 +18,7 @@ static int run_main(int argc, char **argv)
     command_list list = plan_commands(&run_verb, &commands, lines, output.json);
     tare_measure_options options = plan_sampling(&run_verb, &sampling);
     tare_suite_options suite_choices = plan_suite(&run_verb, &suites, &commands);
+    plan_metrics(&options, &run_verb, &commands, (word_list){0}, NULL);
     if (suites.is_suite && lines.count > 1)
         usage_error(&run_verb, "name one suite; for two, use 'tare compare --suite'");
     if (suites.is_suite)

@@ -112,12 +112,10 @@ static tare_status warm_up(tare_command_subject *commands, size_t count)
 
     for (int round = 0; round < rounds; round++) {
         for (size_t i = 0; i < count; i++) {
-            tare_launch_result result;
             session->progress.name = tare_subject_name(&commands[i].subject);
             TARE_TRY(tare_session_report(session));
             TARE_TRY(tare_subject_note_failure(&commands[i].subject,
-                                               tare_command_run_once(&result, &commands[i])));
-            commands[i].warmed_up = true;
+                                               tare_command_warm_up(&commands[i])));
         }
         if (asked == 0 && tare_session_elapsed_s(session) > quick_warmup_s)
             break;
@@ -196,7 +194,7 @@ static tare_status time_commands(tare_run *run, const tare_command *given, size_
     tare_command_context shared = {
         .default_shell = TARE_NO_SHELL, .is_comparison = count > 1, .cpu = -1};
     tare_session session;
-    TARE_TRY(tare_session_open(&session, run, options));
+    TARE_TRY(tare_session_open_for_commands(&session, run, options));
 
     tare_command_subject *commands = calloc(count, sizeof *commands);
     tare_status status = commands ? TARE_OK : tare_fail_memory();

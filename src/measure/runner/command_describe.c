@@ -71,6 +71,7 @@ tare_status tare_command_describe(tare_subject *subject)
     const tare_doubles *peaks = &self->peak_rss_bytes;
     tare_point *point = subject->point;
 
+    TARE_TRY(tare_command_metrics_describe(&self->metrics));
     TARE_TRY(set_cpu_time(self));
     if (peaks->values[0] > 0)
         TARE_TRY(tare_point_set_samples(point, "peak_rss_bytes", peaks->values, peaks->count));

@@ -13,6 +13,10 @@ enum {
     SHELL_NOT_FOUND = 127
 };
 
+enum {
+    CAPTURED_TAIL_BYTES = 1000
+};
+
 static bool keep_waiting(void *session)
 {
     return tare_session_report(session) == TARE_OK;
@@ -35,10 +39,9 @@ static tare_launch plan_launch(const tare_command_subject *self, const tare_prog
 }
 
 static tare_status explain_failure(const tare_command_subject *self, const char *role,
-                                   const char *line, const tare_launch_result *result)
+                                   const char *line, const tare_launch_result *result,
+                                   const char *tail)
 {
-    const char *tail = tare_launcher_tail(self->shared->launcher);
-
     return tare_fail(TARE_ERR_WORKLOAD, "%s '%.300s' %s%s%s", role, line,
                      tare_say_ending(result, self->command.timeout_s).text,
                      *tail ? ". Its standard error ended with:\n" : "", tail);
@@ -60,7 +63,8 @@ tare_status tare_command_run_hook(tare_command_subject *self, const char *line, 
     if (status == TARE_OK)
         status = tare_launcher_run(&result, self->shared->launcher, &launch);
     if (status == TARE_OK && (result.start_error || result.wait_status != 0))
-        status = explain_failure(self, role, line, &result);
+        status =
+            explain_failure(self, role, line, &result, tare_launcher_tail(self->shared->launcher));
     tare_program_clear(&program);
     return status;
 }
@@ -103,10 +107,16 @@ static tare_status run_timed(tare_launch_result *out, tare_command_subject *self
     const tare_command *command = &self->command;
     if (!self->program.words.text)
         TARE_TRY(tare_program_parse(&self->program, command->command, self->shell));
+    TARE_TRY(tare_command_metrics_prepare(&self->metrics));
 
     tare_launch launch = plan_launch(self, &self->program);
+    int shown_on = launch.streams[STDOUT_FILENO];
+    char captured[CAPTURED_TAIL_BYTES];
     launch.timeout_s = command->timeout_s;
     launch.cpu = self->shared->cpu;
+    if (self->metrics.capture)
+        launch.streams[STDOUT_FILENO] = launch.streams[STDERR_FILENO] =
+            fileno(self->metrics.capture);
     if (command->input) {
         launch.streams[STDIN_FILENO] = open(command->input, O_RDONLY | O_CLOEXEC);
         if (launch.streams[STDIN_FILENO] < 0)
@@ -116,15 +126,22 @@ static tare_status run_timed(tare_launch_result *out, tare_command_subject *self
     tare_status status = tare_launcher_run(out, self->shared->launcher, &launch);
     if (command->input)
         close(launch.streams[STDIN_FILENO]);
-    if (status == TARE_OK && is_failure(self, out))
-        return explain_failure(self, "the command", command->command, out);
-    return status;
+    if (self->metrics.capture && shown_on >= 0)
+        tare_command_metrics_echo(&self->metrics, shown_on);
+    if (status != TARE_OK || !is_failure(self, out))
+        return status;
+    if (self->metrics.capture)
+        tare_command_metrics_tail(captured, sizeof captured, &self->metrics);
+    return explain_failure(self, "the command", command->command, out,
+                           self->metrics.capture ? captured
+                                                 : tare_launcher_tail(self->shared->launcher));
 }
 
-tare_status tare_command_run_once(tare_launch_result *out, tare_command_subject *self)
+static tare_status run_once(tare_launch_result *out, tare_command_subject *self, bool is_sample)
 {
     TARE_TRY(tare_command_run_hook(self, self->command.prepare, "the prepare command"));
     TARE_TRY(run_timed(out, self));
+    TARE_TRY(tare_command_metrics_read(&self->metrics, is_sample));
     TARE_TRY(tare_command_run_hook(self, self->command.conclude, "the conclude command"));
 
     self->runs++;
@@ -133,6 +150,14 @@ tare_status tare_command_run_once(tare_launch_result *out, tare_command_subject 
         fmax(self->busiest_share, (double)(out->user_ns + out->system_ns) / (double)out->wall_ns);
     self->left_running |= out->left_running != 0;
     return TARE_OK;
+}
+
+tare_status tare_command_warm_up(tare_command_subject *self)
+{
+    tare_launch_result result;
+
+    self->warmed_up = true;
+    return run_once(&result, self, false);
 }
 
 /* Exiting counts as one voluntary switch. */
@@ -152,13 +177,14 @@ static tare_status sample(tare_timing *out, tare_subject *subject)
 {
     tare_command_subject *self = (tare_command_subject *)subject;
     tare_launch_result result;
-    TARE_TRY(tare_command_run_once(&result, self));
+    TARE_TRY(run_once(&result, self, true));
 
     *out = timing_of(&result);
     self->user_total_s += (double)result.user_ns / 1e9;
     self->system_total_s += (double)result.system_ns / 1e9;
     self->shared->crowded |= out->time_s > 1.25 * out->cpu_s;
     self->subject.failed_samples += result.wait_status != 0;
+    tare_command_metrics_measure(&self->metrics, out->cpu_s, (double)result.peak_rss_bytes);
     TARE_TRY(tare_doubles_push(&self->cpu_s, out->cpu_s));
     return tare_doubles_push(&self->peak_rss_bytes, (double)result.peak_rss_bytes);
 }
@@ -196,12 +222,14 @@ tare_status tare_command_subject_open(tare_command_subject *self, tare_session *
     TARE_TRY(tare_subject_open(&self->subject, &ops, session,
                                command->name ? command->name : command->command, "command",
                                command->tags));
+    TARE_TRY(tare_command_metrics_open(&self->metrics, &self->subject, command->directory));
     return tare_map_set(tare_point_conditions(self->subject.point), "shell", self->shell);
 }
 
 tare_status tare_command_subject_close(tare_command_subject *self, tare_status status)
 {
     status = tare_subject_close(&self->subject, status);
+    tare_command_metrics_close(&self->metrics);
     tare_program_clear(&self->program);
     free(self->cpu_s.values);
     free(self->peak_rss_bytes.values);

@@ -4,7 +4,7 @@
 
 #include <tare/command.h>
 
-#include "measure/runner/subject.h"
+#include "measure/runner/command_metrics.h"
 #include "platform/system/launcher.h"
 
 /* What the commands of one session share. */
@@ -26,6 +26,7 @@ typedef struct tare_command_subject {
     double shell_s;       /* what the shell takes to start; 0 without one */
     bool needs_cleanup, warmed_up;
 
+    tare_command_metrics metrics;
     tare_doubles cpu_s, peak_rss_bytes;
     double user_total_s, system_total_s;
 
@@ -48,7 +49,7 @@ tare_status tare_command_run_hook(tare_command_subject *self, const char *line, 
 tare_status tare_command_time_shell(tare_command_subject *self);
 
 /* One run with its prepare and conclude lines. It is not kept as a sample. */
-tare_status tare_command_run_once(tare_launch_result *out, tare_command_subject *self);
+tare_status tare_command_warm_up(tare_command_subject *self);
 
 /* Adds the metrics beyond `time`, and any warnings about them. */
 tare_status tare_command_describe(tare_subject *subject);

@@ -48,14 +48,18 @@ tare_status tare_metric_add_block(tare_metric_comparison *self, double baseline,
     return tare_judge_add_block(self->judge, baseline, candidate, log_ratio);
 }
 
-tare_comparison tare_metric_finding(bool *settled, tare_metric_comparison *self)
+tare_comparison tare_metric_costs(tare_metric_comparison *self)
 {
     tare_comparison finding = *tare_judge_finding(self->judge);
 
     tare_apply_policy(&finding, &self->policy, self->turns);
-    if (settled)
-        *settled = finding.verdict != TARE_VERDICT_INCONCLUSIVE &&
-                   tare_is_precise(&finding, &self->policy);
+    return finding;
+}
+
+tare_comparison tare_metric_finding(tare_metric_comparison *self)
+{
+    tare_comparison finding = tare_metric_costs(self);
+
     finding.value = self->candidate_total / (double)finding.pairs;
     finding.baseline_value = self->baseline_total / (double)finding.pairs;
     if (self->direction == TARE_DIRECTION_HIGHER)
@@ -64,7 +68,8 @@ tare_comparison tare_metric_finding(bool *settled, tare_metric_comparison *self)
         finding.ratio = finding.lower = finding.upper = NAN;
         finding.mean_ratio = finding.mean_lower = finding.mean_upper = NAN;
     }
-    if (finding.basis == TARE_BASIS_MEAN && !self->has_no_ratio) {
+    if (finding.basis == TARE_BASIS_MEAN && !self->has_no_ratio &&
+        self->policy.name == TARE_POLICY_BEYOND_THRESHOLD) {
         tare_format(self->reason, sizeof self->reason,
                     "occasional calls change the mean by %+.1f%%", 100 * (finding.mean_ratio - 1));
         finding.reason = self->reason;

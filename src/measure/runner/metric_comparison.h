@@ -26,7 +26,8 @@ void tare_metric_comparison_free(void *self);
 tare_status tare_metric_add_block(tare_metric_comparison *self, double baseline, double candidate,
                                   double log_ratio, size_t turns);
 
-/* Without names. `settled`, which may be NULL, is whether more blocks would add little. */
-tare_comparison tare_metric_finding(bool *settled, tare_metric_comparison *self);
+/* Without names. The first has ratios of costs, for the rules, and the second of values. */
+tare_comparison tare_metric_costs(tare_metric_comparison *self);
+tare_comparison tare_metric_finding(tare_metric_comparison *self);
 
 #endif

@@ -12,30 +12,48 @@ enum {
 };
 static const double extra_sampling_s = 2, decisive_ratio = 0.5;
 
+static tare_policy policy_for(const tare_measure_options *options, bool gate, double threshold,
+                              size_t family_size)
+{
+    double default_margin = fmax(TARE_DEFAULT_MARGIN, gate ? threshold : 0);
+
+    return (tare_policy){.name = TARE_POLICY_ANY_CHANGE,
+                         .gate = gate,
+                         .threshold = threshold,
+                         .margin = options->margin > 0 ? options->margin : default_margin,
+                         .confidence = options->confidence,
+                         .precision = options->precision,
+                         .family_size = family_size};
+}
+
+/* The clocks share one error rate, and the other metrics a second, so that asking for a metric does
+ * not make a verdict on time take longer. */
 tare_status tare_paired_open(tare_paired_comparison *paired, const tare_subject *baseline,
                              tare_subject *candidate, size_t candidate_count)
 {
     const tare_measure_options *options = &baseline->session->options;
     bool has_cpu_clock = baseline->ops->cpu_decides != NULL;
-    double default_margin = fmax(TARE_DEFAULT_MARGIN, options->gate ? options->fail_above : 0);
-    tare_policy policy = {.name = TARE_POLICY_ANY_CHANGE,
-                          .gate = options->gate,
-                          .threshold = options->fail_above,
-                          .margin = options->margin > 0 ? options->margin : default_margin,
-                          .confidence = options->confidence,
-                          .precision = options->precision,
-                          .family_size = candidate_count * (has_cpu_clock ? 2 : 1)};
 
-    *paired =
-        (tare_paired_comparison){.baseline = baseline, .candidate = candidate, .policy = policy};
-    TARE_TRY(tare_judge_for(&paired->time_judge, &policy));
-    return has_cpu_clock ? tare_judge_for(&paired->cpu_judge, &policy) : TARE_OK;
+    *paired = (tare_paired_comparison){baseline, candidate,
+                                       policy_for(options, options->gate, options->fail_above,
+                                                  candidate_count * (has_cpu_clock ? 2 : 1))};
+    for (size_t i = 0; i < baseline->metric_count; i++) {
+        const tare_command_metric *asked = &baseline->metrics[i].asked;
+        tare_policy policy = policy_for(options, asked->gate, asked->fail_above,
+                                        candidate_count * baseline->metric_count);
+        tare_metric_comparison *metric;
+        TARE_TRY(tare_metric_comparison_new(&metric, &policy, asked->direction));
+        TARE_TRY(tare_list_push(&paired->metrics, metric, tare_metric_comparison_free));
+    }
+    TARE_TRY(tare_judge_for(&paired->time_judge, &paired->policy));
+    return has_cpu_clock ? tare_judge_for(&paired->cpu_judge, &paired->policy) : TARE_OK;
 }
 
 void tare_paired_close(tare_paired_comparison *paired)
 {
     tare_judge_free(paired->time_judge);
     tare_judge_free(paired->cpu_judge);
+    tare_list_clear(&paired->metrics, tare_metric_comparison_free);
 }
 
 /* Waiting for a CPU says how busy the machine is, and nothing of the work. It is left out of both
@@ -68,6 +86,17 @@ tare_status tare_paired_add(tare_paired_comparison *paired, tare_timing baseline
     return add_times(paired->time_judge, baseline, candidate);
 }
 
+tare_status tare_paired_add_metrics(tare_paired_comparison *paired)
+{
+    for (size_t i = 0; i < paired->metrics.count; i++) {
+        double baseline = paired->baseline->metrics[i].latest,
+               candidate = paired->candidate->metrics[i].latest;
+        if (!isnan(baseline) && !isnan(candidate))
+            TARE_TRY(tare_metric_add_block(paired->metrics.items[i], baseline, candidate, NAN, 1));
+    }
+    return TARE_OK;
+}
+
 static bool is_useful(const tare_comparison *finding)
 {
     return tare_is_precise(finding, &(tare_policy){TARE_POLICY_ANY_CHANGE});
@@ -91,12 +120,10 @@ static bool cpu_stands_in(const tare_paired_comparison *paired, const tare_compa
            paired->baseline->ops->cpu_decides(paired->baseline, paired->candidate);
 }
 
-/* Neither CPU time nor failed runs can show that the real work's wall time is no worse. */
-static bool may_pass(const tare_paired_comparison *paired, const tare_comparison *wall,
-                     double threshold)
+/* Failed runs cannot show that the real work costs no more. */
+static bool fail_alike(const tare_paired_comparison *paired)
 {
-    return wall->mean_ratio <= 1 + threshold &&
-           (paired->baseline->failed_samples == 0) == (paired->candidate->failed_samples == 0);
+    return (paired->baseline->failed_samples == 0) == (paired->candidate->failed_samples == 0);
 }
 
 tare_comparison tare_paired_headline(tare_paired_comparison *paired)
@@ -110,7 +137,8 @@ tare_comparison tare_paired_headline(tare_paired_comparison *paired)
         headline.basis = TARE_BASIS_CPU_TIME;
     }
     tare_apply_policy(&headline, &paired->policy, headline.pairs);
-    if (headline.gate == TARE_GATE_PASSED && !may_pass(paired, wall, paired->policy.threshold))
+    if (headline.gate == TARE_GATE_PASSED &&
+        (wall->mean_ratio > 1 + paired->policy.threshold || !fail_alike(paired)))
         headline.gate = TARE_GATE_UNDECIDED;
     return headline;
 }
@@ -130,22 +158,36 @@ static size_t pairs_wanted(const tare_comparison *finding, double spent_s)
     return is_clear_loss ? PAIRS_BEFORE_WORSE : PAIRS_BEFORE_BETTER;
 }
 
+static bool is_settled(tare_comparison finding, const tare_policy *policy, double spent_s)
+{
+    if (tare_is_undecided(&finding) || finding.pairs < pairs_wanted(&finding, spent_s))
+        return false;
+    return (finding.verdict == TARE_VERDICT_INCONCLUSIVE && policy->precision == 0) ||
+           tare_is_precise(&finding, policy);
+}
+
+/* Peak memory is judged unasked, but is not waited for. */
+static bool is_asked_for(const tare_subject_metric *metric)
+{
+    return metric->asked.pattern || metric->asked.gate;
+}
+
 bool tare_paired_is_settled(tare_paired_comparison *paired, double spent_s)
 {
-    const tare_measure_options *options = &paired->baseline->session->options;
-    tare_comparison finding = tare_paired_headline(paired);
+    tare_comparison headline = tare_paired_headline(paired);
 
-    if (finding.gate == TARE_GATE_UNDECIDED || finding.pairs < options->min_samples ||
-        finding.pairs < pairs_wanted(&finding, spent_s))
-        return false;
-    if (finding.verdict == TARE_VERDICT_INCONCLUSIVE)
-        return finding.gate == TARE_GATE_PASSED &&
-               (paired->policy.precision == 0 || tare_is_precise(&finding, &paired->policy));
-    return tare_is_precise(&finding, &paired->policy);
+    for (size_t i = 0; i < paired->metrics.count; i++) {
+        tare_metric_comparison *metric = paired->metrics.items[i];
+        if (is_asked_for(&paired->baseline->metrics[i]) &&
+            !is_settled(tare_metric_costs(metric), &metric->policy, spent_s))
+            return false;
+    }
+    return headline.pairs >= paired->baseline->session->options.min_samples &&
+           is_settled(headline, &paired->policy, spent_s);
 }
 
 static tare_status record(const tare_paired_comparison *paired, tare_comparison finding,
-                          const char *metric)
+                          const char *metric, double round_s)
 {
     const tare_point *candidate = paired->candidate->point;
 
@@ -153,11 +195,12 @@ static tare_status record(const tare_paired_comparison *paired, tare_comparison 
     finding.scenario = tare_point_get_info(candidate)->scenario;
     finding.tags = tare_point_tags(candidate);
     finding.metric = metric;
+    finding.pair_time_s = tare_is_undecided(&finding) && round_s > 0 ? round_s : NAN;
     finding.baseline = tare_subject_name(paired->baseline);
     return tare_run_add_comparison(paired->baseline->session->run, &finding);
 }
 
-tare_status tare_paired_record(tare_paired_comparison *paired, double round_s)
+tare_status tare_paired_record_times(tare_paired_comparison *paired, double round_s)
 {
     tare_comparison headline = tare_paired_headline(paired);
 
@@ -166,16 +209,29 @@ tare_status tare_paired_record(tare_paired_comparison *paired, double round_s)
         paired->candidate->difference = fabs(headline.ratio - 1);
     if (paired->policy.precision > 0 && !tare_is_precise(&headline, &paired->policy))
         TARE_TRY(tare_subject_warn_imprecise(paired->candidate));
-    if (tare_is_undecided(&headline) && round_s > 0)
-        headline.pair_time_s = round_s;
     headline.baseline_value = paired->totals[0].time_s / (double)headline.pairs;
     headline.value = paired->totals[1].time_s / (double)headline.pairs;
-    TARE_TRY(record(paired, headline, "time"));
-    if (!paired->cpu_judge)
+    TARE_TRY(record(paired, headline, "time", round_s));
+    if (!paired->cpu_judge || tare_subject_has_metric(paired->baseline, "cpu_time"))
         return TARE_OK;
 
     tare_comparison cpu = *tare_judge_finding(paired->cpu_judge);
     cpu.baseline_value = paired->totals[0].cpu_s / (double)cpu.pairs;
     cpu.value = paired->totals[1].cpu_s / (double)cpu.pairs;
-    return record(paired, cpu, "cpu_time");
+    return record(paired, cpu, "cpu_time", 0);
+}
+
+tare_status tare_paired_record_metrics(tare_paired_comparison *paired, double round_s)
+{
+    for (size_t i = 0; i < paired->metrics.count; i++) {
+        const tare_subject_metric *metric = &paired->baseline->metrics[i];
+        tare_comparison finding = tare_metric_finding(paired->metrics.items[i]);
+        if (finding.gate == TARE_GATE_PASSED && !fail_alike(paired))
+            finding.gate = TARE_GATE_UNDECIDED;
+        if (is_asked_for(metric) ||
+            fmax(finding.value, finding.baseline_value) >= metric->least_judged)
+            TARE_TRY(
+                record(paired, finding, metric->asked.name, is_asked_for(metric) ? round_s : 0));
+    }
+    return TARE_OK;
 }

@@ -58,8 +58,8 @@ void tare_session_begin(tare_session *session, const tare_measure_options *optio
     tare_session_restart(session);
 }
 
-tare_status tare_session_open(tare_session *session, tare_run *run,
-                              const tare_measure_options *options)
+tare_status tare_session_open_for_commands(tare_session *session, tare_run *run,
+                                           const tare_measure_options *options)
 {
     tare_measure_options chosen = TARE_MEASURE_OPTIONS_INIT;
     TARE_TRY(tare_options_copy(&chosen, sizeof chosen, options));
@@ -70,6 +70,17 @@ tare_status tare_session_open(tare_session *session, tare_run *run,
     session->run = run;
     session->pinned = chosen.pin && strcmp(chosen.pin, "none") != 0;
     return session->pinned ? tare_cpus_pin(&session->unpinned_cpus, chosen.pin) : TARE_OK;
+}
+
+tare_status tare_session_open(tare_session *session, tare_run *run,
+                              const tare_measure_options *options)
+{
+    tare_measure_options chosen = TARE_MEASURE_OPTIONS_INIT;
+    TARE_TRY(tare_options_copy(&chosen, sizeof chosen, options));
+    if (chosen.metric_count > 0)
+        return tare_fail(TARE_ERR_ARGUMENT, "metrics with patterns or gates of their own are for "
+                                            "commands. A suite's benchmarks set theirs in code");
+    return tare_session_open_for_commands(session, run, &chosen);
 }
 
 void tare_session_close(tare_session *session)

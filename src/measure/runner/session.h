@@ -30,6 +30,9 @@ void tare_session_begin(tare_session *session, const tare_measure_options *optio
 /* Checks the options, records the environment and pins if asked. Close it only after success. */
 tare_status tare_session_open(tare_session *session, tare_run *run,
                               const tare_measure_options *options);
+/* The same, and accepts the options that only commands have. */
+tare_status tare_session_open_for_commands(tare_session *session, tare_run *run,
+                                           const tare_measure_options *options);
 void tare_session_close(tare_session *session);
 
 /* Starts the budget afresh, after work that is not part of it. */

@@ -73,6 +73,15 @@ const char *tare_subject_name(const tare_subject *subject)
     return tare_point_get_info(subject->point)->name;
 }
 
+bool tare_subject_has_metric(const tare_subject *subject, const char *name)
+{
+    for (size_t i = 0; i < subject->metric_count; i++) {
+        if (strcmp(subject->metrics[i].asked.name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
 tare_status tare_subject_sample(tare_timing *out, tare_subject *subject)
 {
     subject->session->progress.name = tare_subject_name(subject);

@@ -13,6 +13,13 @@ typedef struct tare_timing {
     double cpu_wait_s; /* the part of `time_s` that it waited for a CPU */
 } tare_timing;
 
+/* A further metric to compare. The subjects of one comparison have the same ones. */
+typedef struct tare_subject_metric {
+    tare_command_metric asked;
+    double latest;
+    double least_judged; /* unless it is gated, smaller values get no verdict */
+} tare_subject_metric;
+
 typedef struct tare_subject tare_subject;
 
 typedef struct tare_subject_ops {
@@ -30,6 +37,8 @@ struct tare_subject {
     tare_session *session;
     tare_point *point;
     tare_timing latest; /* in a comparison, from its latest round */
+    tare_subject_metric *metrics;
+    size_t metric_count;
     tare_doubles times_s;
     double total_s;
     size_t failed_samples; /* kept because the user said to ignore failures */
@@ -43,6 +52,7 @@ tare_status tare_subject_open(tare_subject *subject, const tare_subject_ops *ops
                               const char *const *tags);
 
 const char *tare_subject_name(const tare_subject *subject);
+bool tare_subject_has_metric(const tare_subject *subject, const char *name);
 
 /* Takes a sample and keeps it. */
 tare_status tare_subject_sample(tare_timing *out, tare_subject *subject);

@@ -63,9 +63,11 @@ static tare_status run_round(tare_rounds *rounds, const size_t *order, size_t co
     for (size_t i = 0; i < count; i++)
         TARE_TRY(tare_subject_sample(&self->subjects[order[i]]->latest, self->subjects[order[i]]));
     for (size_t i = 0; i < count; i++) {
-        if (order[i] > 0)
-            TARE_TRY(tare_paired_add(&self->paired[order[i]], baseline->latest,
-                                     self->subjects[order[i]]->latest));
+        tare_paired_comparison *paired = &self->paired[order[i]];
+        if (order[i] == 0)
+            continue;
+        TARE_TRY(tare_paired_add(paired, baseline->latest, paired->candidate->latest));
+        TARE_TRY(tare_paired_add_metrics(paired));
     }
     if (rounds->finished + 1 >= self->next_look)
         settle(self, rounds->finished + 1);
@@ -75,7 +77,9 @@ static tare_status run_round(tare_rounds *rounds, const size_t *order, size_t co
 static tare_status record(subject_comparison *self)
 {
     for (size_t i = 1; i < self->rounds.entries; i++)
-        TARE_TRY(tare_paired_record(&self->paired[i], self->rounds.round_s));
+        TARE_TRY(tare_paired_record_times(&self->paired[i], self->rounds.round_s));
+    for (size_t i = 1; i < self->rounds.entries; i++)
+        TARE_TRY(tare_paired_record_metrics(&self->paired[i], self->rounds.round_s));
     return TARE_OK;
 }
 

@@ -45,8 +45,6 @@ static void write_gate(tare_doc *doc, const tare_run *run)
     if (gate == TARE_GATE_NONE)
         return;
 
-    if (tare_run_point_count(run) > 2)
-        tare_doc_gap(doc);
     tare_doc_add(doc, styles[gate], "gate %s", tare_gate_name(gate));
     for (size_t i = 0; (each = tare_run_comparison_at(run, i)); i++) {
         if (each->gate != gate || isnan(each->threshold))
@@ -64,21 +62,58 @@ static void write_gate(tare_doc *doc, const tare_run *run)
     tare_doc_line(doc, TARE_PROSE, "%s", clauses > 0 ? "." : "");
 }
 
-static bool is_side_note(const tare_comparison *headline, const tare_comparison *next)
+static bool is_about_same_sides(const tare_comparison *a, const tare_comparison *b)
 {
-    return is_of(next, "cpu_time") && is_of(headline, "time") &&
-           strcmp(next->name, headline->name) == 0 && tare_map_equal(next->tags, headline->tags);
+    return b && strcmp(a->name, b->name) == 0 && tare_map_equal(a->tags, b->tags);
+}
+
+/* What tare measures unasked is a line under the verdict on time. */
+static bool is_side_note(const tare_comparison *comparison)
+{
+    return comparison->gate == TARE_GATE_NONE &&
+           (is_of(comparison, "cpu_time") || is_of(comparison, "peak_rss_bytes"));
+}
+
+/* Those of other metrics follow all those of times, with the candidates in the same order. Returns
+ * where the next candidate's begin. */
+static size_t add_side_notes(tare_buffer *out, const tare_run *run, size_t time_at,
+                             size_t others_at)
+{
+    const tare_comparison *time = tare_run_comparison_at(run, time_at);
+    const tare_comparison *next = tare_run_comparison_at(run, time_at + 1);
+
+    if (time_at + 1 < others_at && is_about_same_sides(time, next) && is_side_note(next) &&
+        time->basis != TARE_BASIS_CPU_TIME)
+        tare_add_side_note(out, next);
+    while (is_about_same_sides(time, next = tare_run_comparison_at(run, others_at))) {
+        if (is_side_note(next))
+            tare_add_side_note(out, next);
+        others_at++;
+    }
+    return others_at;
+}
+
+static size_t count_times(const tare_run *run)
+{
+    const tare_comparison *each;
+    size_t count = 0;
+
+    while ((each = tare_run_comparison_at(run, count)) &&
+           (is_of(each, "time") || (is_of(each, "cpu_time") && is_side_note(each))))
+        count++;
+    return count;
 }
 
 static bool write_verdicts(tare_doc *doc, const tare_content *content)
 {
     const tare_run *run = content->findings;
     const tare_comparison *comparison;
-    size_t count = 0;
+    size_t count = 0, times = count_times(run), others_at = times;
 
     for (size_t i = 0; (comparison = tare_run_comparison_at(run, i)); i++) {
         tare_verdict verdict = comparison->verdict;
-        bool has_note = is_side_note(comparison, tare_run_comparison_at(run, i + 1));
+        if (i > 0 && i < others_at && is_side_note(comparison))
+            continue;
         if (count == MOST_ON_A_PAGE && doc->medium == TARE_PAGE)
             break;
         tare_doc_gap(doc);
@@ -87,11 +122,12 @@ static bool write_verdicts(tare_doc *doc, const tare_content *content)
                      "%s", tare_verdict_name(verdict));
         tare_buffer_add(&doc->text, ": ");
         tare_add_verdict(&doc->text, run, comparison);
-        i += has_note;
-        if (has_note && comparison->basis != TARE_BASIS_CPU_TIME)
-            tare_add_side_note(&doc->text, tare_run_comparison_at(run, i));
+        if (i < times)
+            others_at = add_side_notes(&doc->text, run, i, others_at);
         tare_doc_lines(doc, TARE_PROSE, 2, "");
     }
+    if (count > 1)
+        tare_doc_gap(doc);
     write_gate(doc, run);
     return count > 0;
 }

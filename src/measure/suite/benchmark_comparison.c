@@ -104,10 +104,10 @@ tare_status tare_benchmark_add_block(tare_benchmark_comparison *benchmark, tare_
         TARE_TRY(open_scores(benchmark, *policy));
     for (size_t i = 0; i < benchmark->metrics.count; i++) {
         tare_metric_comparison *compared = benchmark->metrics.entries[i].item;
-        bool settled;
         TARE_TRY(add_values(benchmark, benchmark->metrics.entries[i].key, compared));
-        tare_metric_finding(&settled, compared);
-        benchmark->settled &= settled || compared->turns == 0;
+        tare_comparison costs = tare_metric_costs(compared);
+        benchmark->settled &= compared->turns == 0 || (costs.verdict != TARE_VERDICT_INCONCLUSIVE &&
+                                                       tare_is_precise(&costs, &compared->policy));
     }
     return TARE_OK;
 }
@@ -223,7 +223,7 @@ tare_status tare_benchmark_record(tare_run *run, tare_benchmark_comparison *benc
         tare_metric_comparison *compared = benchmark->metrics.entries[i].item;
         if (compared->turns == 0)
             continue;
-        tare_comparison finding = tare_metric_finding(NULL, compared);
+        tare_comparison finding = tare_metric_finding(compared);
         if (finding.verdict == TARE_VERDICT_INCONCLUSIVE && round_s > 0)
             finding.pair_time_s = round_s;
         TARE_TRY(add_finding(run, benchmark, benchmark->metrics.entries[i].key, finding));
