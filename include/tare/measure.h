@@ -78,11 +78,14 @@ typedef struct tare_measure_options {
     /* For commands: */
     const tare_command_metric *metrics;
     size_t metric_count; /* at most 64 */
+    /* Compare at most 16 by running them at the same time, in short slices, so that all meet the
+     * same noise. They must tolerate each other. See docs/measure/together.md. */
+    bool together;
 } tare_measure_options;
 #define TARE_MEASURE_OPTIONS_INIT                                                               \
     {                                                                                           \
         sizeof(tare_measure_options), 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, 0, 0, false, 0, 0, \
-            NULL, TARE_CACHE_DEFAULT, false, 0, NULL, 0                                         \
+            NULL, TARE_CACHE_DEFAULT, false, 0, NULL, 0, false                                  \
     }
 
 TARE_END_DECLS

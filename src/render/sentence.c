@@ -44,6 +44,15 @@ static void add_name(tare_buffer *out, const char *name)
     }
 }
 
+static void add_capitalized(tare_buffer *out, const char *text)
+{
+    size_t first = out->length;
+
+    tare_add_escaped(out, text);
+    if (out->length > first && out->text[first] >= 'a' && out->text[first] <= 'z')
+        out->text[first] -= 'a' - 'A';
+}
+
 const char *tare_metric_words(const char *metric)
 {
     return strcmp(metric, "cpu_time") == 0         ? "CPU time"
@@ -109,7 +118,8 @@ static void add_difference(tare_buffer *out, const tare_comparison *comparison)
         return;
     }
     add_claim(out, comparison, typical);
-    add_support(out, comparison, typical, false);
+    add_support(out, comparison, typical,
+                comparison->pairs > 0 && !tare_has_enough_pairs(comparison));
     if (comparison->basis == TARE_BASIS_CPU_TIME)
         tare_buffer_add(out, "\nThis is by CPU time, which is steadier here; both only compute.");
 
@@ -182,7 +192,8 @@ static void add_doubt(tare_buffer *out, const tare_comparison *comparison)
 {
     tare_evidence typical = typical_of(comparison), mean = mean_of(comparison);
 
-    if (!has_bounds(typical) && mean.ratio > 0) {
+    if ((!has_bounds(typical) || (comparison->pairs > 0 && !tare_has_enough_pairs(comparison))) &&
+        mean.ratio > 0) {
         add_claim(out, comparison, mean);
         tare_buffer_add(out, " in total");
         add_support(out, comparison, mean, true);
@@ -192,7 +203,7 @@ static void add_doubt(tare_buffer *out, const tare_comparison *comparison)
     } else {
         add_claim(out, comparison, typical);
         add_support(out, comparison, typical, false);
-        if (comparison->gate != TARE_GATE_PASSED)
+        if (comparison->gate != TARE_GATE_PASSED && !comparison->reason)
             add_reason_for_doubt(out, comparison);
     }
 }
@@ -248,6 +259,11 @@ void tare_add_verdict(tare_buffer *out, const tare_run *run, const tare_comparis
          (comparison->verdict == TARE_VERDICT_BETTER &&
           comparison->pairs < TARE_FEWEST_PAIRS_FOR_SAME)))
         add_blind_spot(out, comparison);
+    if (comparison->reason && *comparison->reason && comparison->pairs > 0) {
+        tare_buffer_add(out, "\n");
+        add_capitalized(out, comparison->reason);
+        tare_buffer_add(out, ".");
+    }
     if (is_time(comparison) && comparison->baseline)
         add_note_on_waits(out, comparison);
     if (tare_is_undecided(comparison) && comparison->ratio > 0)
@@ -262,10 +278,7 @@ void tare_add_side_note(tare_buffer *out, const tare_comparison *comparison)
         return;
 
     tare_buffer_add(out, "\n");
-    size_t first = out->length;
-    add_metric(out, comparison);
-    if (!out->failed && out->text[first] == 'p')
-        out->text[first] = 'P';
+    add_capitalized(out, tare_metric_words(comparison->metric));
     tare_buffer_printf(out, ": %s, %s (%s).", tare_verdict_name(comparison->verdict),
                        tare_say_change(evidence, words).text, tare_say_range(evidence, words).text);
 }

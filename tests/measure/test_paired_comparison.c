@@ -71,6 +71,48 @@ TEST(a_known_wait_for_a_cpu_is_left_out_and_a_sleep_is_not)
     assert_near(sleeper.ratio, 1.03, 1e-6);
 }
 
+/* Together both sides take a steady second. Apart, the candidate takes `apart_ratio` of that. */
+static tare_comparison together(double ratio, double apart_ratio, size_t pairs)
+{
+    static const tare_subject_ops ops = {0};
+    tare_session session = {new_run(), {.gate = true, .fail_above = 0.02, .together = true}};
+    tare_subject subject = {&ops, &session, .may_overlap = true};
+    tare_random random = {1};
+    tare_paired_comparison paired;
+
+    assert_ok(tare_run_add_point(&subject.point, session.run, "a", "command"));
+    assert_ok(tare_paired_open(&paired, &subject, &subject, 1));
+    for (size_t pair = 0; pair < pairs; pair++) {
+        double noise = 1 + 0.003 * tare_random_normal(&random);
+        assert_ok(tare_paired_add(&paired, (tare_timing){1}, (tare_timing){ratio * noise}));
+        if (tare_paired_wants_apart(&paired))
+            assert_ok(tare_paired_add_apart(&paired, (tare_timing){1},
+                                            (tare_timing){apart_ratio * noise}));
+    }
+    assert_ok(tare_paired_record_times(&paired, 1));
+    tare_comparison finding = *tare_run_comparison_at(session.run, 0);
+    tare_paired_close(&paired);
+    tare_run_free(session.run);
+    return finding;
+}
+
+TEST(a_wait_that_running_together_hides_never_passes)
+{
+    assert_int_equal(together(1, 1, 60).gate, TARE_GATE_PASSED);
+    assert_int_equal(together(1, 1.2, 9).gate, TARE_GATE_UNDECIDED);
+    assert_int_equal(together(0.9, 1.2, 9).verdict, TARE_VERDICT_INCONCLUSIVE);
+    tare_comparison shown = together(1, 1.2, 60);
+    assert_int_equal(shown.gate, TARE_GATE_FAILED);
+    assert_near(shown.ratio, 1.2, 0.01);
+}
+
+TEST(a_few_steady_pairs_can_fail_the_gate_but_not_pass_it)
+{
+    assert_int_equal(together(1.05, 1.05, 4).gate, TARE_GATE_FAILED);
+    assert_int_equal(together(1.05, 1.05, 3).verdict, TARE_VERDICT_INCONCLUSIVE);
+    assert_int_equal(together(1, 1, 7).gate, TARE_GATE_UNDECIDED);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -79,6 +121,8 @@ int main(void)
         cmocka_unit_test(but_not_for_work_that_waits),
         cmocka_unit_test(nor_against_the_wall_clock_nor_to_say_same),
         cmocka_unit_test(a_known_wait_for_a_cpu_is_left_out_and_a_sleep_is_not),
+        cmocka_unit_test(a_wait_that_running_together_hides_never_passes),
+        cmocka_unit_test(a_few_steady_pairs_can_fail_the_gate_but_not_pass_it),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

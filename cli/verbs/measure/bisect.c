@@ -7,6 +7,7 @@
 typedef struct bisect_settings {
     const char *build;
     word_list thresholds;
+    bool together;
 } bisect_settings;
 
 static const option_group bisect_options = {
@@ -17,6 +18,7 @@ static const option_group bisect_options = {
         {"threshold", 0, "SHARE", OPTION_LIST, offsetof(bisect_settings, thresholds),
          "Go on only if BAD is worse by more than SHARE. Default: any real loss, or 1% for a "
          "suite. As METRIC=SHARE, follow peak_rss_bytes, cpu_time or a --metric."},
+        TOGETHER_OPTION(offsetof(bisect_settings, together)),
         {0},
     },
 };
@@ -87,6 +89,7 @@ static int bisect_main(int argc, char **argv)
     if (check_export(&output) != EXIT_DONE)
         return EXIT_ERROR;
     plan_metrics(&measuring, &bisect_verb, &commands, own.thresholds, "threshold");
+    measuring.together = own.together;
     measuring.progress = progress_begin(!list.shows_output);
 
     tare_suite suite = TARE_SUITE_INIT(words.words[2]);

@@ -8,7 +8,7 @@
 typedef struct verdict_settings {
     word_list fail_above;
     double margin, confidence; /* NaN if not given */
-    bool strict;
+    bool strict, together;
     long seed;
 } verdict_settings;
 
@@ -25,6 +25,7 @@ static const option_group verdict_options = {
          "The same, as 'tare check' spells it."},
         {"strict", 0, NULL, OPTION_FLAG, AT(strict),
          "Exit with 3 if the gate is undecided or, without a gate, a verdict is inconclusive."},
+        TOGETHER_OPTION(AT(together)),
         {"margin", 0, "SHARE", OPTION_FRACTION, AT(margin),
          "Settle for 'same' once any difference is known to be under SHARE. Default 1%, or "
          "--fail-above if larger; for suites twice that."},
@@ -65,6 +66,7 @@ static void plan_verdict(tare_measure_options *options, const verdict_settings *
         usage_error(&compare_verb, "--margin and --confidence must be above zero");
     options->margin = isnan(settings->margin) ? 0 : settings->margin;
     options->confidence = isnan(settings->confidence) ? 0 : settings->confidence;
+    options->together = settings->together;
     options->seed = (uint64_t)settings->seed;
 }
 

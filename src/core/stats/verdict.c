@@ -1,5 +1,9 @@
 #include "core/stats/verdict.h"
 
+enum {
+    FEWEST_PAIRS_FOR_STUDENT = 4
+};
+
 static const double evident_factor = 1.5;
 
 tare_evidence tare_comparison_evidence(const tare_comparison *comparison)
@@ -50,6 +54,19 @@ void tare_find_verdict(tare_comparison *finding)
                within(finding->mean_ratio, finding->margin)) {
         finding->verdict = TARE_VERDICT_SAME;
     }
+}
+
+void tare_settle_for_few_pairs(tare_comparison *finding)
+{
+    double least = 1 + tare_comparison_floor(finding);
+    if (finding->pairs < FEWEST_PAIRS_FOR_STUDENT || finding->pairs >= TARE_FEWEST_PAIRS)
+        return;
+
+    finding->ratio = finding->mean_ratio;
+    finding->lower = finding->mean_lower;
+    finding->upper = finding->mean_upper;
+    if (finding->lower > least || finding->upper < 1 / least)
+        finding->verdict = finding->lower > least ? TARE_VERDICT_WORSE : TARE_VERDICT_BETTER;
 }
 
 static tare_severity severity_of(double extra_cost)
@@ -116,7 +133,7 @@ static void flag_evident_loss(tare_comparison *finding, double limit)
 
     finding->gate = TARE_GATE_UNDECIDED;
     finding->severity = severity_of(least_ratio - 1);
-    finding->reason = "looks far worse, but there are too few pairs to fail the gate";
+    finding->reason = "it looks far worse, but the pairs are too few to fail the gate";
 }
 
 void tare_apply_policy(tare_comparison *finding, const tare_policy *policy, size_t samples)

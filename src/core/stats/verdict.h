@@ -44,6 +44,10 @@ bool tare_has_enough_pairs(const tare_comparison *finding);
 /* Sets `verdict` and `basis` from the typical and the mean interval. */
 void tare_find_verdict(tare_comparison *finding);
 
+/* With from 4 to 7 pairs, takes Student's interval of the mean for the typical one, which may give
+ * `worse` or `better`. That interval is valid for one look only. */
+void tare_settle_for_few_pairs(tare_comparison *finding);
+
 /* Takes such a finding to the policy's verdict and gate. A pair may stand for many `samples`. */
 void tare_apply_policy(tare_comparison *finding, const tare_policy *policy, size_t samples);
 

@@ -7,7 +7,7 @@
 #include "core/base/number.h"
 #include "core/base/options.h"
 #include "core/model/point.h"
-#include "measure/runner/command_subject.h"
+#include "measure/runner/command_together.h"
 #include "measure/runner/repeat.h"
 #include "measure/runner/subject_comparison.h"
 
@@ -47,11 +47,16 @@ static tare_status open_all(tare_command_subject *commands, tare_session *sessio
         if (!command.shell && tare_needs_shell(command.command))
             shared->default_shell = TARE_DEFAULT_SHELL;
     }
+    TARE_TRY(tare_launcher_open(&shared->launcher));
     for (size_t i = 0; i < count; i++) {
+        bool together = session->options.together;
         TARE_TRY(read_command(&command, given, i));
-        TARE_TRY(tare_command_subject_open(&commands[i], session, shared, &command));
+        TARE_TRY(tare_command_subject_open(&commands[i], session, shared, &command,
+                                           together ? &tare_together_ops : &tare_command_ops));
+        if (together)
+            TARE_TRY(tare_launcher_open(&commands[i].launcher));
     }
-    return tare_launcher_open(&shared->launcher);
+    return TARE_OK;
 }
 
 static bool same_line(const char *a, const char *b)
@@ -112,10 +117,15 @@ static tare_status warm_up(tare_command_subject *commands, size_t count)
 
     for (int round = 0; round < rounds; round++) {
         for (size_t i = 0; i < count; i++) {
-            session->progress.name = tare_subject_name(&commands[i].subject);
+            tare_command_subject *each = &commands[i];
+            tare_launch_result result;
+            session->progress.name = tare_subject_name(&each->subject);
             TARE_TRY(tare_session_report(session));
-            TARE_TRY(tare_subject_note_failure(&commands[i].subject,
-                                               tare_command_warm_up(&commands[i])));
+            TARE_TRY(tare_subject_note_failure(
+                &each->subject, session->options.together
+                                    ? tare_together_warm_up(each)
+                                    : tare_command_run(&result, each, TARE_METRICS_CHECK)));
+            each->warmed_up = true;
         }
         if (asked == 0 && tare_session_elapsed_s(session) > quick_warmup_s)
             break;
@@ -181,7 +191,10 @@ static tare_status warm_and_sample(tare_command_subject *commands, size_t count)
     if (count == 1)
         return tare_repeat(&commands[0].subject, measure_time_s);
 
-    commands[0].shared->pins_rounds = !session->options.pin && all_use_one_cpu(commands, count);
+    if (session->options.together)
+        tare_together_plan(commands, count);
+    else
+        commands[0].shared->pins_rounds = !session->options.pin && all_use_one_cpu(commands, count);
     for (size_t i = 0; i < count; i++)
         subjects[i] = &commands[i].subject;
     TARE_TRY(tare_compare_subjects(subjects, count, compare_time_s));
@@ -200,6 +213,9 @@ static tare_status time_commands(tare_run *run, const tare_command *given, size_
     tare_status status = commands ? TARE_OK : tare_fail_memory();
     if (session.options.clock)
         status = tare_fail(TARE_ERR_ARGUMENT, "commands are timed on the host's clock only");
+    if (session.options.together && (count < 2 || count > TARE_MOST_LAUNCHERS))
+        status = tare_fail(TARE_ERR_ARGUMENT, "from 2 to %d commands can run together, not %zu",
+                           TARE_MOST_LAUNCHERS, count);
     if (status == TARE_OK)
         status = open_all(commands, &session, &shared, given, count);
     if (status == TARE_OK) {
@@ -207,6 +223,10 @@ static tare_status time_commands(tare_run *run, const tare_command *given, size_
         if (status == TARE_OK)
             status = warm_and_sample(commands, count);
         status = clean_up(commands, count, status);
+    }
+    for (size_t i = 0; commands && i < count; i++) {
+        if (commands[i].launcher != shared.launcher)
+            tare_launcher_close(commands[i].launcher, status != TARE_OK);
     }
     tare_launcher_close(shared.launcher, status != TARE_OK);
     for (size_t i = 0; commands && i < count; i++)

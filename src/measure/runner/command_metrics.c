@@ -208,16 +208,18 @@ static tare_status search_file(const tare_command_metrics *self, tare_reported_m
     return status;
 }
 
-tare_status tare_command_metrics_read(tare_command_metrics *self, bool is_sample)
+tare_status tare_command_metrics_read(tare_command_metrics *self, tare_metric_use use)
 {
     char output[240];
 
     tare_format(output, sizeof output, "the output of '%.180s'", tare_subject_name(self->subject));
-    for (size_t i = 0; i < self->reported_count; i++) {
+    for (size_t i = 0; i < self->subject->metric_count; i++)
+        self->subject->metrics[i].latest = NAN;
+    for (size_t i = 0; use != TARE_METRICS_SKIP && i < self->reported_count; i++) {
         tare_reported_metric *reported = &self->reported[i];
         TARE_TRY(reported->metric->asked.file ? search_file(self, reported)
                                               : search(reported, fileno(self->capture), output));
-        if (is_sample)
+        if (use == TARE_METRICS_KEEP)
             TARE_TRY(tare_doubles_push(&reported->values, reported->metric->latest));
     }
     return TARE_OK;

@@ -15,6 +15,12 @@ typedef struct tare_reported_metric {
     tare_doubles values;
 } tare_reported_metric;
 
+typedef enum tare_metric_use {
+    TARE_METRICS_KEEP,
+    TARE_METRICS_CHECK, /* in a warm-up */
+    TARE_METRICS_SKIP   /* a program that times itself would count the other sides' turns */
+} tare_metric_use;
+
 /* A zeroed one is closed. */
 typedef struct tare_command_metrics {
     tare_subject *subject;
@@ -31,8 +37,8 @@ void tare_command_metrics_close(tare_command_metrics *self);
 
 /* Before each run. */
 tare_status tare_command_metrics_prepare(tare_command_metrics *self);
-/* After it: sets the `latest` of each reported metric, and keeps that if `is_sample`. */
-tare_status tare_command_metrics_read(tare_command_metrics *self, bool is_sample);
+/* After it: sets the `latest` of each reported metric, and the others' to NaN. */
+tare_status tare_command_metrics_read(tare_command_metrics *self, tare_metric_use use);
 /* Sets the `latest` of the metrics that tare measures. */
 void tare_command_metrics_measure(tare_command_metrics *self, double cpu_s, double peak_rss_bytes);
 

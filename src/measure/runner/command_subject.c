@@ -102,66 +102,77 @@ static bool is_failure(const tare_command_subject *self, const tare_launch_resul
            (result->wait_status != 0 && !self->command.ignore_failure);
 }
 
-static tare_status run_timed(tare_launch_result *out, tare_command_subject *self)
+tare_status tare_command_begin_run(tare_launch *out, tare_command_subject *self)
 {
     const tare_command *command = &self->command;
+    TARE_TRY(tare_command_run_hook(self, command->prepare, "the prepare command"));
     if (!self->program.words.text)
         TARE_TRY(tare_program_parse(&self->program, command->command, self->shell));
     TARE_TRY(tare_command_metrics_prepare(&self->metrics));
 
-    tare_launch launch = plan_launch(self, &self->program);
-    int shown_on = launch.streams[STDOUT_FILENO];
-    char captured[CAPTURED_TAIL_BYTES];
-    launch.timeout_s = command->timeout_s;
-    launch.cpu = self->shared->cpu;
+    *out = plan_launch(self, &self->program);
+    out->timeout_s = command->timeout_s;
+    out->cpu = self->shared->cpu;
     if (self->metrics.capture)
-        launch.streams[STDOUT_FILENO] = launch.streams[STDERR_FILENO] =
-            fileno(self->metrics.capture);
-    if (command->input) {
-        launch.streams[STDIN_FILENO] = open(command->input, O_RDONLY | O_CLOEXEC);
-        if (launch.streams[STDIN_FILENO] < 0)
-            return tare_fail(TARE_ERR_SYSTEM, "%s: cannot open the input: %s", command->input,
-                             strerror(errno));
-    }
-    tare_status status = tare_launcher_run(out, self->shared->launcher, &launch);
-    if (command->input)
-        close(launch.streams[STDIN_FILENO]);
-    if (self->metrics.capture && shown_on >= 0)
-        tare_command_metrics_echo(&self->metrics, shown_on);
-    if (status != TARE_OK || !is_failure(self, out))
-        return status;
-    if (self->metrics.capture)
-        tare_command_metrics_tail(captured, sizeof captured, &self->metrics);
-    return explain_failure(self, "the command", command->command, out,
-                           self->metrics.capture ? captured
-                                                 : tare_launcher_tail(self->shared->launcher));
+        out->streams[STDOUT_FILENO] = out->streams[STDERR_FILENO] = fileno(self->metrics.capture);
+    if (!command->input)
+        return TARE_OK;
+    out->streams[STDIN_FILENO] = self->input = open(command->input, O_RDONLY | O_CLOEXEC);
+    return self->input >= 0 ? TARE_OK
+                            : tare_fail(TARE_ERR_SYSTEM, "%s: cannot open the input: %s",
+                                        command->input, strerror(errno));
 }
 
-static tare_status run_once(tare_launch_result *out, tare_command_subject *self, bool is_sample)
+static void close_input(tare_command_subject *self)
 {
-    TARE_TRY(tare_command_run_hook(self, self->command.prepare, "the prepare command"));
-    TARE_TRY(run_timed(out, self));
-    TARE_TRY(tare_command_metrics_read(&self->metrics, is_sample));
+    if (self->subject.session && self->input >= 0)
+        close(self->input);
+    self->input = -1;
+}
+
+static tare_status check_result(tare_command_subject *self, const tare_launch_result *result)
+{
+    char captured[CAPTURED_TAIL_BYTES];
+    if (!is_failure(self, result))
+        return TARE_OK;
+
+    if (self->metrics.capture)
+        tare_command_metrics_tail(captured, sizeof captured, &self->metrics);
+    return explain_failure(self, "the command", self->command.command, result,
+                           self->metrics.capture ? captured : tare_launcher_tail(self->launcher));
+}
+
+tare_status tare_command_end_run(tare_command_subject *self, tare_status status,
+                                 const tare_launch_result *result, tare_metric_use use)
+{
+    int shown_on = plan_launch(self, NULL).streams[STDOUT_FILENO];
+
+    close_input(self);
+    if (self->metrics.capture && shown_on >= 0)
+        tare_command_metrics_echo(&self->metrics, shown_on);
+    TARE_TRY(status);
+    TARE_TRY(check_result(self, result));
+    TARE_TRY(tare_command_metrics_read(&self->metrics, use));
     TARE_TRY(tare_command_run_hook(self, self->command.conclude, "the conclude command"));
 
     self->runs++;
-    self->waits += (double)out->waits;
-    self->busiest_share =
-        fmax(self->busiest_share, (double)(out->user_ns + out->system_ns) / (double)out->wall_ns);
-    self->left_running |= out->left_running != 0;
+    self->waits += (double)result->waits;
+    self->busiest_share = fmax(self->busiest_share, (double)(result->user_ns + result->system_ns) /
+                                                        (double)result->wall_ns);
+    self->left_running |= result->left_running != 0;
     return TARE_OK;
 }
 
-tare_status tare_command_warm_up(tare_command_subject *self)
+tare_status tare_command_run(tare_launch_result *out, tare_command_subject *self,
+                             tare_metric_use use)
 {
-    tare_launch_result result;
-
-    self->warmed_up = true;
-    return run_once(&result, self, false);
+    tare_launch launch;
+    TARE_TRY(tare_command_begin_run(&launch, self));
+    return tare_command_end_run(self, tare_launcher_run(out, self->launcher, &launch), out, use);
 }
 
 /* Exiting counts as one voluntary switch. */
-static tare_timing timing_of(const tare_launch_result *result)
+tare_timing tare_command_timing(const tare_launch_result *result)
 {
     tare_timing timing = {.time_s = (double)result->wall_ns / 1e9,
                           .cpu_s = (double)(result->user_ns + result->system_ns) / 1e9,
@@ -173,20 +184,27 @@ static tare_timing timing_of(const tare_launch_result *result)
     return timing;
 }
 
+tare_status tare_command_keep_usage(tare_command_subject *self, const tare_launch_result *result)
+{
+    double cpu_s = tare_command_timing(result).cpu_s;
+
+    self->user_total_s += (double)result->user_ns / 1e9;
+    self->system_total_s += (double)result->system_ns / 1e9;
+    self->subject.failed_samples += result->wait_status != 0;
+    tare_command_metrics_measure(&self->metrics, cpu_s, (double)result->peak_rss_bytes);
+    TARE_TRY(tare_doubles_push(&self->cpu_s, cpu_s));
+    return tare_doubles_push(&self->peak_rss_bytes, (double)result->peak_rss_bytes);
+}
+
 static tare_status sample(tare_timing *out, tare_subject *subject)
 {
     tare_command_subject *self = (tare_command_subject *)subject;
     tare_launch_result result;
-    TARE_TRY(run_once(&result, self, true));
+    TARE_TRY(tare_command_run(&result, self, TARE_METRICS_KEEP));
 
-    *out = timing_of(&result);
-    self->user_total_s += (double)result.user_ns / 1e9;
-    self->system_total_s += (double)result.system_ns / 1e9;
+    *out = tare_command_timing(&result);
     self->shared->crowded |= out->time_s > 1.25 * out->cpu_s;
-    self->subject.failed_samples += result.wait_status != 0;
-    tare_command_metrics_measure(&self->metrics, out->cpu_s, (double)result.peak_rss_bytes);
-    TARE_TRY(tare_doubles_push(&self->cpu_s, out->cpu_s));
-    return tare_doubles_push(&self->peak_rss_bytes, (double)result.peak_rss_bytes);
+    return tare_command_keep_usage(self, &result);
 }
 
 /* Moving costs the next run its caches, so stay until the CPU has to be shared. Then go where the
@@ -210,16 +228,19 @@ static bool cpu_decides(const tare_subject *baseline, const tare_subject *candid
            fabs(a->waits / (double)a->runs - b->waits / (double)b->runs) < 0.05;
 }
 
-tare_status tare_command_subject_open(tare_command_subject *self, tare_session *session,
-                                      tare_command_context *shared, const tare_command *command)
-{
-    static const tare_subject_ops ops = {sample, tare_command_describe, begin_round, cpu_decides};
+const tare_subject_ops tare_command_ops = {sample, tare_command_describe, begin_round, cpu_decides};
 
+tare_status tare_command_subject_open(tare_command_subject *self, tare_session *session,
+                                      tare_command_context *shared, const tare_command *command,
+                                      const tare_subject_ops *ops)
+{
     *self =
         (tare_command_subject){.command = *command,
                                .shared = shared,
+                               .launcher = shared->launcher,
+                               .input = -1,
                                .shell = command->shell ? command->shell : shared->default_shell};
-    TARE_TRY(tare_subject_open(&self->subject, &ops, session,
+    TARE_TRY(tare_subject_open(&self->subject, ops, session,
                                command->name ? command->name : command->command, "command",
                                command->tags));
     TARE_TRY(tare_command_metrics_open(&self->metrics, &self->subject, command->directory));
@@ -229,6 +250,7 @@ tare_status tare_command_subject_open(tare_command_subject *self, tare_session *
 tare_status tare_command_subject_close(tare_command_subject *self, tare_status status)
 {
     status = tare_subject_close(&self->subject, status);
+    close_input(self);
     tare_command_metrics_close(&self->metrics);
     tare_program_clear(&self->program);
     free(self->cpu_s.values);

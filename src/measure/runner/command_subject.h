@@ -9,18 +9,21 @@
 
 /* What the commands of one session share. */
 typedef struct tare_command_context {
-    tare_launcher *launcher;
+    tare_launcher *launcher; /* for the hooks, and for commands that do not run together */
     const char *default_shell;
     bool is_comparison;
     bool pins_rounds; /* both sides of each round run on one CPU */
     int cpu;          /* that CPU, or -1 */
     bool crowded;     /* a run of this round had to share it */
+    bool in_turns;    /* commands that run together take turns, instead of sharing one CPU */
 } tare_command_context;
 
 typedef struct tare_command_subject {
     tare_subject subject;
     tare_command command;
     tare_command_context *shared;
+    tare_launcher *launcher; /* the shared one, or its own */
+    int input;               /* open during a run, or -1 */
     const char *shell;
     tare_program program; /* found at the first run, since the set-up may be what builds it */
     double shell_s;       /* what the shell takes to start; 0 without one */
@@ -35,11 +38,19 @@ typedef struct tare_command_subject {
     double waits;
     double busiest_share; /* the most CPU time per wall time */
     bool left_running;
+
+    /* Of commands that run together: */
+    bool needs_turns;
+    double idle_total_s;
 } tare_command_subject;
+
+/* Of commands that run one after another. */
+extern const tare_subject_ops tare_command_ops;
 
 /* `command` has been through tare_options_copy. Close the subject even after a failure. */
 tare_status tare_command_subject_open(tare_command_subject *self, tare_session *session,
-                                      tare_command_context *shared, const tare_command *command);
+                                      tare_command_context *shared, const tare_command *command,
+                                      const tare_subject_ops *ops);
 tare_status tare_command_subject_close(tare_command_subject *self, tare_status status);
 
 /* Runs an untimed line, if it is not NULL. `role` names it in an error. */
@@ -48,8 +59,18 @@ tare_status tare_command_run_hook(tare_command_subject *self, const char *line, 
 /* Sets `shell_s`. */
 tare_status tare_command_time_shell(tare_command_subject *self);
 
-/* One run with its prepare and conclude lines. It is not kept as a sample. */
-tare_status tare_command_warm_up(tare_command_subject *self);
+/* The two ends of a run, with its prepare and conclude lines. The second takes the status of the
+ * launch between them, and checks the result. */
+tare_status tare_command_begin_run(tare_launch *out, tare_command_subject *self);
+tare_status tare_command_end_run(tare_command_subject *self, tare_status status,
+                                 const tare_launch_result *result, tare_metric_use use);
+/* Both, and the launch. */
+tare_status tare_command_run(tare_launch_result *out, tare_command_subject *self,
+                             tare_metric_use use);
+
+tare_timing tare_command_timing(const tare_launch_result *result);
+/* Keeps what a sample has beyond its time. */
+tare_status tare_command_keep_usage(tare_command_subject *self, const tare_launch_result *result);
 
 /* Adds the metrics beyond `time`, and any warnings about them. */
 tare_status tare_command_describe(tare_subject *subject);

@@ -45,6 +45,8 @@ tare_status tare_paired_open(tare_paired_comparison *paired, const tare_subject 
         TARE_TRY(tare_metric_comparison_new(&metric, &policy, asked->direction));
         TARE_TRY(tare_list_push(&paired->metrics, metric, tare_metric_comparison_free));
     }
+    if (options->together)
+        TARE_TRY(tare_judge_for(&paired->apart.judge, &paired->policy));
     TARE_TRY(tare_judge_for(&paired->time_judge, &paired->policy));
     return has_cpu_clock ? tare_judge_for(&paired->cpu_judge, &paired->policy) : TARE_OK;
 }
@@ -53,24 +55,23 @@ void tare_paired_close(tare_paired_comparison *paired)
 {
     tare_judge_free(paired->time_judge);
     tare_judge_free(paired->cpu_judge);
+    tare_judge_free(paired->apart.judge);
     tare_list_clear(&paired->metrics, tare_metric_comparison_free);
 }
 
 /* Waiting for a CPU says how busy the machine is, and nothing of the work. It is left out of both
  * sides or of neither, so that the correction cannot show as a difference. */
-static tare_status add_times(tare_judge *judge, tare_timing baseline, tare_timing candidate)
+static double judged_time_s(tare_timing own, tare_timing other)
 {
-    if (baseline.never_blocked && candidate.never_blocked)
-        return tare_judge_add(judge, baseline.cpu_s, candidate.cpu_s);
-    if (baseline.knows_wait && candidate.knows_wait)
-        return tare_judge_add(judge, baseline.time_s - baseline.cpu_wait_s,
-                              candidate.time_s - candidate.cpu_wait_s);
-    return tare_judge_add(judge, baseline.time_s, candidate.time_s);
+    if (own.never_blocked && other.never_blocked)
+        return own.cpu_s;
+    return own.knows_wait && other.knows_wait ? own.time_s - own.cpu_wait_s : own.time_s;
 }
 
 tare_status tare_paired_add(tare_paired_comparison *paired, tare_timing baseline,
                             tare_timing candidate)
 {
+    paired->pairs++;
     paired->totals[0].time_s += baseline.time_s;
     paired->totals[1].time_s += candidate.time_s;
     paired->totals[0].cpu_s += baseline.cpu_s;
@@ -83,7 +84,31 @@ tare_status tare_paired_add(tare_paired_comparison *paired, tare_timing baseline
     }
     if (paired->cpu_judge)
         TARE_TRY(tare_judge_add(paired->cpu_judge, baseline.cpu_s, candidate.cpu_s));
-    return add_times(paired->time_judge, baseline, candidate);
+    return tare_judge_add(paired->time_judge, judged_time_s(baseline, candidate),
+                          judged_time_s(candidate, baseline));
+}
+
+static bool may_hide_waits(const tare_paired_comparison *paired)
+{
+    return paired->baseline->may_overlap || paired->candidate->may_overlap;
+}
+
+bool tare_paired_wants_apart(const tare_paired_comparison *paired)
+{
+    for (size_t i = 0; i < paired->baseline->metric_count; i++) {
+        if (paired->baseline->metrics[i].asked.pattern)
+            return true;
+    }
+    return may_hide_waits(paired) &&
+           tare_apart_is_due(&paired->apart, &paired->policy, paired->pairs,
+                             paired->totals[1].time_s / paired->totals[0].time_s);
+}
+
+tare_status tare_paired_add_apart(tare_paired_comparison *paired, tare_timing baseline,
+                                  tare_timing candidate)
+{
+    return tare_apart_add(&paired->apart, judged_time_s(baseline, candidate),
+                          judged_time_s(candidate, baseline));
 }
 
 tare_status tare_paired_add_metrics(tare_paired_comparison *paired)
@@ -126,21 +151,40 @@ static bool fail_alike(const tare_paired_comparison *paired)
     return (paired->baseline->failed_samples == 0) == (paired->candidate->failed_samples == 0);
 }
 
-tare_comparison tare_paired_headline(tare_paired_comparison *paired)
+static tare_comparison finding_of(tare_judge *judge, bool settles_for_few)
 {
-    const tare_comparison *wall = tare_judge_finding(paired->time_judge);
-    const tare_comparison *cpu = tare_judge_finding(paired->cpu_judge);
-    tare_comparison headline = *wall;
+    tare_comparison finding = *tare_judge_finding(judge);
 
-    if (cpu && cpu_stands_in(paired, wall, cpu)) {
-        headline = *cpu;
-        headline.basis = TARE_BASIS_CPU_TIME;
+    if (settles_for_few)
+        tare_settle_for_few_pairs(&finding);
+    return finding;
+}
+
+/* Only pairs that ran together are steady enough to go by a few, and only at the last look. */
+static tare_comparison find_headline(tare_paired_comparison *paired, bool is_last_look)
+{
+    bool settles_for_few = is_last_look && paired->apart.judge;
+    tare_comparison wall = finding_of(paired->time_judge, settles_for_few), headline = wall;
+
+    if (paired->cpu_judge) {
+        tare_comparison cpu = finding_of(paired->cpu_judge, settles_for_few);
+        if (cpu_stands_in(paired, &wall, &cpu)) {
+            headline = cpu;
+            headline.basis = TARE_BASIS_CPU_TIME;
+        }
     }
     tare_apply_policy(&headline, &paired->policy, headline.pairs);
+    if (may_hide_waits(paired))
+        tare_apart_review(&headline, &paired->apart, &paired->policy);
     if (headline.gate == TARE_GATE_PASSED &&
-        (wall->mean_ratio > 1 + paired->policy.threshold || !fail_alike(paired)))
+        (wall.mean_ratio > 1 + paired->policy.threshold || !fail_alike(paired)))
         headline.gate = TARE_GATE_UNDECIDED;
     return headline;
+}
+
+tare_comparison tare_paired_headline(tare_paired_comparison *paired)
+{
+    return find_headline(paired, false);
 }
 
 static size_t pairs_wanted(const tare_comparison *finding, double spent_s)
@@ -182,7 +226,7 @@ bool tare_paired_is_settled(tare_paired_comparison *paired, double spent_s)
             !is_settled(tare_metric_costs(metric), &metric->policy, spent_s))
             return false;
     }
-    return headline.pairs >= paired->baseline->session->options.min_samples &&
+    return paired->pairs >= paired->baseline->session->options.min_samples &&
            is_settled(headline, &paired->policy, spent_s);
 }
 
@@ -202,20 +246,20 @@ static tare_status record(const tare_paired_comparison *paired, tare_comparison 
 
 tare_status tare_paired_record_times(tare_paired_comparison *paired, double round_s)
 {
-    tare_comparison headline = tare_paired_headline(paired);
+    tare_comparison headline = find_headline(paired, true);
 
     if ((headline.verdict == TARE_VERDICT_WORSE || headline.verdict == TARE_VERDICT_BETTER) &&
         headline.basis != TARE_BASIS_MEAN)
         paired->candidate->difference = fabs(headline.ratio - 1);
     if (paired->policy.precision > 0 && !tare_is_precise(&headline, &paired->policy))
         TARE_TRY(tare_subject_warn_imprecise(paired->candidate));
-    headline.baseline_value = paired->totals[0].time_s / (double)headline.pairs;
-    headline.value = paired->totals[1].time_s / (double)headline.pairs;
+    headline.baseline_value = paired->totals[0].time_s / (double)paired->pairs;
+    headline.value = paired->totals[1].time_s / (double)paired->pairs;
     TARE_TRY(record(paired, headline, "time", round_s));
     if (!paired->cpu_judge || tare_subject_has_metric(paired->baseline, "cpu_time"))
         return TARE_OK;
 
-    tare_comparison cpu = *tare_judge_finding(paired->cpu_judge);
+    tare_comparison cpu = finding_of(paired->cpu_judge, paired->apart.judge);
     cpu.baseline_value = paired->totals[0].cpu_s / (double)cpu.pairs;
     cpu.value = paired->totals[1].cpu_s / (double)cpu.pairs;
     return record(paired, cpu, "cpu_time", 0);

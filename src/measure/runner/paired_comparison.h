@@ -2,6 +2,7 @@
 #ifndef TARE_MEASURE_RUNNER_PAIRED_COMPARISON_H
 #define TARE_MEASURE_RUNNER_PAIRED_COMPARISON_H
 
+#include "measure/runner/apart_check.h"
 #include "measure/runner/metric_comparison.h"
 #include "measure/runner/subject.h"
 
@@ -10,9 +11,11 @@ typedef struct tare_paired_comparison {
     tare_subject *candidate;
     tare_policy policy;
     tare_judge *time_judge;
-    tare_judge *cpu_judge; /* NULL for subjects with one clock */
-    tare_list metrics;     /* a tare_metric_comparison for each of the subjects' metrics */
-    tare_timing totals[2]; /* of the baseline and the candidate, over their pairs */
+    tare_judge *cpu_judge;  /* NULL for subjects with one clock */
+    tare_list metrics;      /* a tare_metric_comparison for each of the subjects' metrics */
+    tare_apart_check apart; /* for subjects that run together */
+    tare_timing totals[2];  /* of the baseline and the candidate, over their pairs */
+    size_t pairs;
     bool settled;
 } tare_paired_comparison;
 
@@ -23,6 +26,12 @@ void tare_paired_close(tare_paired_comparison *paired);
 
 tare_status tare_paired_add(tare_paired_comparison *paired, tare_timing baseline,
                             tare_timing candidate);
+
+/* For subjects that run together: whether they should now run one after the other, and that pair.
+ */
+bool tare_paired_wants_apart(const tare_paired_comparison *paired);
+tare_status tare_paired_add_apart(tare_paired_comparison *paired, tare_timing baseline,
+                                  tare_timing candidate);
 
 /* Adds the latest values of the subjects' metrics. */
 tare_status tare_paired_add_metrics(tare_paired_comparison *paired);

@@ -80,6 +80,9 @@ tare_status tare_session_open(tare_session *session, tare_run *run,
     if (chosen.metric_count > 0)
         return tare_fail(TARE_ERR_ARGUMENT, "metrics with patterns or gates of their own are for "
                                             "commands. A suite's benchmarks set theirs in code");
+    if (chosen.together)
+        return tare_fail(TARE_ERR_ARGUMENT, "running together is for commands. Functions and a "
+                                            "suite's benchmarks always take short turns");
     return tare_session_open_for_commands(session, run, &chosen);
 }
 

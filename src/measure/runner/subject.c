@@ -86,8 +86,13 @@ tare_status tare_subject_sample(tare_timing *out, tare_subject *subject)
 {
     subject->session->progress.name = tare_subject_name(subject);
     TARE_TRY(tare_subject_note_failure(subject, subject->ops->sample(out, subject)));
-    subject->total_s += out->time_s;
-    return tare_doubles_push(&subject->times_s, out->time_s);
+    return tare_subject_keep(subject, *out);
+}
+
+tare_status tare_subject_keep(tare_subject *subject, tare_timing timing)
+{
+    subject->total_s += timing.time_s;
+    return tare_doubles_push(&subject->times_s, timing.time_s);
 }
 
 tare_status tare_subject_note_failure(tare_subject *subject, tare_status status)

@@ -30,6 +30,11 @@ typedef struct tare_subject_ops {
     void (*begin_round)(tare_subject *baseline);
     /* Optional: whether a difference in CPU time implies one in wall time. */
     bool (*cpu_decides)(const tare_subject *baseline, const tare_subject *candidate);
+    /* For subjects that run together. The first sets the `latest` of those in `order`. The second
+     * runs one alone, and is no sample of its time. */
+    tare_status (*sample_together)(tare_subject *const *subjects, const size_t *order,
+                                   size_t count);
+    tare_status (*run_apart)(tare_timing *out, tare_subject *subject);
 } tare_subject_ops;
 
 struct tare_subject {
@@ -41,6 +46,7 @@ struct tare_subject {
     size_t metric_count;
     tare_doubles times_s;
     double total_s;
+    bool may_overlap;      /* its threads or processes may work and wait at the same time */
     size_t failed_samples; /* kept because the user said to ignore failures */
     double difference; /* from the baseline, as a fraction, if one was shown in the typical pair */
 };
@@ -56,6 +62,9 @@ bool tare_subject_has_metric(const tare_subject *subject, const char *name);
 
 /* Takes a sample and keeps it. */
 tare_status tare_subject_sample(tare_timing *out, tare_subject *subject);
+
+/* Keeps one that was taken in another way. */
+tare_status tare_subject_keep(tare_subject *subject, tare_timing timing);
 
 /* Marks the Point as failed with the latest error, if `status` is the workload's failure. */
 tare_status tare_subject_note_failure(tare_subject *subject, tare_status status);

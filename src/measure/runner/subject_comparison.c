@@ -53,22 +53,57 @@ static void settle(subject_comparison *self, size_t rounds_done)
     self->next_look = tare_next_look(rounds_done);
 }
 
-static tare_status run_round(tare_rounds *rounds, const size_t *order, size_t count)
+typedef tare_status pair_sink(tare_paired_comparison *paired, tare_timing baseline,
+                              tare_timing candidate);
+
+static tare_status add_pairs(subject_comparison *self, const size_t *order, size_t count,
+                             pair_sink *add)
 {
-    subject_comparison *self = (subject_comparison *)rounds;
+    for (size_t i = 0; i < count; i++) {
+        tare_paired_comparison *paired = &self->paired[order[i]];
+        if (order[i] == 0)
+            continue;
+        TARE_TRY(add(paired, paired->baseline->latest, paired->candidate->latest));
+        TARE_TRY(tare_paired_add_metrics(paired));
+    }
+    return TARE_OK;
+}
+
+static tare_status run_one_by_one(subject_comparison *self, const size_t *order, size_t count)
+{
     tare_subject *baseline = self->subjects[0];
 
     if (baseline->ops->begin_round)
         baseline->ops->begin_round(baseline);
     for (size_t i = 0; i < count; i++)
         TARE_TRY(tare_subject_sample(&self->subjects[order[i]]->latest, self->subjects[order[i]]));
+    return add_pairs(self, order, count, tare_paired_add);
+}
+
+static tare_status run_together(subject_comparison *self, const size_t *order, size_t count)
+{
+    const tare_subject_ops *ops = self->subjects[0]->ops;
+    bool wants_apart = false;
+    TARE_TRY(ops->sample_together(self->subjects, order, count));
+    TARE_TRY(add_pairs(self, order, count, tare_paired_add));
+
+    for (size_t i = 0; i < count; i++)
+        wants_apart |= order[i] > 0 && tare_paired_wants_apart(&self->paired[order[i]]);
+    if (!wants_apart)
+        return TARE_OK;
     for (size_t i = 0; i < count; i++) {
-        tare_paired_comparison *paired = &self->paired[order[i]];
-        if (order[i] == 0)
-            continue;
-        TARE_TRY(tare_paired_add(paired, baseline->latest, paired->candidate->latest));
-        TARE_TRY(tare_paired_add_metrics(paired));
+        tare_subject *each = self->subjects[order[i]];
+        TARE_TRY(tare_subject_note_failure(each, ops->run_apart(&each->latest, each)));
     }
+    return add_pairs(self, order, count, tare_paired_add_apart);
+}
+
+static tare_status run_round(tare_rounds *rounds, const size_t *order, size_t count)
+{
+    subject_comparison *self = (subject_comparison *)rounds;
+
+    TARE_TRY(rounds->session->options.together ? run_together(self, order, count)
+                                               : run_one_by_one(self, order, count));
     if (rounds->finished + 1 >= self->next_look)
         settle(self, rounds->finished + 1);
     return TARE_OK;

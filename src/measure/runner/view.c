@@ -104,11 +104,29 @@ static size_t count_times(const tare_run *run)
     return count;
 }
 
+/* Says what the times mean if the commands ran together, and otherwise offers that. */
+static void write_method(tare_doc *doc, const tare_run *run, bool is_undecided)
+{
+    const tare_point *last = tare_run_point_at(run, tare_run_point_count(run) - 1);
+    const char *together = last ? tare_map_get(tare_point_conditions(last), "together") : NULL;
+
+    if (together)
+        tare_doc_line(
+            doc, TARE_MUTED,
+            "The commands ran together, %s. Their times are of shared running, not of each alone.",
+            together);
+    else if (is_undecided && last && tare_point_is_in(last, "command"))
+        tare_doc_line(doc, TARE_MUTED,
+                      "If the commands can run at the same time, --together cancels most of a busy "
+                      "machine's noise.");
+}
+
 static bool write_verdicts(tare_doc *doc, const tare_content *content)
 {
     const tare_run *run = content->findings;
     const tare_comparison *comparison;
     size_t count = 0, times = count_times(run), others_at = times;
+    bool is_undecided = false;
 
     for (size_t i = 0; (comparison = tare_run_comparison_at(run, i)); i++) {
         tare_verdict verdict = comparison->verdict;
@@ -122,12 +140,15 @@ static bool write_verdicts(tare_doc *doc, const tare_content *content)
                      "%s", tare_verdict_name(verdict));
         tare_buffer_add(&doc->text, ": ");
         tare_add_verdict(&doc->text, run, comparison);
+        is_undecided |= i < times && tare_is_undecided(comparison);
         if (i < times)
             others_at = add_side_notes(&doc->text, run, i, others_at);
         tare_doc_lines(doc, TARE_PROSE, 2, "");
     }
     if (count > 1)
         tare_doc_gap(doc);
+    if (count > 0)
+        write_method(doc, run, is_undecided);
     write_gate(doc, run);
     return count > 0;
 }

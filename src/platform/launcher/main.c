@@ -178,6 +178,7 @@ static bool reap(pid_t child, tare_launch_result *result)
         if (ended == child && WIFSTOPPED(status) &&
             (WSTOPSIG(status) == SIGTTIN || WSTOPSIG(status) == SIGTTOU))
             result->wanted_terminal = kill(-child, SIGKILL) == 0;
+        result->had_orphans |= ended != child;
         if (ended != child || WIFSTOPPED(status))
             continue;
         result->wait_status = status;

@@ -35,6 +35,7 @@ typedef struct tare_launch_result {
     int32_t timed_out;       /* and was killed */
     int32_t wanted_terminal; /* and was killed, since it would have hung */
     int32_t left_running;    /* processes of its group outlived it */
+    int32_t had_orphans;     /* whose CPU time is not counted above */
 } tare_launch_result;
 
 #endif

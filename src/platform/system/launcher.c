@@ -160,6 +160,32 @@ tare_launch_news tare_launcher_poll(tare_launcher *launcher, int descriptor)
                                 : TARE_LAUNCH_QUIET;
 }
 
+void tare_launchers_poll(bool *ended, tare_launcher *const *launchers, size_t count,
+                         double timeout_s)
+{
+    struct pollfd sources[TARE_MOST_LAUNCHERS][3];
+    struct timespec timeout = tare_timespec_of(fmax(timeout_s, 0));
+
+    for (size_t i = 0; i < count; i++) {
+        sources[i][0] = (struct pollfd){launchers[i]->channel[0], POLLIN, 0};
+        sources[i][1] = (struct pollfd){launchers[i]->tail_pipe[0], POLLIN, 0};
+        sources[i][2] = (struct pollfd){launchers[i]->drain_pipe[0], POLLIN, 0};
+    }
+    ppoll((struct pollfd *)sources, 3 * count, &timeout, NULL);
+    for (size_t i = 0; i < count; i++) {
+        ended[i] = sources[i][0].revents != 0;
+        for (size_t k = 1; k < 3; k++) {
+            if (sources[i][k].revents)
+                read_pipe(launchers[i], sources[i][k].fd);
+        }
+    }
+}
+
+pid_t tare_launcher_pid(const tare_launcher *launcher)
+{
+    return launcher->pid;
+}
+
 static tare_status begin(tare_launcher *launcher, const tare_launch *launch, bool wants_pid)
 {
     tare_launcher_drop_tail(launcher);

@@ -14,6 +14,10 @@ enum {
     TARE_STREAM_TAIL = -3   /* a pipe whose last lines are kept */
 };
 
+enum {
+    TARE_MOST_LAUNCHERS = 16 /* polled at once */
+};
+
 typedef struct tare_launch {
     const tare_program *program;
     const char *directory; /* or NULL */
@@ -36,8 +40,11 @@ tare_status tare_launcher_run(tare_launch_result *out, tare_launcher *launcher,
                               const tare_launch *launch);
 
 /* Instead of that, for a program to talk to: begin it, poll, and finish it. `*group` is its process
- * group. The launch's timeout and `keep_waiting` are not used. */
+ * group. The launch's `keep_waiting` is not used. */
 tare_status tare_launcher_begin(pid_t *group, tare_launcher *launcher, const tare_launch *launch);
+
+/* Every process of its programs descends from this one, even after its parent has ended. */
+pid_t tare_launcher_pid(const tare_launcher *launcher);
 
 typedef enum tare_launch_news {
     TARE_LAUNCH_QUIET,
@@ -47,6 +54,9 @@ typedef enum tare_launch_news {
 
 /* Empties the program's pipes, and waits a tenth of a second at most for `descriptor`, or -1. */
 tare_launch_news tare_launcher_poll(tare_launcher *launcher, int descriptor);
+/* Empties the pipes of several, and waits until a program has ended, or for `timeout_s`. */
+void tare_launchers_poll(bool *ended, tare_launcher *const *launchers, size_t count,
+                         double timeout_s);
 /* Ends the program if it has not ended by itself within `patience_s`. */
 tare_status tare_launcher_finish(tare_launch_result *out, tare_launcher *launcher,
                                  double patience_s);
