@@ -46,7 +46,8 @@ typedef struct tare_bisect_options {
     const tare_command *command;
     const tare_suite *suite;
     const tare_suite_options *suite_options;
-    const tare_measure_options *sampling; /* for each comparison */
+    const tare_measure_options
+        *sampling; /* for each comparison; an unclear one is repeated at more length */
     tare_commit_test *test;
     void (*on_step)(void *context, const char *line); /* optional; safe for a terminal */
     void *context;
@@ -65,15 +66,17 @@ TARE_API tare_status tare_bisect(tare_bisection **out, const char *good, const c
 TARE_API void tare_bisection_free(tare_bisection *bisection);
 
 typedef enum tare_bisect_outcome {
-    TARE_BISECT_NO_LOSS = 0, /* the ends were not shown to differ */
+    TARE_BISECT_NO_LOSS = 0, /* `bad` was shown to be no worse */
     TARE_BISECT_FOUND = 1,
-    TARE_BISECT_GRADUAL = 2,  /* no commit explains half of the loss */
-    TARE_BISECT_AMBIGUOUS = 3 /* skipped commits lie between `last_good` and `first_bad` */
+    TARE_BISECT_GRADUAL = 2,   /* no commit explains half of the loss */
+    TARE_BISECT_AMBIGUOUS = 3, /* skipped commits lie between `last_good` and `first_bad` */
+    TARE_BISECT_UNSURE =
+        4 /* noise hid which commit between them it is, or whether there is a loss */
 } tare_bisect_outcome;
 
 typedef struct tare_bisection_info {
     tare_bisect_outcome outcome;
-    const char *last_good, *first_bad; /* NULL without a loss */
+    const char *last_good, *first_bad; /* NULL unless a loss was shown */
     /* `bad` against `good`, and `first_bad` against `last_good`. NULL if not measured. */
     const tare_comparison *total, *effect;
 } tare_bisection_info;

@@ -143,3 +143,49 @@ def test_a_plain_command_is_bisected(cli, repository):
     commits = repository.commit_costs([0, 0.04, 0.04])
     found = cli.json("bisect", commits[0], "main", "sleep $(cat cost)", "--max-runs", 20)
     assert found["culprit"] == commits[1]
+
+
+def test_ends_that_could_not_be_told_apart_are_not_called_free_of_loss(cli, repository):
+    commits = repository.commit_costs([0, 0.04])
+    found = cli.json("bisect", commits[0], "main", "sleep $(cat cost)", "--runs", 3, status=3)
+    assert (found["outcome"], found["candidates"]) == ("unsure", [])
+
+
+COST = "--metric", "cost", "lower", "(.+)", "--threshold", "cost=1%"
+
+
+def test_noisy_commits_give_a_range_and_no_culprit(cli, repository):
+    """A cost such as `1 9` alternates between the two from run to run."""
+    commits = repository.commit_costs([4, 4, 4, "1 19", "1 19", "1 19", "1 19", 5, 5])
+    job = "set -- $(cat cost); echo $1; echo $2 $1 > cost"
+    found = cli.json("bisect", commits[0], "main", job, *COST, "--runs", 12, status=3)
+    assert (found["outcome"], found["culprit"]) == ("unsure", None)
+    assert set(commits[3:8]) <= set(found["candidates"])
+    assert [step["state"] for step in found["steps"]].count("unsure") == 2
+
+
+def test_an_unclear_commit_is_sampled_further(cli, repository):
+    """The middle commit is noisy for as long as the first comparison lasts."""
+    commits = repository.commit_costs([4, "4 noisy", 5])
+    job = (
+        "set -- $(cat cost); echo >> runs; n=$(wc -l < runs);"
+        "[ $2 ] && [ $n -le 12 ] && echo $((n % 2 * 18 + 1)) || echo $1"
+    )
+    limits = "--warmup", 0, "--min-runs", 12, "--max-time", "1ms"
+    assert cli.json("bisect", commits[0], "main", job, *COST, *limits)["culprit"] == commits[2]
+
+
+def test_a_step_that_later_evidence_contradicts_is_revisited(cli, repository):
+    """The middle commit looks bad throughout its first comparison, and never again."""
+    commits = repository.commit_costs([4, 4, 4, 4, "4 unlucky", 4, 5, 5, 5])
+    job = "set -- $(cat cost); echo >> runs; [ $2 ] && [ $(wc -l < runs) -le 12 ] && echo 5 || echo $1"
+    found = cli.json("bisect", commits[0], "main", job, *COST, "--warmup", 0, "--runs", 12)
+    assert (found["outcome"], found["culprit"]) == ("found", commits[6])
+    unlucky = [step["state"] for step in found["steps"] if step["commit"] == commits[4]]
+    assert unlucky == ["bad", "good"]
+
+
+def test_a_command_is_bisected_together(cli, repository):
+    commits = repository.commit_costs([0.01, 0.01, 0.1, 0.1])
+    found = cli.json("bisect", commits[0], "main", "sleep $(cat cost)", "--together", "-M", 20)
+    assert found["culprit"] == commits[2]

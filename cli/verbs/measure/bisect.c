@@ -60,7 +60,9 @@ static int search(const char *good, const char *bad, const tare_bisect_options *
     tare_html_options page = {.size = sizeof page, .bisection = bisection};
     if (result == EXIT_DONE && output->html_path)
         result = deliver(tare_report_html(&text, NULL, &page), &text, output->html_path);
-    if (result == EXIT_DONE && tare_bisection_get_info(bisection)->outcome == TARE_BISECT_NO_LOSS)
+    const tare_bisection_info *info = tare_bisection_get_info(bisection);
+    if (result == EXIT_DONE &&
+        (info->outcome == TARE_BISECT_NO_LOSS || info->outcome == TARE_BISECT_UNSURE))
         result = EXIT_UNDECIDED;
     tare_bisection_free(bisection);
     return result;
@@ -116,7 +118,7 @@ const verb bisect_verb = {
         "first parents between them, with a paired comparison at each step. It names the commit "
         "and its effect, or says that the loss was gradual. Of a suite it follows the benchmark "
         "that lost most. Commits are built in temporary folders, so your checkout is not touched. "
-        "Exits with 3 if the ends do not differ.",
+        "Exits with 3 if the ends do not differ, or if noise leaves it unsure.",
     .example = "tare bisect v1.2 main --build 'make bench' --suite ./bench",
     .groups = {&bisect_options, &suite_options, &sampling_options, &command_options,
                &bisect_output_options},

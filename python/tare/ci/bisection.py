@@ -15,7 +15,7 @@ from tare.core._run import Comparison, Run, run_from_json
 
 @dataclass(frozen=True, kw_only=True)
 class BisectionResult(Record, Printable):
-    """There is a culprit only if `outcome` is "found", and not "no_loss", "gradual" or "ambiguous".
+    """`outcome` is "found", which has a culprit, "no_loss", "gradual", "ambiguous" or "unsure".
 
     `candidates` are the commits after the last good one, up to the first bad one. `effect` is
     theirs, and `total` the whole range's.
@@ -78,7 +78,7 @@ class BisectionEngine:
             culprit_commit=found["culprit"],
             total_steps=len(found["steps"]),
             tested_commits=tuple(step["commit"] for step in found["steps"]),
-            is_regression_found=found["outcome"] != "no_loss",
+            is_regression_found=bool(found["candidates"]),
             outcome=found["outcome"],
             candidates=tuple(found["candidates"]),
             skipped_commits=tuple(s["commit"] for s in found["steps"] if s["state"] == "skipped"),

@@ -1,142 +1,167 @@
 /* The search. Each commit is compared with the good end, and is bad if it has over half of the
  * loss. That best separates the two sides of a single culprit, and finds the middle of a gradual
- * loss. */
+ * loss. The commit that it ends at is then measured against its parent, and if that contradicts the
+ * steps that led there, they are tested again. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/options.h"
-#include "core/stats/verdict.h"
 #include "measure/git/bisection.h"
 #include "measure/git/commit_comparison.h"
-#include "measure/git/repository.h"
+
+enum {
+    MOST_UNSURE_STEPS = 2,
+    MOST_REVISITS = 3
+};
+
+/* Around one culprit a commit has none of the loss or all of it. So it is enough to rule out a
+ * share within this much of the other answer, which can be done even for a commit that has half. */
+static const double share_tolerance = 0.25;
+
+typedef struct built_commit {
+    tare_checkout *checkout;
+    size_t index;
+} built_commit;
 
 typedef struct search {
     tare_bisect_options options;
     tare_bisection *result;
-    tare_checkout *origin, *low, *high; /* `low` is NULL while it is the origin */
+    tare_checkout *origin;
+    built_commit low, high; /* kept for the last measurement */
+    size_t unsure_steps;
 } search;
 
 const tare_run *tare_bisection_ends(const tare_bisection *bisection)
 {
-    return bisection->commits[bisection->count - 1].run;
+    const tare_bisect_step *bad_end = tare_list_at(&bisection->steps, 1);
+
+    return bad_end ? bad_end->run : NULL;
 }
 
-double tare_bisection_share(const tare_bisection *bisection, const tare_comparison *finding)
+static void free_step(void *step)
 {
-    const tare_comparison *total = bisection->info.total;
-
-    return total->basis == TARE_BASIS_MEAN ? log(finding->mean_ratio) / log(total->mean_ratio)
-                                           : log(finding->ratio) / log(total->ratio);
+    tare_run_free(((tare_bisect_step *)step)->run);
+    free(((tare_bisect_step *)step)->reason);
+    free(step);
 }
 
-static tare_status read_log(tare_bisection *result, const tare_checkout_options *options,
-                            const char *good, const char *bad)
+static tare_status begin_step(tare_bisect_step **out, tare_bisection *result, size_t index)
 {
-    tare_repository repository;
-    tare_commit_id first, last;
-    tare_buffer later = {0};
-    TARE_TRY(tare_repository_open(&repository, options));
-
-    const char *top = repository.top.text;
-    TARE_TRY(tare_repository_resolve(&first, &repository, top, good));
-    TARE_TRY(tare_repository_resolve(&last, &repository, top, bad));
-    if (TARE_GIT(NULL, &repository, top, "merge-base", "--is-ancestor", first.text, last.text) ==
-        TARE_ERR_SYSTEM)
-        return tare_fail(TARE_ERR_ARGUMENT,
-                         "'%.100s' is not an ancestor of '%.100s': name the older commit first",
-                         good, bad);
-    TARE_TRY(TARE_GIT(&result->log, &repository, top, "log", "--no-show-signature",
-                      "--format=%H %s", "-1", first.text, "--"));
-    TARE_TRY(TARE_GIT(&later, &repository, top, "log", "--no-show-signature", "--format=%H %s",
-                      "--first-parent", "--reverse", last.text, "--not", first.text, "--"));
-    tare_buffer_add(&result->log, later.text);
-    tare_buffer_clear(&later);
-    return result->log.failed ? tare_fail_memory() : TARE_OK;
-}
-
-static tare_status list_commits(tare_bisection *result)
-{
-    size_t capacity = 0;
-
-    for (char *rest = result->log.text, *line; (line = strsep(&rest, "\n")) && *line;) {
-        const char *id = strsep(&line, " ");
-        TARE_TRY(
-            tare_reserve(&result->commits, &capacity, result->count + 1, sizeof *result->commits));
-        result->commits[result->count++] = (tare_commit){.id = id, .subject = line ? line : ""};
-    }
+    TARE_TRY(tare_list_push(&result->steps, *out = calloc(1, sizeof **out), free_step));
+    (*out)->commit = &result->commits[index];
+    result->commits[index].latest = *out;
     return TARE_OK;
 }
 
-static tare_status note_step(const search *self, tare_commit *commit)
+static void announce(const search *self, const tare_bisect_step *step)
 {
     tare_buffer line = {0};
 
-    commit->tested = true;
-    TARE_TRY(tare_list_push(&self->result->steps, commit, tare_keep));
-    tare_add_bisect_step(&line, commit);
+    tare_add_bisect_step(&line, step);
     if (self->options.on_step && !line.failed)
         self->options.on_step(self->options.context, line.text);
     tare_buffer_clear(&line);
+}
+
+static tare_commit_state state_of(const tare_bisection *result, size_t index)
+{
+    const tare_bisect_step *step = result->commits[index].latest;
+
+    return step ? step->state : TARE_COMMIT_SKIPPED;
+}
+
+static void find_bounds(tare_bisection *result)
+{
+    result->low = 0;
+    for (result->high = 1;
+         result->high < result->count - 1 && state_of(result, result->high) != TARE_COMMIT_BAD;
+         result->high++) {
+        if (state_of(result, result->high) == TARE_COMMIT_GOOD)
+            result->low = result->high;
+    }
+}
+
+static tare_status build(built_commit *built, const search *self, size_t index)
+{
+    if (built->checkout && built->index == index)
+        return TARE_OK;
+    tare_checkout_close(built->checkout);
+    *built = (built_commit){NULL, index};
+    return tare_checkout_open(&built->checkout, self->result->commits[index].id,
+                              self->options.checkout);
+}
+
+static bool is_good_or_bad(tare_loss_share share)
+{
+    return share.estimate > 0.5 ? share.lower > share_tolerance : share.upper < 1 - share_tolerance;
+}
+
+static tare_status judge(search *self, tare_bisect_step *step, const tare_checkout *checkout)
+{
+    const tare_comparison *total = self->result->info.total;
+    if (self->options.test)
+        return self->options.test(&step->state, self->options.context,
+                                  tare_checkout_get_info(checkout));
+
+    TARE_TRY(tare_compare_commits(&step->finding, &step->run, &self->options,
+                                  (const tare_checkout *[]){self->origin, checkout}, total,
+                                  is_good_or_bad));
+    tare_loss_share share = tare_share_of(step->finding, total);
+    step->is_unsure = !is_good_or_bad(share);
+    self->unsure_steps += step->is_unsure;
+    if (!step->is_unsure)
+        step->state = share.estimate > 0.5 ? TARE_COMMIT_BAD : TARE_COMMIT_GOOD;
     return TARE_OK;
 }
 
-static tare_status judge(search *self, tare_commit *commit, const tare_checkout *checkout)
+static tare_status judge_bad_end(search *self, tare_bisect_step *step)
 {
-    tare_bisection_info *info = &self->result->info;
+    tare_ends ends;
+    TARE_TRY(
+        tare_compare_ends(&ends, &step->run, &self->options, self->origin, self->high.checkout));
+
+    step->finding = self->result->info.total = ends.loss;
+    self->result->other_losses = ends.losses - (ends.loss != NULL);
+    step->is_unsure = !ends.loss && ends.undecided > 0;
+    if (!step->is_unsure)
+        step->state = ends.loss ? TARE_COMMIT_BAD : TARE_COMMIT_GOOD;
+    return TARE_OK;
+}
+
+static tare_status test_end(search *self, size_t index)
+{
+    tare_bisect_step *step;
+    TARE_TRY(begin_step(&step, self->result, index));
+    TARE_TRY(index == 0
+                 ? tare_checkout_open(&self->origin, step->commit->id, self->options.checkout)
+                 : build(&self->high, self, index));
 
     if (self->options.test)
-        return self->options.test(&commit->state, self->options.context,
-                                  tare_checkout_get_info(checkout));
-    if (checkout == self->origin) {
-        commit->state = TARE_COMMIT_GOOD;
-        return TARE_OK;
-    }
-    TARE_TRY(
-        tare_compare_checkouts(&commit->run, &self->options, self->origin, checkout, info->total));
-    if (info->total) {
-        TARE_TRY(tare_find_same_metric(&commit->finding, commit->run, info->total));
-    } else {
-        commit->finding = info->total =
-            tare_greatest_loss(&self->result->other_losses, commit->run);
-        self->result->other_losses -= info->total != NULL;
-    }
-    commit->state = info->total && tare_bisection_share(self->result, commit->finding) > 0.5
-                        ? TARE_COMMIT_BAD
-                        : TARE_COMMIT_GOOD;
+        TARE_TRY(judge(self, step, index == 0 ? self->origin : self->high.checkout));
+    else if (index > 0)
+        TARE_TRY(judge_bad_end(self, step));
+    else
+        step->state = TARE_COMMIT_GOOD;
+    if (step->state == TARE_COMMIT_SKIPPED && !step->is_unsure)
+        return tare_fail(TARE_ERR_WORKLOAD, "%.12s was skipped, but both ends must be tested",
+                         step->commit->id);
+    announce(self, step);
     return TARE_OK;
 }
 
-static tare_status test_end(search *self, tare_checkout **checkout, tare_commit *commit)
+static tare_status test_commit(search *self, built_commit *built, size_t index)
 {
-    TARE_TRY(tare_checkout_open(checkout, commit->id, self->options.checkout));
-    TARE_TRY(judge(self, commit, *checkout));
-    if (commit->state == TARE_COMMIT_SKIPPED)
-        return tare_fail(TARE_ERR_WORKLOAD, "%.12s was skipped, but both ends must be tested",
-                         commit->id);
-    return note_step(self, commit);
-}
+    tare_bisect_step *step;
+    TARE_TRY(begin_step(&step, self->result, index));
 
-static tare_status test_between(search *self, size_t index)
-{
-    tare_bisection *result = self->result;
-    tare_commit *commit = &result->commits[index];
-    tare_checkout *checkout;
-
-    tare_status status = tare_checkout_open(&checkout, commit->id, self->options.checkout);
+    tare_status status = build(built, self, index);
     if (status == TARE_OK)
-        status = judge(self, commit, checkout);
-    if (status == TARE_ERR_WORKLOAD && !(checkout && self->options.test))
-        status = (commit->reason = strdup(tare_last_error())) ? TARE_OK : tare_fail_memory();
-    if (status != TARE_OK || commit->state == TARE_COMMIT_SKIPPED) {
-        tare_checkout_close(checkout);
-    } else {
-        bool is_good = commit->state == TARE_COMMIT_GOOD;
-        tare_checkout **bound = is_good ? &self->low : &self->high;
-        tare_checkout_close(*bound);
-        *bound = checkout;
-        *(is_good ? &result->low : &result->high) = index;
-    }
-    return status == TARE_OK ? note_step(self, commit) : status;
+        status = judge(self, step, built->checkout);
+    if (status == TARE_ERR_WORKLOAD && !(built->checkout && self->options.test))
+        status = (step->reason = strdup(tare_last_error())) ? TARE_OK : tare_fail_memory();
+    if (status == TARE_OK)
+        announce(self, step);
+    return status;
 }
 
 /* Broken commits come in stretches, so after a skip it splits the longest run of untested ones.
@@ -146,13 +171,50 @@ static size_t choose_next(const tare_bisection *result)
     size_t best = 0, longest = 0;
 
     for (size_t i = result->low + 1, length = 0; i < result->high; i++) {
-        length = result->commits[i].tested ? 0 : length + 1;
+        length = result->commits[i].latest ? 0 : length + 1;
         if (length > longest) {
             longest = length;
             best = i - length / 2;
         }
     }
     return best;
+}
+
+static tare_status narrow(search *self)
+{
+    tare_bisection *result = self->result;
+
+    find_bounds(result);
+    for (size_t next; self->unsure_steps < MOST_UNSURE_STEPS && (next = choose_next(result));) {
+        built_commit built = {0};
+        tare_status status = test_commit(self, &built, next);
+        if (status == TARE_OK && state_of(result, next) != TARE_COMMIT_SKIPPED) {
+            built_commit *bound =
+                state_of(result, next) == TARE_COMMIT_GOOD ? &self->low : &self->high;
+            built_commit earlier = *bound;
+            *bound = built;
+            built = earlier;
+        }
+        tare_checkout_close(built.checkout);
+        TARE_TRY(status);
+        find_bounds(result);
+    }
+    return TARE_OK;
+}
+
+/* Whether only commits that were skipped for good lie between the bounds. */
+static bool is_narrowed(const tare_bisection *result)
+{
+    for (size_t i = result->low + 1; i < result->high; i++) {
+        if (!result->commits[i].latest || result->commits[i].latest->is_unsure)
+            return false;
+    }
+    return state_of(result, result->high) == TARE_COMMIT_BAD;
+}
+
+static bool is_large_or_small(tare_loss_share share)
+{
+    return share.lower > share_tolerance || share.upper < 0.5;
 }
 
 /* Measured afresh, since the search's own results have selection bias. */
@@ -165,11 +227,60 @@ static tare_status measure_effect(search *self)
         info->effect = info->total;
         return TARE_OK;
     }
-    TARE_TRY(tare_compare_checkouts(&result->effect_run, &self->options,
-                                    self->low ? self->low : self->origin, self->high, info->total));
-    TARE_TRY(tare_find_same_metric(&info->effect, result->effect_run, info->total));
-    if (tare_bisection_share(result, info->effect) < 0.5)
-        info->outcome = TARE_BISECT_GRADUAL;
+    if (result->low > 0)
+        TARE_TRY(build(&self->low, self, result->low));
+    TARE_TRY(build(&self->high, self, result->high));
+    const tare_checkout *sides[] = {result->low > 0 ? self->low.checkout : self->origin,
+                                    self->high.checkout};
+    return tare_compare_commits(&info->effect, &result->effect_run, &self->options, sides,
+                                info->total, is_large_or_small);
+}
+
+static bool has_part_of_the_loss(const tare_bisection *result, size_t index)
+{
+    const tare_comparison *finding = result->commits[index].latest->finding;
+    tare_loss_share share =
+        finding ? tare_share_of(finding, result->info.total) : (tare_loss_share){0};
+
+    return share.lower > 0 && share.upper < 1;
+}
+
+/* The bounds differ by little, so the loss is gradual or one of them was misjudged. `*moved` says
+ * that the search goes on from other bounds. */
+static tare_status revisit(bool *moved, search *self)
+{
+    tare_bisection *result = self->result;
+    size_t low = result->low, high = result->high;
+
+    if (low > 0)
+        TARE_TRY(test_commit(self, &self->low, low));
+    TARE_TRY(test_commit(self, &self->high, high));
+    if (has_part_of_the_loss(result, low) || has_part_of_the_loss(result, high))
+        result->info.outcome = TARE_BISECT_GRADUAL;
+    else
+        *moved =
+            state_of(result, low) != TARE_COMMIT_GOOD || state_of(result, high) != TARE_COMMIT_BAD;
+    return TARE_OK;
+}
+
+/* Leaves the outcome unsure unless the measurements bear out another. */
+static tare_status conclude(bool *moved, search *self, bool may_revisit)
+{
+    tare_bisection *result = self->result;
+    tare_bisection_info *info = &result->info;
+    if (!is_narrowed(result))
+        return TARE_OK;
+
+    if (!self->options.test) {
+        TARE_TRY(measure_effect(self));
+        tare_loss_share share = tare_share_of(info->effect, info->total);
+        if (share.upper < 0.5)
+            return may_revisit ? revisit(moved, self) : TARE_OK;
+        if (info->effect != info->total &&
+            (!is_large_or_small(share) || info->effect->verdict == TARE_VERDICT_INCONCLUSIVE))
+            return TARE_OK;
+    }
+    info->outcome = result->high - result->low == 1 ? TARE_BISECT_FOUND : TARE_BISECT_AMBIGUOUS;
     return TARE_OK;
 }
 
@@ -177,25 +288,36 @@ static tare_status run_search(search *self, const char *good, const char *bad)
 {
     tare_bisection *result = self->result;
 
-    TARE_TRY(read_log(result, self->options.checkout, good, bad));
-    TARE_TRY(list_commits(result));
+    TARE_TRY(tare_list_commits(result, self->options.checkout, good, bad));
     if (result->count < 2)
         return TARE_OK;
 
-    result->high = result->count - 1;
-    TARE_TRY(test_end(self, &self->origin, &result->commits[0]));
-    TARE_TRY(test_end(self, &self->high, &result->commits[result->high]));
-    if (result->commits[0].state != TARE_COMMIT_GOOD ||
-        result->commits[result->high].state != TARE_COMMIT_BAD)
+    size_t last = result->count - 1;
+    TARE_TRY(test_end(self, 0));
+    TARE_TRY(test_end(self, last));
+    if (state_of(result, 0) != TARE_COMMIT_GOOD || state_of(result, last) == TARE_COMMIT_GOOD)
         return TARE_OK;
-    for (size_t next; (next = choose_next(result));)
-        TARE_TRY(test_between(self, next));
+    result->info.outcome = TARE_BISECT_UNSURE;
 
+    bool moved = true;
+    for (size_t revisits = 0; moved; revisits++) {
+        moved = false;
+        result->info.effect = NULL;
+        if (state_of(result, last) != TARE_COMMIT_BAD)
+            return TARE_OK;
+        TARE_TRY(narrow(self));
+        TARE_TRY(conclude(&moved, self, revisits < MOST_REVISITS));
+    }
+    /* Bounds that their own comparison contradicts say nothing of where the loss is. */
+    if (result->info.outcome == TARE_BISECT_UNSURE && result->info.effect &&
+        tare_share_of(result->info.effect, result->info.total).upper < 0.5) {
+        result->low = 0;
+        result->high = last;
+        result->info.effect = NULL;
+    }
     result->info.last_good = result->commits[result->low].id;
     result->info.first_bad = result->commits[result->high].id;
-    result->info.outcome =
-        result->high - result->low == 1 ? TARE_BISECT_FOUND : TARE_BISECT_AMBIGUOUS;
-    return self->options.test ? TARE_OK : measure_effect(self);
+    return TARE_OK;
 }
 
 tare_status tare_bisect(tare_bisection **out, const char *good, const char *bad,
@@ -214,8 +336,8 @@ tare_status tare_bisect(tare_bisection **out, const char *good, const char *bad,
     self.result = calloc(1, sizeof *self.result);
     tare_status status = self.result ? run_search(&self, good, bad) : tare_fail_memory();
     tare_checkout_close(self.origin);
-    tare_checkout_close(self.low);
-    tare_checkout_close(self.high);
+    tare_checkout_close(self.low.checkout);
+    tare_checkout_close(self.high.checkout);
     if (status == TARE_OK)
         *out = self.result;
     else
@@ -227,12 +349,8 @@ void tare_bisection_free(tare_bisection *bisection)
 {
     if (!bisection)
         return;
-    for (size_t i = 0; i < bisection->count; i++) {
-        tare_run_free(bisection->commits[i].run);
-        free(bisection->commits[i].reason);
-    }
     free(bisection->commits);
-    tare_list_clear(&bisection->steps, tare_keep);
+    tare_list_clear(&bisection->steps, free_step);
     tare_buffer_clear(&bisection->log);
     tare_run_free(bisection->effect_run);
     free(bisection);

@@ -9,32 +9,40 @@
 
 typedef struct tare_commit {
     const char *id, *subject;
-    bool tested;
+    const struct tare_bisect_step *latest; /* NULL if it was not tested */
+} tare_commit;
+
+/* One test of a commit. */
+typedef struct tare_bisect_step {
+    const tare_commit *commit;
     tare_commit_state state;
-    char *reason;                   /* why it was skipped */
+    bool is_unsure;                 /* and so counts as skipped */
+    char *reason;                   /* why else it was skipped */
     tare_run *run;                  /* of its comparison with the good end, or NULL */
     const tare_comparison *finding; /* in that */
-} tare_commit;
+} tare_bisect_step;
 
 struct tare_bisection {
     tare_bisection_info info;
     tare_buffer log;      /* holds the commits' text */
     tare_commit *commits; /* the good end, and then the first parents up to the bad end */
     size_t count;
-    tare_list steps;  /* the commits tested, in that order */
+    tare_list steps;  /* the first two are the ends */
     size_t low, high; /* the last good commit, and the first bad one */
     tare_run *effect_run;
     size_t other_losses; /* between the ends, and not followed */
 };
 
+/* Fills `commits` from the repository. */
+tare_status tare_list_commits(tare_bisection *result, const tare_checkout_options *options,
+                              const char *good, const char *bad);
+
 /* The comparison of the two ends, or NULL if they were not measured. */
 const tare_run *tare_bisection_ends(const tare_bisection *bisection);
-/* How much of the loss between the ends a comparison shows. */
-double tare_bisection_share(const tare_bisection *bisection, const tare_comparison *finding);
 
-/* "good", "bad" or "skipped". */
-const char *tare_commit_state_name(tare_commit_state state);
-/* A tested commit in one line, safe for a terminal. */
-void tare_add_bisect_step(tare_buffer *out, const tare_commit *commit);
+/* "good", "bad", "skipped" or "unsure". */
+const char *tare_step_state_name(const tare_bisect_step *step);
+/* In one line, safe for a terminal. */
+void tare_add_bisect_step(tare_buffer *out, const tare_bisect_step *step);
 
 #endif

@@ -2,9 +2,11 @@
 #include "data/formats/run/run_json.h"
 #include "measure/git/bisection.h"
 
-const char *tare_commit_state_name(tare_commit_state state)
+const char *tare_step_state_name(const tare_bisect_step *step)
 {
-    return state == TARE_COMMIT_GOOD ? "good" : state == TARE_COMMIT_BAD ? "bad" : "skipped";
+    static const char *const names[] = {"skipped", "good", "bad"};
+
+    return step->is_unsure ? "unsure" : names[step->state];
 }
 
 static void put_comparison(tare_json_writer *json, const char *key,
@@ -17,20 +19,20 @@ static void put_comparison(tare_json_writer *json, const char *key,
         tare_json_text(json, NULL);
 }
 
-static void write_step(tare_json_writer *json, const tare_commit *commit)
+static void write_step(tare_json_writer *json, const tare_bisect_step *step)
 {
     tare_json_open(json, '{');
-    tare_json_put_text(json, "commit", commit->id);
-    tare_json_put_text(json, "subject", commit->subject);
-    tare_json_put_text(json, "state", tare_commit_state_name(commit->state));
-    tare_json_put_text(json, "reason", commit->reason);
-    put_comparison(json, "comparison", commit->finding);
+    tare_json_put_text(json, "commit", step->commit->id);
+    tare_json_put_text(json, "subject", step->commit->subject);
+    tare_json_put_text(json, "state", tare_step_state_name(step));
+    tare_json_put_text(json, "reason", step->reason);
+    put_comparison(json, "comparison", step->finding);
     tare_json_close(json, '}');
 }
 
 tare_status tare_bisection_to_json(char **out, const tare_bisection *bisection)
 {
-    static const char *const outcomes[] = {"no_loss", "found", "gradual", "ambiguous"};
+    static const char *const outcomes[] = {"no_loss", "found", "gradual", "ambiguous", "unsure"};
     tare_json_writer json = {0};
     TARE_REQUIRE(out);
     *out = NULL;

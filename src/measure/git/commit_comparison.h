@@ -1,19 +1,30 @@
-/* The paired comparison of two checkouts, for a bisection. */
+/* The paired comparison of two checkouts, for a bisection. One that comes out unclear is repeated
+ * with several times the budget, unless the number of runs was given. Free the Run after a failure
+ * too. */
 #ifndef TARE_MEASURE_GIT_COMMIT_COMPARISON_H
 #define TARE_MEASURE_GIT_COMMIT_COMPARISON_H
 
 #include <tare/bisect.h>
 
-/* `loss` is NULL for the ends, and afterwards what was found between them: only that is measured,
- * and only until it is clear whether over half of it is there. Free the Run after a failure too. */
-tare_status tare_compare_checkouts(tare_run **out, const tare_bisect_options *options,
-                                   const tare_checkout *baseline, const tare_checkout *candidate,
-                                   const tare_comparison *loss);
+typedef struct tare_ends {
+    const tare_comparison *loss; /* the greatest, or NULL */
+    size_t losses, undecided;
+} tare_ends;
 
-/* The greatest loss in the Run of the ends, or NULL. `count` gets how many there are. */
-const tare_comparison *tare_greatest_loss(size_t *count, const tare_run *run);
-/* The same benchmark and metric in a later Run. TARE_ERR_WORKLOAD if it was not measured there. */
-tare_status tare_find_same_metric(const tare_comparison **out, const tare_run *run,
-                                  const tare_comparison *loss);
+tare_status tare_compare_ends(tare_ends *out, tare_run **run, const tare_bisect_options *options,
+                              const tare_checkout *good, const tare_checkout *bad);
+
+/* How much of the loss between the ends a comparison shows. The bounds are NaN if it has none. */
+typedef struct tare_loss_share {
+    double estimate, lower, upper;
+} tare_loss_share;
+
+tare_loss_share tare_share_of(const tare_comparison *finding, const tare_comparison *loss);
+
+/* Measures only what `loss` is of. TARE_ERR_WORKLOAD if that cannot be measured there. */
+tare_status tare_compare_commits(const tare_comparison **out, tare_run **run,
+                                 const tare_bisect_options *options,
+                                 const tare_checkout *const sides[2], const tare_comparison *loss,
+                                 bool (*is_clear)(tare_loss_share share));
 
 #endif

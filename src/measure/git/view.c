@@ -20,17 +20,18 @@ static void add_change(tare_buffer *out, const tare_comparison *finding)
                            tare_say_ratio(evidence.upper).text);
 }
 
-void tare_add_bisect_step(tare_buffer *out, const tare_commit *commit)
+void tare_add_bisect_step(tare_buffer *out, const tare_bisect_step *step)
 {
+    const tare_commit *commit = step->commit;
     tare_buffer line = {0}, change = {0};
 
-    if (commit->finding)
-        add_change(&change, commit->finding);
-    tare_buffer_printf(&line, "%.10s  %-7s  ", commit->id, tare_commit_state_name(commit->state));
+    if (step->finding)
+        add_change(&change, step->finding);
+    tare_buffer_printf(&line, "%.10s  %-7s  ", commit->id, tare_step_state_name(step));
     tare_add_fitted(&line, change.text ? change.text : "", CHANGE_WIDTH);
     tare_buffer_printf(&line, "  %.72s", commit->subject);
-    if (commit->reason)
-        tare_buffer_printf(&line, " (%.*s)", (int)strcspn(commit->reason, ":\n"), commit->reason);
+    if (step->reason)
+        tare_buffer_printf(&line, " (%.*s)", (int)strcspn(step->reason, ":\n"), step->reason);
     tare_add_escaped(out, line.text ? line.text : "");
     out->failed |= line.failed;
     tare_buffer_clear(&line);
@@ -63,13 +64,16 @@ static void write_effect(tare_doc *doc, const tare_bisection *bisection)
 static bool write_outcome(tare_doc *doc, const tare_content *content)
 {
     static const char *const words[][2] = {
-        [TARE_BISECT_NO_LOSS] = {"no loss",
-                                 "the later end was not shown to be worse, so no commit is named"},
+        [TARE_BISECT_NO_LOSS] = {"no loss", "the later end is no worse, so no commit is named"},
         [TARE_BISECT_FOUND] = {"found", "the first bad commit is"},
         [TARE_BISECT_GRADUAL] = {"gradual",
                                  "no commit explains half of the loss. The halfway point is at"},
         [TARE_BISECT_AMBIGUOUS] = {"ambiguous",
-                                   "commits were skipped, so the first bad one is any of"}};
+                                   "commits were skipped, so the first bad one is any of"},
+        [TARE_BISECT_UNSURE] = {"not sure",
+                                "noise hides the first bad commit, which is likely among"}};
+    static const char *const unsure_of_ends[] = {
+        "not sure", "noise hides whether the later end is worse, so no commit is named"};
 
     const tare_bisection *bisection = content->bisection;
     if (!bisection)
@@ -78,15 +82,17 @@ static bool write_outcome(tare_doc *doc, const tare_content *content)
     tare_bisect_outcome outcome = bisection->info.outcome;
     const tare_commit *suspects = bisection->commits + bisection->low + 1;
     size_t count = bisection->info.first_bad ? bisection->high - bisection->low : 0;
+    const char *const *said =
+        outcome == TARE_BISECT_UNSURE && count == 0 ? unsure_of_ends : words[outcome];
     bool is_page = doc->medium == TARE_PAGE;
     doc->role = TARE_HEADLINE;
     tare_doc_gap(doc);
-    tare_buffer_add(&doc->text, words[outcome][is_page]);
+    tare_buffer_add(&doc->text, said[is_page]);
     if (is_page && doc->text.text)
         *doc->text.text -= 'a' - 'A';
     tare_doc_add(doc, outcome == TARE_BISECT_FOUND ? TARE_WORSE : TARE_UNSURE, "");
     if (!is_page)
-        tare_buffer_printf(&doc->text, ": %s%s", words[outcome][1], count ? "" : ".");
+        tare_buffer_printf(&doc->text, ": %s%s", said[1], count ? "" : ".");
     for (size_t i = 0; is_page && i < count && i < MOST_NAMED; i++)
         tare_buffer_printf(&doc->text, "%s %.10s", i ? "," : "", suspects[i].id);
     if (is_page && count > MOST_NAMED)
@@ -98,6 +104,9 @@ static bool write_outcome(tare_doc *doc, const tare_content *content)
         tare_doc_line(doc, TARE_STRONG, "  %s %s", suspects[i].id, suspects[i].subject);
     if (bisection->info.effect)
         write_effect(doc, bisection);
+    if (outcome == TARE_BISECT_UNSURE && count > 0)
+        tare_doc_line(doc, TARE_MUTED,
+                      "Bisect these again with more time, or for a command with --together.");
     return true;
 }
 
@@ -116,16 +125,17 @@ static void write_commits(tare_doc *doc, const tare_content *content)
                  {"Interval", TARE_WORDS}, {"Note"});
     for (size_t i = 0; i < bisection->count; i++) {
         const tare_commit *commit = &bisection->commits[i];
+        const tare_bisect_step *step = commit->latest;
         tare_evidence none = {i == 0 && bisection->info.total ? 1 : NAN, NAN, NAN};
-        if (!commit->tested)
+        if (!step)
             continue;
         tare_doc_cell(doc, TARE_PLAIN, "%s", commit->subject);
         tare_doc_cell(doc, TARE_PLAIN, "%.10s", commit->id);
         tare_doc_quantity(doc, TARE_PLAIN, (double)i, "");
-        tare_doc_cell(doc, styles[commit->state], "%s", tare_commit_state_name(commit->state));
-        tare_doc_change(doc, styles[commit->state],
-                        commit->finding ? tare_comparison_evidence(commit->finding) : none);
-        tare_doc_cell(doc, TARE_MUTED, "%s", commit->reason ? commit->reason : "");
+        tare_doc_cell(doc, styles[step->state], "%s", tare_step_state_name(step));
+        tare_doc_change(doc, styles[step->state],
+                        step->finding ? tare_comparison_evidence(step->finding) : none);
+        tare_doc_cell(doc, TARE_MUTED, "%s", step->reason ? step->reason : "");
     }
     tare_doc_end_table(doc);
 }
