@@ -39,10 +39,10 @@ const option_group command_options = {
          "Time runs that exit with an error, too."},
         {"timeout", 0, "DURATION", OPTION_SECONDS, AT(timeout_s),
          "Fail if one run takes longer than this."},
-        {"metric", 0, "NAME BETTER PATTERN", OPTION_LIST, AT(metrics),
-         "Take a number from what each run prints, as in tps higher '([0-9.]+) tokens/s'. BETTER "
-         "is "
-         "higher or lower. PATTERN is an extended regular expression, and its last match counts."},
+        {"read-metric", 0, "NAME BETTER PATTERN", OPTION_LIST, AT(metrics),
+         "Take a number from what each run prints, as in tps higher '([0-9.]+) tokens/s'. "
+         "BETTER is higher or lower. PATTERN is an extended regular expression, and its last "
+         "match counts."},
         {"metric-file", 0, "NAME FILE", OPTION_LIST, AT(metric_files),
          "Look for the metric NAME in FILE, which each run writes."},
         {0},

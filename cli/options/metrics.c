@@ -16,8 +16,7 @@ static tare_command_metric *metric_named(metric_list *list, const char *name)
         if (strcmp(list->metrics[i].name, name) == 0)
             return &list->metrics[i];
     }
-    list->metrics[list->count] =
-        (tare_command_metric)TARE_COMMAND_METRIC_INIT(name, NULL, TARE_DIRECTION_LOWER);
+    list->metrics[list->count] = (tare_command_metric)TARE_COMMAND_METRIC_INIT(name, NULL);
     return &list->metrics[list->count++];
 }
 
@@ -27,16 +26,17 @@ static void read_patterns(metric_list *list, const verb *self, const command_set
         const char **words = settings->metrics.words + i;
         bool is_higher = strcmp(words[1], "higher") == 0;
         if (!is_higher && strcmp(words[1], "lower") != 0)
-            usage_error(self, "--metric %s: say which is better, higher or lower, not '%s'",
+            usage_error(self, "--read-metric %s: say which is better, higher or lower, not '%s'",
                         words[0], words[1]);
-        list->metrics[list->count++] = (tare_command_metric)TARE_COMMAND_METRIC_INIT(
-            words[0], words[2], is_higher ? TARE_DIRECTION_HIGHER : TARE_DIRECTION_LOWER);
+        tare_command_metric *metric = &list->metrics[list->count++];
+        *metric = (tare_command_metric)TARE_COMMAND_METRIC_INIT(words[0], words[2]);
+        metric->direction = is_higher ? TARE_DIRECTION_HIGHER : TARE_DIRECTION_LOWER;
     }
     for (size_t i = 0; i < settings->metric_files.count; i += 2) {
         const char **words = settings->metric_files.words + i;
         tare_command_metric *metric = metric_named(list, words[0]);
         if (!metric->pattern)
-            usage_error(self, "--metric-file %s needs a --metric of that name", words[0]);
+            usage_error(self, "--metric-file %s needs a --read-metric of that name", words[0]);
         metric->file = words[1];
     }
 }

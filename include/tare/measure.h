@@ -39,14 +39,14 @@ typedef struct tare_command_metric {
     /* An extended regular expression, which may also use \d. Its first group holds the number, and
      * its last match counts. NULL for the two metrics that tare measures itself. */
     const char *pattern;
-    const char *file; /* that each run writes; default its standard output and error */
-    tare_direction direction;
+    const char *file;         /* that each run writes; default its standard output and error */
+    tare_direction direction; /* required with a pattern */
     bool gate;
     double fail_above; /* the loss, as a fraction */
 } tare_command_metric;
-#define TARE_COMMAND_METRIC_INIT(name, pattern, direction)                    \
-    {                                                                         \
-        sizeof(tare_command_metric), name, pattern, NULL, direction, false, 0 \
+#define TARE_COMMAND_METRIC_INIT(name, pattern)                                         \
+    {                                                                                   \
+        sizeof(tare_command_metric), name, pattern, NULL, TARE_DIRECTION_INFO, false, 0 \
     }
 
 /* docs/measure/measuring.md lists the defaults. A count or a time that you give is kept to; a

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-SPEED = "--metric", "speed", "higher", r"([\d.,]+) tokens/s"
+SPEED = "--read-metric", "speed", "higher", r"([\d.,]+) tokens/s"
 
 
 def findings(cli, *arguments, **options):
@@ -57,13 +57,13 @@ def test_the_last_match_counts_on_either_stream(cli, output, value):
 
 def test_an_exponent_that_the_pattern_leaves_out_is_read(cli):
     run = cli.json(
-        "run", "-r", 1, "--metric", "loss", "lower", "loss=([0-9.]+)", "echo loss=2.5e-3"
+        "run", "-r", 1, "--read-metric", "loss", "lower", "loss=([0-9.]+)", "echo loss=2.5e-3"
     )
     assert run["points"][0]["metrics"]["loss"]["value"] == 0.0025
 
 
 def test_numbers_that_reach_zero_are_compared_without_a_ratio(cli):
-    errors = "--metric", "errors", "lower", "errors: (.*)", "--fail-above", "errors=1%"
+    errors = "--read-metric", "errors", "lower", "errors: (.*)", "--fail-above", "errors=1%"
     done = cli("compare", "-r", 10, *errors, "echo errors: 0", "echo errors: 2", status=1)
     assert "worse: `echo errors: 2` has a mean errors of 2" in done.stdout
 
@@ -85,14 +85,14 @@ def test_captured_output_is_still_shown_and_explains_a_failure(cli):
     ("arguments", "complaint"),
     [
         ([*SPEED], "no line matches '([\\d.,]+) tokens/s'. It ends with:\nloss nan"),
-        (["--metric", "loss", "lower", "loss (.*)"], "'nan', which is not a finite number"),
-        (["--metric", "loss", "lower", "loss"], "needs parentheses around the number"),
-        (["--metric", "loss", "lower", "(["], "not an extended regular expression"),
-        (["--metric", "loss", "less", "(.*)"], "higher or lower, not 'less'"),
-        (["--metric", "time", "lower", "(.*)"], "choose another name"),
+        (["--read-metric", "loss", "lower", "loss (.*)"], "'nan', which is not a finite number"),
+        (["--read-metric", "loss", "lower", "loss"], "needs parentheses around the number"),
+        (["--read-metric", "loss", "lower", "(["], "not an extended regular expression"),
+        (["--read-metric", "loss", "less", "(.*)"], "higher or lower, not 'less'"),
+        (["--read-metric", "time", "lower", "(.*)"], "choose another name"),
         ([*SPEED, *SPEED], "given twice"),
         ([*SPEED, "--metric-file", "speed", "absent"], "absent: cannot read speed from it"),
-        (["--metric-file", "speed", "out"], "needs a --metric of that name"),
+        (["--metric-file", "speed", "out"], "needs a --read-metric of that name"),
         (["--fail-above", "memory=5%"], "there are time, cpu_time and peak_rss_bytes"),
         (["--fail-above", "cpu_time=5%", "--suite"], "are for commands"),
     ],

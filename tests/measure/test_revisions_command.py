@@ -151,7 +151,7 @@ def test_ends_that_could_not_be_told_apart_are_not_called_free_of_loss(cli, repo
     assert (found["outcome"], found["candidates"]) == ("unsure", [])
 
 
-COST = "--metric", "cost", "lower", "(.+)", "--threshold", "cost=1%"
+COST = "--read-metric", "cost", "lower", "(.+)", "--threshold", "cost=1%"
 
 
 def test_noisy_commits_give_a_range_and_no_culprit(cli, repository):

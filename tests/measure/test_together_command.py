@@ -60,7 +60,7 @@ def test_a_program_that_reports_its_own_speed_is_read_only_when_alone(cli):
     count = (
         "mkdir $$.running; sleep 0.1; echo running: $(ls -d *.running | wc -l); rmdir $$.running"
     )
-    metric = "--metric", "running", "lower", "running: (.*)"
+    metric = "--read-metric", "running", "lower", "running: (.*)"
     _, point = compare(cli, "-r", 3, *metric, count, count)
     assert point["metrics"]["running"]["samples"] == [1, 1, 1]
 

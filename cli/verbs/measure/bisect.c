@@ -17,7 +17,7 @@ static const option_group bisect_options = {
          "Run CMD in each checkout first. A commit where it fails is skipped."},
         {"threshold", 0, "SHARE", OPTION_LIST, offsetof(bisect_settings, thresholds),
          "Go on only if BAD is worse by more than SHARE. Default: any real loss, or 1% for a "
-         "suite. As METRIC=SHARE, follow peak_rss_bytes, cpu_time or a --metric."},
+         "suite. As METRIC=SHARE, follow peak_rss_bytes, cpu_time or a --read-metric."},
         TOGETHER_OPTION(offsetof(bisect_settings, together)),
         {0},
     },

@@ -20,7 +20,7 @@ static const option_group verdict_options = {
         {"fail-above", 0, "SHARE", OPTION_LIST, AT(fail_above),
          "Exit with 1 if a candidate is slower by more than SHARE, as in 2%. For suites the "
          "default is 1%. Repeat it as METRIC=SHARE to gate peak_rss_bytes, cpu_time or a "
-         "--metric."},
+         "--read-metric."},
         {"threshold", 0, "SHARE", OPTION_LIST, AT(fail_above),
          "The same, as 'tare check' spells it."},
         {"strict", 0, NULL, OPTION_FLAG, AT(strict),

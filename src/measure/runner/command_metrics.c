@@ -104,9 +104,9 @@ tare_status tare_command_metrics_open(tare_command_metrics *self, tare_subject *
             TARE_TRY(add_reported(self, metric));
     }
     if (!tare_subject_has_metric(subject, "peak_rss_bytes"))
-        subject->metrics[subject->metric_count++] = (tare_subject_metric){
-            TARE_COMMAND_METRIC_INIT("peak_rss_bytes", NULL, TARE_DIRECTION_LOWER),
-            .least_judged = least_judged_peak_bytes};
+        subject->metrics[subject->metric_count++] =
+            (tare_subject_metric){{.name = "peak_rss_bytes", .direction = TARE_DIRECTION_LOWER},
+                                  .least_judged = least_judged_peak_bytes};
     return TARE_OK;
 }
 
