@@ -33,8 +33,8 @@ static PyObject *describe(const tare_bisection *bisection)
 /* Without `bad`, it compares the working copy with `good`, and gives the Run. */
 static PyObject *bisect(PyObject *Py_UNUSED(module), PyObject *arguments, PyObject *keywords)
 {
-    static char *names[] = {"",        "",          "",         "build", "command", "suite",
-                            "filters", "threshold", "max_time", "test",  NULL};
+    static char *names[] = {"",        "",          "",         "build", "command",  "suite",
+                            "filters", "threshold", "max_time", "test",  "together", NULL};
     tare_checkout_options checkout = {.size = sizeof checkout, .progress = progress_unless_signal};
     tare_measure_options sampling = {.size = sizeof sampling, .progress = progress_unless_signal};
     tare_command command = TARE_COMMAND_INIT(NULL);
@@ -43,15 +43,17 @@ static PyObject *bisect(PyObject *Py_UNUSED(module), PyObject *arguments, PyObje
     const char *good, *bad;
     PyObject *filters, *test;
     double threshold;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "ysz$zzzOddO", names,
+    int together;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "ysz$zzzOddOp", names,
                                      &checkout.repository, &good, &bad, &checkout.build,
                                      &command.command, &suite.command, &filters, &threshold,
-                                     &sampling.max_time_s, &test))
+                                     &sampling.max_time_s, &test, &together))
         return NULL;
     suite_options.filters = words_of(filters);
     if (!suite_options.filters)
         return NULL;
 
+    sampling.together = together;
     sampling.gate = !isnan(threshold);
     sampling.fail_above = sampling.gate ? threshold : 0;
     tare_bisect_options options = {.size = sizeof options,

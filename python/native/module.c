@@ -14,6 +14,7 @@ static int fill(PyObject *module)
     PyMethodDef *parts[] = {statistics_methods,
                             run_methods,
                             call_methods,
+                            command_methods,
                             pipeline_methods,
                             timer_methods,
                             read_methods,

@@ -8,10 +8,10 @@
 #include <tare/tare.h>
 
 extern PyObject *unavailable_error, *device_error;
-extern PyMethodDef statistics_methods[], run_methods[], call_methods[], pipeline_methods[],
-    timer_methods[], read_methods[], store_methods[], change_methods[], rank_methods[],
-    check_methods[], monitor_methods[], gpu_methods[], machine_methods[], memory_methods[],
-    watch_methods[], quant_methods[], plan_methods[], executor_methods[],
+extern PyMethodDef statistics_methods[], run_methods[], call_methods[], command_methods[],
+    pipeline_methods[], timer_methods[], read_methods[], store_methods[], change_methods[],
+    rank_methods[], check_methods[], monitor_methods[], gpu_methods[], machine_methods[],
+    memory_methods[], watch_methods[], quant_methods[], plan_methods[], executor_methods[],
     checkpoint_statistics_methods[], suite_methods[], bisect_methods[];
 
 /* Raises what `status` stands for, unless a callback has raised already. Returns NULL. */

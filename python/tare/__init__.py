@@ -19,7 +19,7 @@ from tare import (
 from tare._native import DeviceError, UnavailableError
 from tare._native import version as __version__
 from tare.core import Run
-from tare.profiling import Timer, TimingCollector, compare_calls, time_calls
+from tare.profiling import Timer, TimingCollector, compare_calls, compare_commands, time_calls
 from tare.suite import Bench, benchmark
 
 __all__ = [
@@ -35,6 +35,7 @@ __all__ = [
     "checkpointing",
     "ci",
     "compare_calls",
+    "compare_commands",
     "core",
     "export",
     "monitoring",

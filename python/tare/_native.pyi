@@ -46,6 +46,12 @@ def escape_for_terminal(text: str, /) -> str: ...
 def measure_calls(
     calls: tuple[tuple[str, Callable[[], object]], ...], waiter: _Waiter, **options: object
 ) -> str: ...
+def compare_commands(
+    commands: tuple[tuple[str, str], ...],
+    metrics: tuple[tuple[str, str | None, str | None, int, float], ...],
+    /,
+    **options: object,
+) -> str: ...
 def time_pipeline(
     iterator: Iterator[Any],
     process: Callable[[Any], object] | None,
@@ -309,6 +315,7 @@ def bisect(
     threshold: float,
     max_time: float,
     test: Callable[[str, bytes], bool | None] | None,
+    together: bool,
 ) -> Any: ...
 def report_history(*runs: str) -> str: ...
 def report_html(fragment: bool, title: str | None, baseline: str | None, run: str, /) -> str: ...

@@ -60,15 +60,18 @@ class BisectionEngine:
         filters: Iterable[str] = (),
         threshold: float | None = None,
         max_time: float | None = None,
+        together: bool = False,
     ) -> None:
         if (benchmark_fn is None) != (regression_fn is None):
             raise TypeError("benchmark_fn and regression_fn go together")
+        if together and command is None:
+            raise TypeError("together is for a command")
         self.work_tree: Path | None = None
         self._repository = os.fsencode(Path(repo_path).absolute())
         self._benchmark_fn, self._regression_fn = benchmark_fn, regression_fn
         self._command, self._suite, self._build = command, suite, build
         self._filters = [filters] if isinstance(filters, str) else list(filters)
-        self._threshold, self._max_time = threshold, max_time
+        self._threshold, self._max_time, self._together = threshold, max_time, together
 
     def bisect(self, good_commit: str, bad_commit: str) -> BisectionResult:
         """Both ends are tested first, and count as steps."""
@@ -104,6 +107,7 @@ class BisectionEngine:
             threshold=math.nan if self._threshold is None else self._threshold,
             max_time=self._max_time or 0,
             test=self._is_bad if self._benchmark_fn else None,
+            together=self._together,
         )
 
     def _is_bad(self, commit: str, folder: bytes) -> bool | None:

@@ -7,6 +7,7 @@ from tare.profiling._allocators import AllocatorMemory
 from tare.profiling._batch_search import BatchSearch, BatchTrial, find_batch_size
 from tare.profiling._calls import CallComparison, CallTiming, compare_calls, time_calls
 from tare.profiling._collector import TimingCollector
+from tare.profiling._commands import CommandMetric, compare_commands
 from tare.profiling._gpu import GPUMemoryProfiler, GPUProfilerProtocol, GPUReading
 from tare.profiling._memory import MemoryOptimizer, memory_stage
 from tare.profiling._memory_analysis import MemoryAnalysis, PoolMemory, StageMemory, Suggestion
@@ -22,6 +23,7 @@ __all__ = [
     "BatchTrial",
     "CallComparison",
     "CallTiming",
+    "CommandMetric",
     "CudaEventTimer",
     "GPUMemoryProfiler",
     "GPUProfilerProtocol",
@@ -43,6 +45,7 @@ __all__ = [
     "TimingCollector",
     "TimingSample",
     "compare_calls",
+    "compare_commands",
     "find_batch_size",
     "measure_machine",
     "memory_stage",
