@@ -81,11 +81,15 @@ typedef struct tare_measure_options {
     /* Compare at most 16 by running them at the same time, in short slices, so that all meet the
      * same noise. They must tolerate each other. See docs/measure/together.md. */
     bool together;
+
+    /* For a comparison: go on until the candidates are told from each other too, and give each
+     * Point a `speed_rank`. That is 1 more than the number that were shown to be faster. */
+    bool rank;
 } tare_measure_options;
 #define TARE_MEASURE_OPTIONS_INIT                                                               \
     {                                                                                           \
         sizeof(tare_measure_options), 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, 0, 0, false, 0, 0, \
-            NULL, TARE_CACHE_DEFAULT, false, 0, NULL, 0, false                                  \
+            NULL, TARE_CACHE_DEFAULT, false, 0, NULL, 0, false, false                           \
     }
 
 TARE_END_DECLS

@@ -14,7 +14,7 @@ typedef struct call_request {
     const char *device;
     size_t calls_per_sample;
     double items, bytes;
-    int keep_preemption, launch_gate;
+    int keep_preemption, launch_gate, rank;
     waiter result;
     PyObject *named_calls; /* a tuple of (name, callable) */
     PyObject *latest;      /* a list as long as that, or NULL */
@@ -22,24 +22,40 @@ typedef struct call_request {
 
 static bool read_request(call_request *out, PyObject *arguments, PyObject *keywords)
 {
-    static char *names[] = {
-        "calls",     "waiter",          "warmup", "samples", "calls_per_sample", "max_time",
-        "precision", "keep_preemption", "items",  "bytes",   "confidence",       "margin",
-        "seed",      "device",          "stream", "cache",   "launch_gate",      "latest",
-        NULL};
+    static char *names[] = {"calls",
+                            "waiter",
+                            "warmup",
+                            "samples",
+                            "calls_per_sample",
+                            "max_time",
+                            "precision",
+                            "keep_preemption",
+                            "items",
+                            "bytes",
+                            "confidence",
+                            "margin",
+                            "seed",
+                            "device",
+                            "stream",
+                            "cache",
+                            "launch_gate",
+                            "latest",
+                            "rank",
+                            NULL};
     tare_measure_options *options = &out->options;
 
     *out = (call_request){.options = TARE_MEASURE_OPTIONS_INIT};
     if (!PyArg_ParseTupleAndKeywords(
-            arguments, keywords, "O!O&|$innddpddddKzO&ipO!", names, &PyTuple_Type,
+            arguments, keywords, "O!O&|$innddpddddKzO&ipO!p", names, &PyTuple_Type,
             &out->named_calls, read_waiter, &out->result, &options->warmup, &options->max_samples,
             &out->calls_per_sample, &options->max_time_s, &options->precision,
             &out->keep_preemption, &out->items, &out->bytes, &options->confidence, &options->margin,
             &options->seed, &out->device, read_address, &options->stream, &options->cache,
-            &out->launch_gate, &PyList_Type, &out->latest))
+            &out->launch_gate, &PyList_Type, &out->latest, &out->rank))
         return false;
     options->min_samples = options->max_samples;
     options->launch_gate = out->launch_gate;
+    options->rank = out->rank;
     options->progress = check_signals;
     return true;
 }

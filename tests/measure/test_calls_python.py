@@ -95,3 +95,14 @@ def test_bad_arguments_are_refused(attempt, complaint):
 def test_results_survive_their_dict_form():
     for result in (time_calls(list), compare_calls(list, dict, rounds=8)):
         assert type(result).from_dict(json.loads(json.dumps(result.to_dict()))) == result
+
+
+def test_several_named_candidates_are_ranked():
+    calls = {name: lambda n=n: sum(range(n)) for name, n in [("a", 3000), ("b", 30000), ("c", 300)]}
+    for ranking in tare.compare_calls(calls), tare.compare_calls(calls.pop("a"), calls):
+        assert list(ranking.ranks.values()) == [1, 2, 3]
+        assert list(ranking.ranks)[::2] == ["c", "b"]
+        assert [each.verdict for each in ranking.comparisons.values()] == ["worse", "better"]
+        assert str(ranking).splitlines()[-3].split()[:2] == ["1", "c"]
+    with pytest.raises(ValueError, match="no candidate"):
+        tare.compare_calls({"a": list})

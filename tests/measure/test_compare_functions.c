@@ -196,6 +196,25 @@ TEST(a_small_difference_between_two_bodies_gets_a_caveat)
     end_script(&play);
 }
 
+TEST(ranking_goes_on_until_candidates_are_told_from_each_other)
+{
+    const double costs[] = {900e3, 306e3, 300e3, 300e3, 1800e3}, ranks[] = {4, 3, 1, 1, 5};
+    tare_function functions[COUNT(costs)];
+    actor sides[COUNT(costs)];
+    script play;
+
+    begin_script(&play, 1);
+    for (size_t i = 0; i < COUNT(costs); i++) {
+        sides[i] = (actor){&play, costs[i], jitter};
+        functions[i] = (tare_function)TARE_FUNCTION_INIT("side", act, &sides[i]);
+    }
+    play.options.rank = true;
+    assert_ok(tare_compare_functions(play.run, functions, COUNT(costs), &play.options));
+    for (size_t i = 0; i < COUNT(costs); i++)
+        assert_near(metric_of(play.run, i, "speed_rank")->value, ranks[i], 0);
+    end_script(&play);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -208,6 +227,7 @@ int main(void)
         cmocka_unit_test(more_candidates_widen_each_interval),
         cmocka_unit_test(a_gate_samples_until_its_threshold_is_clear),
         cmocka_unit_test(a_small_difference_between_two_bodies_gets_a_caveat),
+        cmocka_unit_test(ranking_goes_on_until_candidates_are_told_from_each_other),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

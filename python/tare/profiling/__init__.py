@@ -5,7 +5,7 @@ from tare.core._timing_sample import SteadyState, TimingSample
 from tare.profiling._adaptive import AdaptiveOperation, HardwareConfig, Padding, measure_machine
 from tare.profiling._allocators import AllocatorMemory
 from tare.profiling._batch_search import BatchSearch, BatchTrial, find_batch_size
-from tare.profiling._calls import CallComparison, CallTiming, compare_calls, time_calls
+from tare.profiling._calls import CallComparison, CallRanking, CallTiming, compare_calls, time_calls
 from tare.profiling._collector import TimingCollector
 from tare.profiling._commands import CommandMetric, compare_commands
 from tare.profiling._gpu import GPUMemoryProfiler, GPUProfilerProtocol, GPUReading
@@ -22,6 +22,7 @@ __all__ = [
     "BatchSearch",
     "BatchTrial",
     "CallComparison",
+    "CallRanking",
     "CallTiming",
     "CommandMetric",
     "CudaEventTimer",

@@ -2,15 +2,15 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal, overload
 
 from tare import _native
 from tare._arrays import pack
 from tare._record import Record
 from tare._text import Printable
-from tare.core._run import Run, run_from_json, run_to_json
+from tare.core._run import Comparison, Run, run_from_json, run_to_json
 from tare.profiling import _streams, _waiting
 from tare.statistics import quantiles
 
@@ -67,6 +67,14 @@ class CallComparison(_Measured):
     def summary(self) -> str:
         """The verdict in sentences, to paste into a review."""
         return _native.report_verdict(run_to_json(self.run))
+
+
+@dataclass(frozen=True, kw_only=True)
+class CallRanking(_Measured):
+    """Both are by name. Calls that could not be told apart share a rank."""
+
+    ranks: dict[str, int]  # fastest first, from 1
+    comparisons: dict[str, Comparison]  # of each candidate with the baseline
 
 
 def time_calls(
@@ -126,9 +134,15 @@ def time_calls(
     )
 
 
-def compare_calls(
-    baseline: Call,
-    candidate: Call,
+@overload
+def compare_calls(baseline: Call, candidate: Call, **options: Any) -> CallComparison: ...
+@overload
+def compare_calls(baseline: Call, candidate: Mapping[str, Call], **options: Any) -> CallRanking: ...
+@overload
+def compare_calls(baseline: Mapping[str, Call], **options: Any) -> CallRanking: ...
+def compare_calls(  # type: ignore[misc]  # the overloads leave the options to this signature
+    baseline: Call | Mapping[str, Call],
+    candidate: Call | Mapping[str, Call] | None = None,
     *,
     rounds: int | None = None,
     calls_per_arm: int | None = None,
@@ -144,12 +158,17 @@ def compare_calls(
     stream: object = None,
     cache: Cache | None = None,
     launch_gate: bool = False,
-) -> CallComparison:
-    """Runs the two in randomly ordered pairs until there is a verdict. See docs/measure/method.md.
+) -> CallComparison | CallRanking:
+    """Runs the calls in randomly ordered rounds until there is a verdict on each candidate.
+
+    Several named candidates, as in `compare_calls(old, {"a": f, "b": g})`, are also ranked. A
+    mapping alone has the baseline first.
 
     Giving `rounds` fixes their number; `calls_per_arm` and `warmup` then default to 3. An arm's
-    value is the mean of its calls.
+    value is the mean of its calls. See docs/measure/method.md.
     """
+    calls = _name_calls(baseline, candidate, names)
+    is_ranked = isinstance(baseline, Mapping) or isinstance(candidate, Mapping)
     _require_at_least(2, rounds=rounds)
     _require_at_least(1, calls_per_arm=calls_per_arm)
     clock = _clock_options(device, stream, cache, launch_gate)
@@ -158,12 +177,9 @@ def compare_calls(
             raise ValueError(f"rounds is {rounds}: it must be even")
         calls_per_arm = calls_per_arm or (None if "device" in clock else _FIXED_CALLS_PER_ARM)
         warmup = _FIXED_WARMUP if warmup is None else warmup
-    if names is None:
-        names = _name_of(baseline, "baseline"), _name_of(candidate, "candidate")
-        names = ("baseline", "candidate") if names[0] == names[1] else names
 
     run = _measure(
-        list(zip(names, (baseline, candidate), strict=True)),
+        calls,
         sync,
         warmup,
         clock,
@@ -175,8 +191,45 @@ def compare_calls(
         confidence=confidence,
         seed=seed,
         keep_preemption=sync is not None,
+        rank=is_ranked,
     )
+    if is_ranked:
+        return _describe_ranking(run)
     return _describe_comparison(run, warmup, fixed=rounds is not None)
+
+
+def _name_calls(
+    baseline: Call | Mapping[str, Call],
+    candidate: Call | Mapping[str, Call] | None,
+    names: tuple[str, str] | None,
+) -> list[tuple[str, Call]]:
+    if isinstance(baseline, Mapping) == (candidate is not None):
+        raise TypeError("give a baseline and its candidates, or one mapping of them all")
+    if not isinstance(baseline, Mapping) and not isinstance(candidate, Mapping | None):
+        own = _name_of(baseline, "baseline"), _name_of(candidate, "candidate")
+        names = names or (("baseline", "candidate") if own[0] == own[1] else own)
+        return list(zip(names, (baseline, candidate), strict=True))
+
+    if names is not None:
+        raise TypeError("a mapping has its own names")
+    if isinstance(baseline, Mapping):
+        calls = list(baseline.items())
+    else:
+        others, name = candidate or {}, _name_of(baseline, "baseline")
+        calls = [("baseline" if name in others else name, baseline), *others.items()]
+    if len(calls) < 2:
+        raise ValueError("there is no candidate to compare with the baseline")
+    return calls
+
+
+def _describe_ranking(run: Run) -> CallRanking:
+    comparisons = {each.name: each for each in run.comparisons}
+    ranks = {point.name: round(point.metrics["speed_rank"].value) for point in run.points}
+    ratios = {name: each.ratio or 1 for name, each in comparisons.items()}
+    order = sorted(ranks, key=lambda name: (ranks[name], ratios.get(name, 1)))
+    return CallRanking(
+        run=run, ranks={name: ranks[name] for name in order}, comparisons=comparisons
+    )
 
 
 def _describe_comparison(run: Run, warmup: int | None, *, fixed: bool) -> CallComparison:

@@ -18,6 +18,7 @@ static const tare_metric_def builtins[] = {
     DEF("system_time", "s", INFO, SECONDARY, "CPU time in the kernel"),
     DEF("peak_rss_bytes", "B", LOWER, SECONDARY, "Peak resident memory of the largest process"),
     DEF("shell_time", "s", INFO, SECONDARY, "The shell's start-up, which time includes"),
+    DEF("speed_rank", "", INFO, SECONDARY, "1 more than the number of sides shown to be faster"),
     DEF("first_call_time", "s", INFO, SECONDARY, "The first call, which time leaves out"),
     DEF("harness_time", "s", INFO, SECONDARY, "The harness's cost per call, removed from time"),
     DEF("calls_per_sample", "", INFO, SECONDARY, "Calls timed together as one sample"),

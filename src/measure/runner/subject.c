@@ -124,6 +124,8 @@ static tare_status write_point(tare_subject *subject, tare_status ending)
     }
     TARE_TRY(tare_point_set_samples(point, "time", subject->times_s.values, count));
     TARE_TRY(subject->ops->describe(subject));
+    if (subject->rank > 0)
+        TARE_TRY(tare_point_set_value(point, "speed_rank", subject->rank));
     if (ending == TARE_ERR_INTERRUPTED)
         TARE_TRY(tare_point_warn(point, "Interrupted after %zu sample%s.", count,
                                  count == 1 ? "" : "s"));

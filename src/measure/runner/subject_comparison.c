@@ -17,6 +17,7 @@ typedef struct subject_comparison {
     tare_rounds rounds;
     tare_subject *const *subjects;
     tare_paired_comparison *paired; /* for each subject; the baseline's only says when to stop */
+    tare_evidence *ratios;          /* of each subject to the baseline, if they are ranked */
     double default_time_s;
     size_t next_look;
 } subject_comparison;
@@ -34,14 +35,55 @@ static bool is_open(const tare_rounds *rounds, size_t entry)
     return !((const subject_comparison *)rounds)->paired[entry].settled;
 }
 
+static void read_ratios(subject_comparison *self)
+{
+    self->ratios[0] = (tare_evidence){1, 1, 1};
+    for (size_t i = 1; i < self->rounds.entries; i++) {
+        tare_comparison headline = tare_paired_headline(&self->paired[i]);
+        self->ratios[i] = tare_comparison_evidence(&headline);
+    }
+}
+
+/* The intervals hold together, so two that do not overlap order their sides. */
+static bool is_faster(const subject_comparison *self, size_t one, size_t other)
+{
+    return self->ratios[one].upper * (1 + TARE_DEFAULT_MARGIN / 5) < self->ratios[other].lower;
+}
+
+/* Whether a narrower interval could still tell it from another candidate. */
+static bool has_open_tie(const subject_comparison *self, size_t at)
+{
+    if (self->ratios[at].upper / self->ratios[at].lower <= 1 + self->paired[at].policy.margin)
+        return false;
+    for (size_t i = 1; i < self->rounds.entries; i++) {
+        if (i != at && !is_faster(self, at, i) && !is_faster(self, i, at))
+            return true;
+    }
+    return false;
+}
+
+static void give_ranks(subject_comparison *self)
+{
+    read_ratios(self);
+    for (size_t i = 0; i < self->rounds.entries; i++) {
+        double rank = 1;
+        for (size_t other = 0; other < self->rounds.entries; other++)
+            rank += is_faster(self, other, i);
+        self->subjects[i]->rank = rank;
+    }
+}
+
 static void settle(subject_comparison *self, size_t rounds_done)
 {
     double spent_s = tare_rounds_spent_s(&self->rounds);
     bool all = true;
 
+    if (self->ratios)
+        read_ratios(self);
     for (size_t i = 1; i < self->rounds.entries; i++) {
         tare_paired_comparison *paired = &self->paired[i];
-        paired->settled = paired->settled || tare_paired_is_settled(paired, spent_s);
+        paired->settled = (paired->settled || tare_paired_is_settled(paired, spent_s)) &&
+                          !(self->ratios && has_open_tie(self, i));
         if (all && !paired->settled)
             self->rounds.session->progress.ratio = tare_paired_headline(paired).ratio;
         all &= paired->settled;
@@ -111,6 +153,8 @@ static tare_status run_round(tare_rounds *rounds, const size_t *order, size_t co
 
 static tare_status record(subject_comparison *self)
 {
+    if (self->ratios)
+        give_ranks(self);
     for (size_t i = 1; i < self->rounds.entries; i++)
         TARE_TRY(tare_paired_record_times(&self->paired[i], self->rounds.round_s));
     for (size_t i = 1; i < self->rounds.entries; i++)
@@ -121,10 +165,12 @@ static tare_status record(subject_comparison *self)
 tare_status tare_compare_subjects(tare_subject *const *subjects, size_t count,
                                   double default_time_s)
 {
+    tare_evidence ratios[TARE_MOST_SUBJECTS];
     subject_comparison self = {
         .rounds = {subjects[0]->session, count, {LEAST_ROUNDS, default_time_s}, is_open, run_round},
         .subjects = subjects,
         .paired = calloc(count, sizeof *self.paired),
+        .ratios = subjects[0]->session->options.rank ? ratios : NULL,
         .default_time_s = default_time_s};
     if (!self.paired)
         return tare_fail_memory();

@@ -1,6 +1,7 @@
 /* The verdicts of a paired comparison as sentences, and its gate in one line. */
 #include <string.h>
 
+#include "measure/runner/rank_view.h"
 #include "render/finding.h"
 #include "render/sentence.h"
 #include "render/view.h"
@@ -145,8 +146,10 @@ static bool write_verdicts(tare_doc *doc, const tare_content *content)
             others_at = add_side_notes(&doc->text, run, i, others_at);
         tare_doc_lines(doc, TARE_PROSE, 2, "");
     }
-    if (count > 1)
+    if (count > 1) {
         tare_doc_gap(doc);
+        tare_write_speed_ranks(doc, run);
+    }
     if (count > 0)
         write_method(doc, run, is_undecided);
     write_gate(doc, run);
