@@ -1,4 +1,5 @@
 import json
+import math
 import signal
 import time
 import traceback
@@ -99,10 +100,43 @@ def test_results_survive_their_dict_form():
 
 def test_several_named_candidates_are_ranked():
     calls = {name: lambda n=n: sum(range(n)) for name, n in [("a", 3000), ("b", 30000), ("c", 300)]}
-    for ranking in tare.compare_calls(calls), tare.compare_calls(calls.pop("a"), calls):
+    for ranking in compare_calls(calls), compare_calls(calls.pop("a"), calls):
         assert list(ranking.ranks.values()) == [1, 2, 3]
         assert list(ranking.ranks)[::2] == ["c", "b"]
         assert [each.verdict for each in ranking.comparisons.values()] == ["worse", "better"]
         assert str(ranking).splitlines()[-3].split()[:2] == ["1", "c"]
     with pytest.raises(ValueError, match="no candidate"):
-        tare.compare_calls({"a": list})
+        compare_calls({"a": list})
+
+
+@pytest.mark.parametrize(
+    ("wrong", "complaint"),
+    [
+        ({"loss": math.nan, "parts": [1, 2]}, r"result\['loss'\] is nan, not 0.5"),
+        ({"loss": 0.501, "parts": [1, 2]}, "is 0.501, not 0.5"),
+        ({"loss": 0.5, "parts": [1]}, r"\['parts'\]\[1\] is only in that of 'baseline'"),
+        ({"loss": "0.5", "parts": [1, 2]}, "is '0.5', not 0.5"),
+        (None, "is only in that of"),
+    ],
+)
+def test_a_candidate_whose_result_differs_is_refused(wrong, complaint):
+    right, close = {"loss": 0.5, "parts": [1, 2]}, {"parts": (1.0, 2), "loss": 0.500001}
+    assert compare_calls(lambda: right, lambda: close, check=True, rounds=2).rounds == 2
+    with pytest.raises(ValueError, match=complaint):
+        compare_calls(lambda: right, lambda: wrong, check=True)
+
+
+def test_arrays_are_checked_even_if_both_calls_fill_one_buffer():
+    buffer = np.zeros(4, np.float32)
+
+    def filling(*values):
+        return lambda: np.add(values, 0, out=buffer)
+
+    right, off = filling(1, 2, math.inf, math.nan), filling(1, 2.1, math.inf, math.nan)
+    compare_calls(right, off, rtol=0.06, rounds=2)
+    with pytest.raises(ValueError, match=r"differs in 1 of 4 elements, as by 2\.1 for 2 "):
+        compare_calls(right, off, rtol=0.04)
+    with pytest.raises(ValueError, match=r"has the shape \(1, 4\), not \(4,\)"):
+        compare_calls(right, lambda: right()[None], check=True)
+    with pytest.raises(ValueError, match="returns nothing to check"):
+        compare_calls(lambda: None, lambda: None, check=True)

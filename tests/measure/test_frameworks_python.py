@@ -7,7 +7,7 @@ import dataclasses
 import time
 
 import pytest
-from tare import TimingCollector, time_calls
+from tare import TimingCollector, compare_calls, time_calls
 
 pytestmark = pytest.mark.heavy
 
@@ -123,3 +123,18 @@ def test_a_dataloaders_prefetched_batches_do_not_flatter_it():
     assert steady.prefetched_batches >= 4
     # Two workers can load at most 100 images a second.
     assert steady.throughput.estimate < 112
+
+
+def test_the_results_of_frameworks_are_checked_against_each_other():
+    torch, jnp = pytest.importorskip("torch"), pytest.importorskip("jax.numpy")
+    values = torch.linspace(1, 2, 8, requires_grad=True)
+
+    def exact():
+        return values * 3
+
+    for close in (lambda: exact().bfloat16(), lambda: jnp.linspace(3, 6, 8, dtype=jnp.bfloat16)):
+        compare_calls(exact, close, rtol=0.01, rounds=2)
+        with pytest.raises(ValueError, match="differs in 6 of 8 elements"):
+            compare_calls(exact, close, check=True)
+    with pytest.raises(ValueError, match="as by nan for 3 "):
+        compare_calls(exact, lambda: exact() * torch.nan, check=True)

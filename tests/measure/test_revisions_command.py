@@ -178,7 +178,7 @@ def test_an_unclear_commit_is_sampled_further(cli, repository):
 def test_a_step_that_later_evidence_contradicts_is_revisited(cli, repository):
     """The middle commit looks bad throughout its first comparison, and never again."""
     commits = repository.commit_costs([4, 4, 4, 4, "4 unlucky", 4, 5, 5, 5])
-    job = "set -- $(cat cost); echo >> runs; [ $2 ] && [ $(wc -l < runs) -le 12 ] && echo 5 || echo $1"
+    job = "set -- $(cat cost); echo >> n; [ $2 ] && [ $(wc -l < n) -le 12 ] && echo 5 || echo $1"
     found = cli.json("bisect", commits[0], "main", job, *COST, "--warmup", 0, "--runs", 12)
     assert (found["outcome"], found["culprit"]) == ("found", commits[6])
     unlucky = [step["state"] for step in found["steps"] if step["commit"] == commits[4]]

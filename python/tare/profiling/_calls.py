@@ -12,6 +12,7 @@ from tare._record import Record
 from tare._text import Printable
 from tare.core._run import Comparison, Run, run_from_json, run_to_json
 from tare.profiling import _streams, _waiting
+from tare.profiling._agreement import check_outputs
 from tare.statistics import quantiles
 
 Call = Callable[[], object]
@@ -20,6 +21,7 @@ Cache = Literal["cold", "warm"]
 _CACHE_MODES = {None: 0, "cold": 1, "warm": 2}
 _FIXED_WARMUP = _FIXED_CALLS_PER_ARM = 3
 _MOST_FLIPPED_ROUNDS = 16
+_RTOL, _ATOL = 1e-4, 1e-5  # about what reordering float32 sums changes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -158,11 +160,17 @@ def compare_calls(  # type: ignore[misc]  # the overloads leave the options to t
     stream: object = None,
     cache: Cache | None = None,
     launch_gate: bool = False,
+    check: bool = False,
+    rtol: float | None = None,
+    atol: float | None = None,
 ) -> CallComparison | CallRanking:
     """Runs the calls in randomly ordered rounds until there is a verdict on each candidate.
 
     Several named candidates, as in `compare_calls(old, {"a": f, "b": g})`, are also ranked. A
     mapping alone has the baseline first.
+
+    With `check`, `rtol` or `atol`, each is first called once, and a result that is not close to the
+    baseline's raises ValueError.
 
     Giving `rounds` fixes their number; `calls_per_arm` and `warmup` then default to 3. An arm's
     value is the mean of its calls. See docs/measure/method.md.
@@ -177,6 +185,8 @@ def compare_calls(  # type: ignore[misc]  # the overloads leave the options to t
             raise ValueError(f"rounds is {rounds}: it must be even")
         calls_per_arm = calls_per_arm or (None if "device" in clock else _FIXED_CALLS_PER_ARM)
         warmup = _FIXED_WARMUP if warmup is None else warmup
+    if check or rtol is not None or atol is not None:
+        check_outputs(calls, _RTOL if rtol is None else rtol, _ATOL if atol is None else atol)
 
     run = _measure(
         calls,
@@ -215,7 +225,8 @@ def _name_calls(
     if isinstance(baseline, Mapping):
         calls = list(baseline.items())
     else:
-        others, name = candidate or {}, _name_of(baseline, "baseline")
+        others = candidate if isinstance(candidate, Mapping) else {}
+        name = _name_of(baseline, "baseline")
         calls = [("baseline" if name in others else name, baseline), *others.items()]
     if len(calls) < 2:
         raise ValueError("there is no candidate to compare with the baseline")

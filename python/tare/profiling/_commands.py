@@ -76,7 +76,7 @@ def compare_commands(
 
 
 def _line_of(command: Command) -> str:
-    return command if isinstance(command, str) else shlex.join(map(os.fspath, command))
+    return command if isinstance(command, str) else shlex.join(os.fspath(each) for each in command)
 
 
 def _describe(
