@@ -2,12 +2,12 @@
 
 import json
 import statistics
-import tempfile
 import time
 
 from harness import (
     SCORE_HEADINGS,
     Trial,
+    hyperfine_times,
     noisy_neighbour,
     output_of,
     print_headings,
@@ -22,12 +22,6 @@ from scipy import stats
 
 def work(kind: str, steps: float) -> str:
     return f"{program('work')} {kind} {round(steps)}"
-
-
-def hyperfine_times(*arguments: object) -> list[list[float]]:
-    with tempfile.NamedTemporaryFile("r") as export:
-        output_of("hyperfine", "-N", "--style=none", "--export-json", export.name, *arguments)
-        return [result["times"] for result in json.load(export)["results"]]
 
 
 def sized_pair(kind: str, seconds: float, slowdown: float) -> tuple[str, str]:

@@ -6,8 +6,7 @@ import shutil
 import statistics
 from collections.abc import Callable
 
-from bench_commands import hyperfine_times
-from harness import output_of, print_headings, print_row, program, scaled
+from harness import hyperfine_times, output_of, print_headings, print_row, program, scaled
 
 RUNS = 100
 TRUE = shutil.which("true")

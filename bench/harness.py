@@ -1,9 +1,11 @@
 """What the benchmarks share: the build, the noisy neighbour, scoring and Markdown tables."""
 
+import json
 import os
 import statistics
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -24,16 +26,24 @@ def output_of(*command: object) -> str:
     return done.stdout
 
 
+def hyperfine_times(*arguments: object) -> list[list[float]]:
+    with tempfile.NamedTemporaryFile("r") as export:
+        output_of("hyperfine", "-N", "--style=none", "--export-json", export.name, *arguments)
+        return [result["times"] for result in json.load(export)["results"]]
+
+
 def scaled(trials: int) -> int:
     """A tenth of the trials in quick mode."""
     return max(3, trials // 10) if QUICK else trials
 
 
 @contextmanager
-def noisy_neighbour() -> Iterator[None]:
-    """Bursts of CPU and memory load on every CPU that this process may use."""
+def noisy_neighbour(count: int = 1) -> Iterator[None]:
+    """Bursts of CPU and memory load, from `count` neighbours on each CPU that we may use."""
     neighbours = [
-        subprocess.Popen([program("neighbour"), str(cpu)]) for cpu in os.sched_getaffinity(0)
+        subprocess.Popen([program("neighbour"), str(cpu)])
+        for cpu in os.sched_getaffinity(0)
+        for _ in range(count)
     ]
     try:
         yield
