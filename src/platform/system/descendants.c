@@ -8,13 +8,7 @@
 
 #include "core/base/array.h"
 #include "core/base/number.h"
-#include "platform/system/proc_file.h"
-
-/* Fields of /proc/PID/stat, counted from the state, which follows the name. */
-enum {
-    GROUP_FIELD = 2,
-    THREADS_FIELD = 17
-};
+#include "platform/system/process.h"
 
 static tare_status add_children(tare_descendants *self, pid_t pid, long thread)
 {
@@ -35,29 +29,20 @@ static tare_status add_children(tare_descendants *self, pid_t pid, long thread)
     return status;
 }
 
-static long stat_field(const char *state, int field)
-{
-    while (state && field-- > 0)
-        state = strchr(state + 1, ' ');
-    return state ? strtol(state, NULL, 10) : 0;
-}
-
 /* `threads` gets how many the process has, or 0 if it is gone. */
-static tare_status read_thread(long *threads, tare_descendants *self, size_t index, long thread)
+static tare_status read_thread(double *threads, tare_descendants *self, size_t index, long thread)
 {
     pid_t pid = self->processes[index].pid;
-    char text[512];
-    const char *name_end = tare_proc_read(text, sizeof text, "/proc/%d/task/%ld/stat", pid, thread)
-                               ? strrchr(text, ')')
-                               : NULL;
+    tare_process_stat stat;
+    bool exists = tare_thread_stat_read(&stat, pid, thread);
 
-    *threads = name_end ? stat_field(name_end + 2, THREADS_FIELD) : 0;
-    if (*threads == 0 || strchr("ZX", name_end[2]))
+    *threads = stat.threads;
+    if (!exists || stat.state == 'Z')
         return TARE_OK;
     self->threads++;
-    self->runnable_threads += name_end[2] == 'R';
-    self->processes[index].is_stopped |= name_end[2] == 'T';
-    self->processes[index].group = (pid_t)stat_field(name_end + 2, GROUP_FIELD);
+    self->runnable_threads += stat.state == 'R';
+    self->processes[index].is_stopped |= stat.state == 'T';
+    self->processes[index].group = stat.group;
 
     tare_status status = add_children(self, pid, thread);
     return status == TARE_ERR_UNAVAILABLE ? TARE_OK : status;
@@ -66,7 +51,7 @@ static tare_status read_thread(long *threads, tare_descendants *self, size_t ind
 static tare_status read_process(tare_descendants *self, size_t index)
 {
     pid_t pid = self->processes[index].pid;
-    long threads;
+    double threads;
     char path[32];
     TARE_TRY(read_thread(&threads, self, index, pid));
 

@@ -10,6 +10,7 @@
 /* The fields of /proc/PID/stat, numbered as in proc(5). */
 enum {
     PARENT = 4,
+    GROUP = 5,
     FLAGS = 9,
     MINOR_FAULTS = 10,
     REAPED_MINOR_FAULTS = 11,
@@ -38,6 +39,7 @@ static bool parse_stat(tare_process_stat *out, const char *text)
     errno = ESRCH;
     if (!cursor || strlen(cursor) < 3 || cursor[2] == 'X') /* X: being reaped */
         return false;
+    out->state = cursor[2];
     cursor += 3;
     for (int i = PARENT; i <= EXIT_SIGNAL; i++)
         field[i] = tare_proc_take(&cursor);
@@ -45,6 +47,7 @@ static bool parse_stat(tare_process_stat *out, const char *text)
         return false;
 
     out->parent = (int)field[PARENT];
+    out->group = (int)field[GROUP];
     out->is_thread = field[EXIT_SIGNAL] < 0;
     out->forked = (uint32_t)field[FLAGS] & FORKED_WITHOUT_EXEC;
     out->has_memory = field[VIRTUAL_BYTES] > 0;
@@ -67,6 +70,15 @@ bool tare_process_stat_read(tare_process_stat *out, const char *root, int pid)
 
     *out = (tare_process_stat){0};
     return tare_proc_read(text, sizeof text, "%s/proc/%d/stat", root, pid) && parse_stat(out, text);
+}
+
+bool tare_thread_stat_read(tare_process_stat *out, int pid, long thread)
+{
+    char text[1024];
+
+    *out = (tare_process_stat){0};
+    return tare_proc_read(text, sizeof text, "/proc/%d/task/%ld/stat", pid, thread) &&
+           parse_stat(out, text);
 }
 
 void tare_process_open(tare_process *process, const char *root, int pid,

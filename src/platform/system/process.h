@@ -21,7 +21,8 @@ typedef struct tare_usage {
 } tare_usage;
 
 typedef struct tare_process_stat {
-    int parent;
+    int parent, group;
+    char state; /* such as R, runnable; T, stopped; Z, ended */
     bool is_thread;
     bool forked;     /* and has not called exec since */
     bool has_memory; /* false once its main thread has ended */
@@ -33,6 +34,8 @@ typedef struct tare_process_stat {
 
 /* `root` is put before every path: "" outside tests. Returns false with errno set. */
 bool tare_process_stat_read(tare_process_stat *out, const char *root, int pid);
+/* The same with the state and the counters of one thread. */
+bool tare_thread_stat_read(tare_process_stat *out, int pid, long thread);
 
 typedef struct tare_process {
     const char *root;
