@@ -18,6 +18,7 @@ enum {
     TAIL_BYTES = 2000,
     TAIL_LINES = 12,
     POLL_MS = 100,
+    SOURCES = 3,            /* that are polled: the channel and the two pipes */
     LEAST_THREAD_NS = 50000 /* of CPU time, to start and end one */
 };
 
@@ -142,43 +143,48 @@ static void read_pipe(tare_launcher *launcher, int pipe)
     launcher->tail_length = kept + added;
 }
 
-tare_launch_news tare_launcher_poll(tare_launcher *launcher, int descriptor)
+static void list_sources(struct pollfd *out, const tare_launcher *launcher)
 {
-    struct pollfd sources[] = {{descriptor, POLLIN, 0},
-                               {launcher->channel[0], POLLIN, 0},
-                               {launcher->tail_pipe[0], POLLIN, 0},
-                               {launcher->drain_pipe[0], POLLIN, 0}};
+    out[0] = (struct pollfd){launcher->channel[0], POLLIN, 0};
+    out[1] = (struct pollfd){launcher->tail_pipe[0], POLLIN, 0};
+    out[2] = (struct pollfd){launcher->drain_pipe[0], POLLIN, 0};
+}
 
-    if (poll(sources, TARE_COUNT_OF(sources), POLL_MS) <= 0)
-        return TARE_LAUNCH_QUIET;
-    for (size_t i = 2; i < TARE_COUNT_OF(sources); i++) {
+/* After a poll: empties the pipes, and returns whether the program has ended. */
+static bool read_sources(tare_launcher *launcher, const struct pollfd *sources)
+{
+    for (size_t i = 1; i < SOURCES; i++) {
         if (sources[i].revents)
             read_pipe(launcher, sources[i].fd);
     }
-    return sources[0].revents   ? TARE_LAUNCH_READABLE
-           : sources[1].revents ? TARE_LAUNCH_ENDED
-                                : TARE_LAUNCH_QUIET;
+    return sources[0].revents != 0;
+}
+
+tare_launch_news tare_launcher_poll(tare_launcher *launcher, int descriptor)
+{
+    struct pollfd sources[1 + SOURCES] = {{descriptor, POLLIN, 0}};
+
+    list_sources(sources + 1, launcher);
+    if (poll(sources, TARE_COUNT_OF(sources), POLL_MS) <= 0)
+        return TARE_LAUNCH_QUIET;
+
+    bool has_ended = read_sources(launcher, sources + 1);
+    return sources[0].revents ? TARE_LAUNCH_READABLE
+           : has_ended        ? TARE_LAUNCH_ENDED
+                              : TARE_LAUNCH_QUIET;
 }
 
 void tare_launchers_poll(bool *ended, tare_launcher *const *launchers, size_t count,
                          double timeout_s)
 {
-    struct pollfd sources[TARE_MOST_LAUNCHERS][3];
+    struct pollfd sources[TARE_MOST_LAUNCHERS * SOURCES];
     struct timespec timeout = tare_timespec_of(fmax(timeout_s, 0));
 
-    for (size_t i = 0; i < count; i++) {
-        sources[i][0] = (struct pollfd){launchers[i]->channel[0], POLLIN, 0};
-        sources[i][1] = (struct pollfd){launchers[i]->tail_pipe[0], POLLIN, 0};
-        sources[i][2] = (struct pollfd){launchers[i]->drain_pipe[0], POLLIN, 0};
-    }
-    ppoll((struct pollfd *)sources, 3 * count, &timeout, NULL);
-    for (size_t i = 0; i < count; i++) {
-        ended[i] = sources[i][0].revents != 0;
-        for (size_t k = 1; k < 3; k++) {
-            if (sources[i][k].revents)
-                read_pipe(launchers[i], sources[i][k].fd);
-        }
-    }
+    for (size_t i = 0; i < count; i++)
+        list_sources(sources + i * SOURCES, launchers[i]);
+    ppoll(sources, count * SOURCES, &timeout, NULL);
+    for (size_t i = 0; i < count; i++)
+        ended[i] = read_sources(launchers[i], sources + i * SOURCES);
 }
 
 pid_t tare_launcher_pid(const tare_launcher *launcher)
