@@ -38,10 +38,9 @@ void tare_together_plan(tare_command_subject *commands, size_t count)
 static tare_timing timing_of(const tare_shared_run *run, bool in_turns)
 {
     tare_timing alone = tare_command_timing(&run->result);
-    double time_s = in_turns              ? run->running_s
-                    : alone.never_blocked ? alone.cpu_s
-                    : alone.knows_wait    ? alone.time_s - alone.cpu_wait_s
-                                          : alone.cpu_s + run->idle_s;
+    double time_s = in_turns           ? run->running_s
+                    : alone.knows_wait ? tare_time_less_wait_s(alone, alone)
+                                       : alone.cpu_s + run->idle_s;
 
     return (tare_timing){time_s > 0 ? time_s : alone.time_s, alone.cpu_s};
 }

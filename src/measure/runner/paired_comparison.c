@@ -59,15 +59,6 @@ void tare_paired_close(tare_paired_comparison *paired)
     tare_list_clear(&paired->metrics, tare_metric_comparison_free);
 }
 
-/* Waiting for a CPU says how busy the machine is, and nothing of the work. It is left out of both
- * sides or of neither, so that the correction cannot show as a difference. */
-static double judged_time_s(tare_timing own, tare_timing other)
-{
-    if (own.never_blocked && other.never_blocked)
-        return own.cpu_s;
-    return own.knows_wait && other.knows_wait ? own.time_s - own.cpu_wait_s : own.time_s;
-}
-
 tare_status tare_paired_add(tare_paired_comparison *paired, tare_timing baseline,
                             tare_timing candidate)
 {
@@ -84,8 +75,8 @@ tare_status tare_paired_add(tare_paired_comparison *paired, tare_timing baseline
     }
     if (paired->cpu_judge)
         TARE_TRY(tare_judge_add(paired->cpu_judge, baseline.cpu_s, candidate.cpu_s));
-    return tare_judge_add(paired->time_judge, judged_time_s(baseline, candidate),
-                          judged_time_s(candidate, baseline));
+    return tare_judge_add(paired->time_judge, tare_time_less_wait_s(baseline, candidate),
+                          tare_time_less_wait_s(candidate, baseline));
 }
 
 static bool may_hide_waits(const tare_paired_comparison *paired)
@@ -107,8 +98,8 @@ bool tare_paired_wants_apart(const tare_paired_comparison *paired)
 tare_status tare_paired_add_apart(tare_paired_comparison *paired, tare_timing baseline,
                                   tare_timing candidate)
 {
-    return tare_apart_add(&paired->apart, judged_time_s(baseline, candidate),
-                          judged_time_s(candidate, baseline));
+    return tare_apart_add(&paired->apart, tare_time_less_wait_s(baseline, candidate),
+                          tare_time_less_wait_s(candidate, baseline));
 }
 
 tare_status tare_paired_add_metrics(tare_paired_comparison *paired)
@@ -151,6 +142,11 @@ static bool fail_alike(const tare_paired_comparison *paired)
     return (paired->baseline->failed_samples == 0) == (paired->candidate->failed_samples == 0);
 }
 
+static bool runs_together(const tare_paired_comparison *paired)
+{
+    return paired->baseline->session->options.together;
+}
+
 static tare_comparison finding_of(tare_judge *judge, bool settles_for_few)
 {
     tare_comparison finding = *tare_judge_finding(judge);
@@ -163,7 +159,7 @@ static tare_comparison finding_of(tare_judge *judge, bool settles_for_few)
 /* Only pairs that ran together are steady enough to go by a few, and only at the last look. */
 static tare_comparison find_headline(tare_paired_comparison *paired, bool is_last_look)
 {
-    bool settles_for_few = is_last_look && paired->apart.judge;
+    bool settles_for_few = is_last_look && runs_together(paired);
     tare_comparison wall = finding_of(paired->time_judge, settles_for_few), headline = wall;
 
     if (paired->cpu_judge) {
@@ -259,7 +255,7 @@ tare_status tare_paired_record_times(tare_paired_comparison *paired, double roun
     if (!paired->cpu_judge || tare_subject_has_metric(paired->baseline, "cpu_time"))
         return TARE_OK;
 
-    tare_comparison cpu = finding_of(paired->cpu_judge, paired->apart.judge);
+    tare_comparison cpu = finding_of(paired->cpu_judge, runs_together(paired));
     cpu.baseline_value = paired->totals[0].cpu_s / (double)cpu.pairs;
     cpu.value = paired->totals[1].cpu_s / (double)cpu.pairs;
     return record(paired, cpu, "cpu_time", 0);

@@ -68,6 +68,13 @@ tare_status tare_subject_open(tare_subject *subject, const tare_subject_ops *ops
     return tare_map_set(conditions, "pinning", session->pinned ? session->options.pin : "none");
 }
 
+double tare_time_less_wait_s(tare_timing own, tare_timing other)
+{
+    if (own.never_blocked && other.never_blocked)
+        return own.cpu_s;
+    return own.knows_wait && other.knows_wait ? own.time_s - own.cpu_wait_s : own.time_s;
+}
+
 const char *tare_subject_name(const tare_subject *subject)
 {
     return tare_point_get_info(subject->point)->name;

@@ -13,6 +13,10 @@ typedef struct tare_timing {
     double cpu_wait_s; /* the part of `time_s` that it waited for a CPU */
 } tare_timing;
 
+/* Waiting for a CPU says how busy the machine is, and nothing of the work. It is left out of both
+ * sides or of neither, so that the correction cannot show as a difference. */
+double tare_time_less_wait_s(tare_timing own, tare_timing other);
+
 /* A further metric to compare. The subjects of one comparison have the same ones. */
 typedef struct tare_subject_metric {
     tare_command_metric asked;
