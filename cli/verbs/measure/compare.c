@@ -1,6 +1,4 @@
 /* tare compare */
-#include <string.h>
-
 #include "options/metrics.h"
 #include "options/suite.h"
 #include "terminal/progress.h"
@@ -78,10 +76,11 @@ static int verdict_status(const tare_run *run, bool strict)
     if (gate == TARE_GATE_FAILED || gate == TARE_GATE_PASSED)
         return gate_status(run);
     for (size_t i = 0; (each = tare_run_comparison_at(run, i)); i++) {
+        const tare_metric_def *def = tare_run_metric_def(run, each->metric);
+        bool is_primary = def && def->priority == TARE_PRIORITY_PRIMARY;
         bool is_open =
             each->gate == TARE_GATE_UNDECIDED ||
-            (gate == TARE_GATE_NONE && each->verdict == TARE_VERDICT_INCONCLUSIVE &&
-             strcmp(each->metric, "cpu_time") != 0 && strcmp(each->metric, "peak_rss_bytes") != 0);
+            (gate == TARE_GATE_NONE && is_primary && each->verdict == TARE_VERDICT_INCONCLUSIVE);
         if (is_open && (strict || each->severity != TARE_SEVERITY_NONE))
             return EXIT_UNDECIDED;
     }

@@ -130,15 +130,16 @@ static tare_status run_trial(tare_run **run, commit_trial *trial)
     return TARE_OK;
 }
 
-/* Of a command: what is gated, or else its time and the numbers that it reports. */
+/* Of a command: what is gated, or else the primary metrics: its time and those that it reports. */
 static bool is_followed(const tare_comparison *finding, const tare_run *run)
 {
     if (strcmp(finding->scenario, "command") != 0)
         return true;
     if (tare_run_gate(run) != TARE_GATE_NONE)
         return finding->gate != TARE_GATE_NONE;
-    return strcmp(finding->metric, "cpu_time") != 0 &&
-           strcmp(finding->metric, "peak_rss_bytes") != 0;
+
+    const tare_metric_def *def = tare_run_metric_def(run, finding->metric);
+    return def && def->priority == TARE_PRIORITY_PRIMARY;
 }
 
 static tare_ends read_ends(const tare_run *run)
