@@ -107,13 +107,6 @@ void tare_add_time_needed(tare_buffer *out, double as_measured_s, double unchang
     tare_buffer_add(out, " if there is none");
 }
 
-const char *tare_gate_name(tare_gate gate)
-{
-    static const char *const names[] = {"none", "passed", "undecided", "failed"};
-
-    return names[gate];
-}
-
 tare_style tare_verdict_style(tare_verdict verdict)
 {
     static const tare_style styles[] = {

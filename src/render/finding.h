@@ -27,7 +27,6 @@ void tare_add_time_needed(tare_buffer *out, double as_measured_s, double unchang
 /* For an undecided finding. NaN if it does not say what a pair takes. */
 double tare_time_needed_s(const tare_run *run, const tare_comparison *finding, bool if_unchanged);
 
-const char *tare_gate_name(tare_gate gate);
 tare_style tare_verdict_style(tare_verdict verdict);
 /* Three cells: the change, its plot and its interval. */
 void tare_doc_change(tare_doc *doc, tare_style style, tare_evidence change);

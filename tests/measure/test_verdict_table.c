@@ -1,5 +1,6 @@
 /* The same evidence under each set of rules: those of functions and commands, of suites, and of
  * saved Runs. docs/measure/method.md explains where they differ. */
+#include "core/model/schema.h"
 #include "measure/runner/metric_comparison.h"
 #include "scripted.h"
 
@@ -95,10 +96,10 @@ static tare_comparison as_saved_runs(const row *each)
 static bool is_as_expected(const row *each, const char *rules, tare_comparison finding,
                            const char *expected)
 {
-    static const char *const gates[] = {"none", "passed", "undecided", "failed"};
     char found[40];
 
-    snprintf(found, sizeof found, "%s %s", tare_verdict_name(finding.verdict), gates[finding.gate]);
+    snprintf(found, sizeof found, "%s %s", tare_verdict_name(finding.verdict),
+             tare_gate_name(finding.gate));
     if (strcmp(found, expected) != 0)
         print_error("%g ± %g in %zu pairs, as %s: %s, not %s\n", each->ratio, each->noise,
                     each->pairs, rules, found, expected);

@@ -4,6 +4,7 @@
 #include <tare/units.h>
 
 #include "core/model/builtins.h"
+#include "core/model/schema.h"
 #include "render/finding.h"
 #include "render/label.h"
 #include "render/text.h"

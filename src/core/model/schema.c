@@ -156,6 +156,11 @@ const char *tare_direction_name(tare_direction direction)
     return directions[direction];
 }
 
+const char *tare_gate_name(tare_gate gate)
+{
+    return gates[gate];
+}
+
 const char *tare_outcome_name(tare_outcome outcome)
 {
     return outcomes[outcome];

@@ -46,6 +46,7 @@ extern const tare_schema tare_run_info_schema, tare_job_schema, tare_metric_def_
 
 /* As they are spelled in JSON. */
 const char *tare_direction_name(tare_direction direction);
+const char *tare_gate_name(tare_gate gate);
 const char *tare_outcome_name(tare_outcome outcome);
 
 /* Storage for a record of any schema. */

@@ -16,7 +16,7 @@ tare_evidence tare_comparison_evidence(const tare_comparison *comparison)
 
 double tare_comparison_floor(const tare_comparison *comparison)
 {
-    return fmin(comparison->margin, TARE_DEFAULT_MARGIN) / 5;
+    return TARE_DEFAULT_FLOOR * fmin(comparison->margin / TARE_DEFAULT_MARGIN, 1);
 }
 
 bool tare_has_enough_pairs(const tare_comparison *finding)

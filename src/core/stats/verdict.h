@@ -11,6 +11,7 @@ enum {
 };
 
 #define TARE_DEFAULT_MARGIN 0.01
+#define TARE_DEFAULT_FLOOR (TARE_DEFAULT_MARGIN / 5)
 
 typedef enum tare_policy_name {
     /* Functions and commands: any real change gets a verdict, and the gate is a second question. */

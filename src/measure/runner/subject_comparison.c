@@ -47,7 +47,7 @@ static void read_ratios(subject_comparison *self)
 /* The intervals hold together, so two that do not overlap order their sides. */
 static bool is_faster(const subject_comparison *self, size_t one, size_t other)
 {
-    return self->ratios[one].upper * (1 + TARE_DEFAULT_MARGIN / 5) < self->ratios[other].lower;
+    return self->ratios[one].upper * (1 + TARE_DEFAULT_FLOOR) < self->ratios[other].lower;
 }
 
 /* Whether a narrower interval could still tell it from another candidate. */
