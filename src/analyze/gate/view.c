@@ -248,9 +248,12 @@ static void write_outlook(tare_doc *doc, const tare_run *run)
     const tare_comparison *finding;
 
     for (size_t i = 0; (finding = tare_run_comparison_at(run, i)); i++) {
-        for (size_t k = 0; k < 2 && tare_time_needed_s(run, finding, k) > 0; k++)
-            doc->out.failed |=
-                tare_doubles_push(&needed_s[k], tare_time_needed_s(run, finding, k)) != TARE_OK;
+        for (size_t k = 0; k < 2; k++) {
+            double seconds = tare_time_needed_s(run, finding, k);
+            if (!(seconds > 0))
+                break;
+            doc->out.failed |= tare_doubles_push(&needed_s[k], seconds) != TARE_OK;
+        }
     }
     if (needed_s[1].count > 0) {
         tare_buffer_printf(&doc->text, "To decide %s would take",

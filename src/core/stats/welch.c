@@ -64,11 +64,12 @@ tare_status tare_welch_test(tare_test_result *out, const double *a, size_t a_cou
         tare_uncertainty_apart(noise_of_mean(a, a_count), noise_of_mean(b, b_count));
     if (noise.partial) /* a variance overflowed */
         return TARE_OK;
-    out->statistic = (tare_mean(a, a_count) - tare_mean(b, b_count)) / noise.error;
+
+    double difference = tare_mean(a, a_count) - tare_mean(b, b_count);
+    out->statistic = difference / noise.error;
     out->degrees_of_freedom = noise.error > 0 ? noise.dof : NAN;
     out->least_p_value = 0;
     if (!isnan(out->statistic))
-        out->p_value =
-            tare_chance_of_difference(tare_mean(a, a_count) - tare_mean(b, b_count), noise);
+        out->p_value = tare_chance_of_difference(difference, noise);
     return TARE_OK;
 }

@@ -166,7 +166,7 @@ static tare_status search(tare_reported_metric *reported, int file, const char *
 {
     const tare_command_metric *asked = &reported->metric->asked;
     size_t size = 1 + (size_t)fmin(fmax(0, (double)lseek(file, 0, SEEK_END)), SEARCHED_BYTES);
-    char *text = malloc(size), tail[TAIL_BYTES], problem[TARE_ERROR_SIZE];
+    char *text = malloc(size), tail[TAIL_BYTES];
     if (!text)
         return tare_fail_memory();
 
@@ -183,8 +183,8 @@ static tare_status search(tare_reported_metric *reported, int file, const char *
     }
     if (status == TARE_OK)
         return TARE_OK;
-    tare_format(problem, sizeof problem, "%s", tare_last_error());
-    return tare_fail(status, "cannot read %.100s from %.200s: %s", asked->name, place, problem);
+    return tare_fail(status, "cannot read %.100s from %.200s: %s", asked->name, place,
+                     tare_last_error());
 }
 
 static tare_status search_file(const tare_command_metrics *self, tare_reported_metric *reported)
@@ -208,17 +208,22 @@ static tare_status search_file(const tare_command_metrics *self, tare_reported_m
     return status;
 }
 
+static tare_status search_output(const tare_command_metrics *self, tare_reported_metric *reported)
+{
+    char place[240];
+
+    tare_format(place, sizeof place, "the output of '%.180s'", tare_subject_name(self->subject));
+    return search(reported, fileno(self->capture), place);
+}
+
 tare_status tare_command_metrics_read(tare_command_metrics *self, tare_metric_use use)
 {
-    char output[240];
-
-    tare_format(output, sizeof output, "the output of '%.180s'", tare_subject_name(self->subject));
     for (size_t i = 0; i < self->subject->metric_count; i++)
         self->subject->metrics[i].latest = NAN;
     for (size_t i = 0; use != TARE_METRICS_SKIP && i < self->reported_count; i++) {
         tare_reported_metric *reported = &self->reported[i];
         TARE_TRY(reported->metric->asked.file ? search_file(self, reported)
-                                              : search(reported, fileno(self->capture), output));
+                                              : search_output(self, reported));
         if (use == TARE_METRICS_KEEP)
             TARE_TRY(tare_doubles_push(&reported->values, reported->metric->latest));
     }

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "core/base/number.h"
 #include "platform/system/time_sharing.h"
 
 /* A parent is runnable beside its child for a moment after each fork. */
@@ -48,12 +47,9 @@ static tare_timing timing_of(const tare_shared_run *run, bool in_turns)
 static tare_status keep_sample(tare_command_subject *self, const tare_shared_run *run)
 {
     tare_status status = tare_command_end_run(self, TARE_OK, &run->result, TARE_METRICS_SKIP);
-    if (status == TARE_ERR_WORKLOAD) {
-        char cause[TARE_ERROR_SIZE];
-        tare_format(cause, sizeof cause, "%s", tare_last_error());
+    if (status == TARE_ERR_WORKLOAD)
         return tare_fail(status, "while the commands ran together, which they must tolerate, %s",
-                         cause);
-    }
+                         tare_last_error());
     TARE_TRY(status);
 
     self->idle_total_s += run->idle_s;
