@@ -15,12 +15,11 @@ typedef struct command_settings {
 
 extern const option_group command_options;
 
-#define TOGETHER_OPTION(offset)                                                                   \
-    {                                                                                             \
-        "together", 0, NULL, OPTION_FLAG, offset,                                                 \
-            "Run the commands at the same time, in short slices, so that a busy machine's noise " \
-            "falls on "                                                                           \
-            "all alike. They must not share an output file, a port or a GPU."                     \
+#define TOGETHER_OPTION(offset)                                                              \
+    {                                                                                        \
+        "together", 0, NULL, OPTION_FLAG, offset,                                            \
+            "Run the commands at the same time, in short slices, so that a busy machine's "  \
+            "noise falls on all alike. They must not share an output file, a port or a GPU." \
     }
 
 typedef struct command_list {

@@ -46,8 +46,8 @@ typedef struct tare_bisect_options {
     const tare_command *command;
     const tare_suite *suite;
     const tare_suite_options *suite_options;
-    const tare_measure_options
-        *sampling; /* for each comparison; an unclear one is repeated at more length */
+    /* For each comparison. An unclear one is repeated at more length. */
+    const tare_measure_options *sampling;
     tare_commit_test *test;
     void (*on_step)(void *context, const char *line); /* optional; safe for a terminal */
     void *context;
@@ -70,8 +70,7 @@ typedef enum tare_bisect_outcome {
     TARE_BISECT_FOUND = 1,
     TARE_BISECT_GRADUAL = 2,   /* no commit explains half of the loss */
     TARE_BISECT_AMBIGUOUS = 3, /* skipped commits lie between `last_good` and `first_bad` */
-    TARE_BISECT_UNSURE =
-        4 /* noise hid which commit between them it is, or whether there is a loss */
+    TARE_BISECT_UNSURE = 4     /* noise hid which commit it is, or whether there is a loss */
 } tare_bisect_outcome;
 
 typedef struct tare_bisection_info {

@@ -12,7 +12,7 @@ from tare._record import Record
 from tare._text import Printable
 from tare.core._run import Comparison, Run, run_from_json, run_to_json
 from tare.profiling import _streams, _waiting
-from tare.profiling._agreement import check_outputs
+from tare.profiling._output_check import check_outputs
 from tare.statistics import quantiles
 
 Call = Callable[[], object]

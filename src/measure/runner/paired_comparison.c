@@ -91,15 +91,15 @@ bool tare_paired_wants_apart(const tare_paired_comparison *paired)
             return true;
     }
     return may_hide_waits(paired) &&
-           tare_apart_is_due(&paired->apart, &paired->policy, paired->pairs,
-                             paired->totals[1].time_s / paired->totals[0].time_s);
+           tare_hidden_wait_is_due(&paired->apart, &paired->policy, paired->pairs,
+                                   paired->totals[1].time_s / paired->totals[0].time_s);
 }
 
 tare_status tare_paired_add_apart(tare_paired_comparison *paired, tare_timing baseline,
                                   tare_timing candidate)
 {
-    return tare_apart_add(&paired->apart, tare_time_less_wait_s(baseline, candidate),
-                          tare_time_less_wait_s(candidate, baseline));
+    return tare_hidden_wait_add(&paired->apart, tare_time_less_wait_s(baseline, candidate),
+                                tare_time_less_wait_s(candidate, baseline));
 }
 
 tare_status tare_paired_add_metrics(tare_paired_comparison *paired)
@@ -171,7 +171,7 @@ static tare_comparison find_headline(tare_paired_comparison *paired, bool is_las
     }
     tare_apply_policy(&headline, &paired->policy, headline.pairs);
     if (may_hide_waits(paired))
-        tare_apart_review(&headline, &paired->apart, &paired->policy);
+        tare_hidden_wait_review(&headline, &paired->apart, &paired->policy);
     if (headline.gate == TARE_GATE_PASSED &&
         (wall.mean_ratio > 1 + paired->policy.threshold || !fail_alike(paired)))
         headline.gate = TARE_GATE_UNDECIDED;

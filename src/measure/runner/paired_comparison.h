@@ -2,7 +2,7 @@
 #ifndef TARE_MEASURE_RUNNER_PAIRED_COMPARISON_H
 #define TARE_MEASURE_RUNNER_PAIRED_COMPARISON_H
 
-#include "measure/runner/apart_check.h"
+#include "measure/runner/hidden_wait_check.h"
 #include "measure/runner/metric_comparison.h"
 #include "measure/runner/subject.h"
 
@@ -11,10 +11,10 @@ typedef struct tare_paired_comparison {
     tare_subject *candidate;
     tare_policy policy;
     tare_judge *time_judge;
-    tare_judge *cpu_judge;  /* NULL for subjects with one clock */
-    tare_list metrics;      /* a tare_metric_comparison for each of the subjects' metrics */
-    tare_apart_check apart; /* for subjects that run together */
-    tare_timing totals[2];  /* of the baseline and the candidate, over their pairs */
+    tare_judge *cpu_judge;        /* NULL for subjects with one clock */
+    tare_list metrics;            /* a tare_metric_comparison for each of the subjects' metrics */
+    tare_hidden_wait_check apart; /* for subjects that run together */
+    tare_timing totals[2];        /* of the baseline and the candidate, over their pairs */
     size_t pairs;
     bool settled;
 } tare_paired_comparison;

@@ -1,7 +1,7 @@
 /* The verdicts of a paired comparison as sentences, and its gate in one line. */
 #include <string.h>
 
-#include "measure/runner/rank_view.h"
+#include "measure/runner/speed_rank_view.h"
 #include "render/finding.h"
 #include "render/sentence.h"
 #include "render/view.h"

@@ -1,4 +1,4 @@
-#include "measure/runner/rank_view.h"
+#include "measure/runner/speed_rank_view.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "measure/runner/apart_check.h"
+#include "measure/runner/hidden_wait_check.h"
 
 #include "core/base/error.h"
 
@@ -8,7 +8,8 @@ enum {
     TOGETHER_PER_APART = 4
 };
 
-tare_status tare_apart_add(tare_apart_check *self, double baseline_s, double candidate_s)
+tare_status tare_hidden_wait_add(tare_hidden_wait_check *self, double baseline_s,
+                                 double candidate_s)
 {
     double log_ratio = log(candidate_s / baseline_s);
 
@@ -19,7 +20,7 @@ tare_status tare_apart_add(tare_apart_check *self, double baseline_s, double can
 }
 
 /* One standard error is enough for a doubt, which only costs further pairs. */
-static bool suggests_more_than(const tare_apart_check *self, double loss)
+static bool suggests_more_than(const tare_hidden_wait_check *self, double loss)
 {
     if (self->pairs < FEWEST_APART)
         return true;
@@ -29,8 +30,8 @@ static bool suggests_more_than(const tare_apart_check *self, double loss)
     return mean - sqrt(variance / pairs) > log1p(loss);
 }
 
-bool tare_apart_is_due(const tare_apart_check *self, const tare_policy *policy, size_t pairs,
-                       double ratio)
+bool tare_hidden_wait_is_due(const tare_hidden_wait_check *self, const tare_policy *policy,
+                             size_t pairs, double ratio)
 {
     double tolerated = fmax(policy->margin, policy->gate ? policy->threshold : 0);
     double claimed = ratio < 1 - policy->margin
@@ -42,7 +43,8 @@ bool tare_apart_is_due(const tare_apart_check *self, const tare_policy *policy, 
     return self->pairs < pairs / TOGETHER_PER_APART || suggests_more_than(self, claimed);
 }
 
-void tare_apart_review(tare_comparison *finding, tare_apart_check *self, const tare_policy *policy)
+void tare_hidden_wait_review(tare_comparison *finding, tare_hidden_wait_check *self,
+                             const tare_policy *policy)
 {
     tare_comparison apart = *tare_judge_finding(self->judge);
 
