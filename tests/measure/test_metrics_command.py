@@ -78,7 +78,8 @@ def test_a_number_is_read_from_a_file_that_each_run_must_write(cli):
 def test_captured_output_is_still_shown_and_explains_a_failure(cli):
     shown = cli("run", "-r", 1, *SPEED, "--show-output", "echo $((6 * 7)) tokens/s")
     assert shown.stdout.startswith("42 tokens/s\n")
-    assert "no-such-file" in cli("run", *SPEED, "ls $(echo no-such)-file", status=2).stderr
+    failed = cli("run", *SPEED, "echo $((6 * 7)); ls no-such-file", status=2)
+    assert "Its output ended with:\n42\nls: " in failed.stderr
 
 
 @pytest.mark.parametrize(

@@ -40,11 +40,14 @@ static tare_launch plan_launch(const tare_command_subject *self, const tare_prog
 
 static tare_status explain_failure(const tare_command_subject *self, const char *role,
                                    const char *line, const tare_launch_result *result,
-                                   const char *tail)
+                                   const char *stream, const char *tail)
 {
-    return tare_fail(TARE_ERR_WORKLOAD, "%s '%.300s' %s%s%s", role, line,
-                     tare_say_ending(result, self->command.timeout_s).text,
-                     *tail ? ". Its standard error ended with:\n" : "", tail);
+    tare_ending ending = tare_say_ending(result, self->command.timeout_s);
+
+    if (!*tail)
+        return tare_fail(TARE_ERR_WORKLOAD, "%s '%.300s' %s", role, line, ending.text);
+    return tare_fail(TARE_ERR_WORKLOAD, "%s '%.300s' %s. Its %s ended with:\n%s", role, line,
+                     ending.text, stream, tail);
 }
 
 tare_status tare_command_run_hook(tare_command_subject *self, const char *line, const char *role)
@@ -63,8 +66,8 @@ tare_status tare_command_run_hook(tare_command_subject *self, const char *line, 
     if (status == TARE_OK)
         status = tare_launcher_run(&result, self->shared->launcher, &launch);
     if (status == TARE_OK && (result.start_error || result.wait_status != 0))
-        status =
-            explain_failure(self, role, line, &result, tare_launcher_tail(self->shared->launcher));
+        status = explain_failure(self, role, line, &result, "standard error",
+                                 tare_launcher_tail(self->shared->launcher));
     tare_program_clear(&program);
     return status;
 }
@@ -136,10 +139,11 @@ static tare_status check_result(tare_command_subject *self, const tare_launch_re
     if (!is_failure(self, result))
         return TARE_OK;
 
-    if (self->metrics.capture)
-        tare_command_metrics_tail(captured, sizeof captured, &self->metrics);
-    return explain_failure(self, "the command", self->command.command, result,
-                           self->metrics.capture ? captured : tare_launcher_tail(self->launcher));
+    if (!self->metrics.capture)
+        return explain_failure(self, "the command", self->command.command, result, "standard error",
+                               tare_launcher_tail(self->launcher));
+    tare_command_metrics_tail(captured, sizeof captured, &self->metrics);
+    return explain_failure(self, "the command", self->command.command, result, "output", captured);
 }
 
 tare_status tare_command_end_run(tare_command_subject *self, tare_status status,
