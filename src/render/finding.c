@@ -50,7 +50,7 @@ void tare_add_finding_note(tare_buffer *out, const tare_run *run, const tare_com
         gap = "; ";
     }
     if (finding->basis != TARE_BASIS_MEAN && tare_means_disagree(finding)) {
-        tare_buffer_printf(out, "%sthe change is of a typical pair, and the means differ by %s",
+        tare_buffer_printf(out, "%sthe change is judged pair by pair, and the means differ by %s",
                            gap, tare_say_ratio(finding->value / finding->baseline_value).text);
         gap = "; ";
     }

@@ -143,7 +143,7 @@ TEST(a_change_that_its_means_seem_to_contradict_is_explained)
     row.gate = TARE_GATE_PASSED;
     assert_ok(tare_run_add_comparison(run, &row));
     assert_ok(tare_report_junit(&text, run));
-    assert_contains(text, "the change is of a typical pair, and the means differ by +8.0%");
+    assert_contains(text, "the change is judged pair by pair, and the means differ by +8.0%");
     tare_free(text);
     tare_run_free(run);
 }
