@@ -9,11 +9,9 @@ from typing import Literal
 
 from tare import _native
 from tare._files import StrPath
-from tare.core._run import Run, run_from_json
+from tare.core._run import DIRECTIONS, Run, run_from_json
 
 Command = str | Sequence[StrPath]
-
-_DIRECTIONS = {"lower": 1, "higher": 2}
 
 
 @dataclass(frozen=True)
@@ -83,4 +81,5 @@ def _describe(
     metric: CommandMetric, limit: float
 ) -> tuple[str, str | None, str | None, int, float]:
     file = None if metric.file is None else os.fspath(metric.file)
-    return metric.name, metric.pattern, file, _DIRECTIONS.get(metric.better, 0), limit
+    direction = DIRECTIONS.index(metric.better) if metric.better in DIRECTIONS else 0
+    return metric.name, metric.pattern, file, direction, limit

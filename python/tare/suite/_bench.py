@@ -2,10 +2,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, NoReturn
 
 from tare import _native
+from tare.core._run import DIRECTIONS
 from tare.profiling import _waiting
 from tare.profiling._calls import Cache, Call, _clock_options, _is_on_host
-
-_DIRECTIONS = {None: 0, "info": 0, "lower": 1, "higher": 2}
 
 
 class Skipped(BaseException):
@@ -86,9 +85,9 @@ class Bench:
         direction: Literal["lower", "higher", "info"] | None = None,
     ) -> None:
         """A figure of your own. With a direction, two versions are compared on it too."""
-        if direction not in _DIRECTIONS:
+        if direction not in (None, *DIRECTIONS):
             raise ValueError(f"direction is {direction!r}: it must be 'lower' or 'higher'")
-        _native.bench_set_metric(self._handle, name, value, unit, _DIRECTIONS[direction])
+        _native.bench_set_metric(self._handle, name, value, unit, DIRECTIONS.index(direction or "info"))
 
     def skip(self, reason: str) -> NoReturn:
         raise Skipped(reason)
