@@ -212,6 +212,10 @@ TEST(ranking_goes_on_until_candidates_are_told_from_each_other)
     assert_ok(tare_compare_functions(play.run, functions, COUNT(costs), &play.options));
     for (size_t i = 0; i < COUNT(costs); i++)
         assert_near(metric_of(play.run, i, "speed_rank")->value, ranks[i], 0);
+
+    tare_suite suite = TARE_SUITE_INIT("true");
+    assert_fails(tare_compare_suites(play.run, &suite, &suite, NULL, &play.options),
+                 TARE_ERR_ARGUMENT, "not suites");
     end_script(&play);
 }
 

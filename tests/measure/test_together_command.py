@@ -2,10 +2,10 @@
 
 import os
 import signal
-import time
 from pathlib import Path
 
 import pytest
+from helpers import until
 
 WORK = "awk 'BEGIN { for (i = 0; i < 1500000; i++) x += i }'"
 IN_TURNS = "--pin", "none"
@@ -96,11 +96,11 @@ def state_of(pid):
         return "Z"
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.001)
+def kill_with_launchers(tare):
+    launchers = Path(f"/proc/{tare.pid}/task/{tare.pid}/children").read_text().split()
+    for number in signal.SIGSTOP, signal.SIGKILL:  # so that none can clean up after another
+        for pid in (*map(int, launchers), tare.pid):
+            os.kill(pid, number)
 
 
 @pytest.mark.parametrize("ending", ["interrupted", "killed", "killed with its launchers"])
@@ -108,17 +108,29 @@ def test_no_process_is_left_stopped_even_outside_its_session(cli, ending):
     spin = "setsid sh -c 'echo $$ >> pids; while :; do :; done' & wait"
     tare = cli.start("compare", "--together", "-w", "0", spin, spin)
     listed = cli.folder / "pids"
-    wait_until(lambda: listed.exists() and len(listed.read_text().split()) == 2)
+    until(lambda: listed.exists() and len(listed.read_text().split()) == 2)
     spinners = [int(pid) for pid in listed.read_text().split()]
     for pid in spinners:
-        wait_until(lambda pid=pid: state_of(pid) == "T")
+        until(lambda pid=pid: state_of(pid) == "T")
 
-    victims = [tare.pid]
     if ending == "killed with its launchers":
-        victims += map(int, Path(f"/proc/{tare.pid}/task/{tare.pid}/children").read_text().split())
-        for pid in victims:  # so that none can clean up after another
-            os.kill(pid, signal.SIGSTOP)
-    for pid in reversed(victims):
-        os.kill(pid, signal.SIGINT if ending == "interrupted" else signal.SIGKILL)
+        kill_with_launchers(tare)
+    else:
+        tare.send_signal(signal.SIGINT if ending == "interrupted" else signal.SIGKILL)
     tare.communicate()
-    wait_until(lambda: all(state_of(pid) == "Z" for pid in spinners))
+    until(lambda: all(state_of(pid) == "Z" for pid in spinners))
+
+
+def test_no_process_of_a_suite_is_left_stopped(cli):
+    suite = cli.path.parent / "tests/suites/scripted_suite"
+    side = f"trap '' HUP; sleep 600 & echo $! >> pids; exec {suite}"
+    tare = cli.start("compare", "--suite", "-f", "steady", "-r", "100000", side, side)
+    listed = cli.folder / "pids"
+
+    def states():
+        return {state_of(pid) for pid in listed.read_text().split()}
+
+    until(lambda: listed.exists() and "T" in states())
+    kill_with_launchers(tare)
+    tare.communicate()
+    until(lambda: states() == {"Z"})

@@ -33,6 +33,7 @@ static tare_launch_result end_process(tare_worker *self, double patience_s)
     tare_launch_result result = {0};
 
     resume(self);
+    tare_group_unguard(&self->guard);
     tare_channel_close(&self->channel);
     if (self->group > 0 && tare_launcher_finish(&result, self->launcher, patience_s) == TARE_OK &&
         result.left_running)
@@ -161,7 +162,7 @@ static tare_status launch(tare_worker *self)
     tare_status status = tare_launcher_begin(&self->group, self->launcher, &plan);
     self->channel.socket = ends[0];
     close(ends[1]);
-    return status;
+    return status == TARE_OK ? tare_group_guard(&self->guard, self->group) : status;
 }
 
 tare_status tare_worker_start(tare_worker *self)
@@ -218,6 +219,8 @@ tare_status tare_worker_open(tare_worker *self, tare_session *session, const tar
     TARE_TRY(tare_options_copy(&self->options, sizeof self->options, options));
     if (!self->suite.command || !*self->suite.command)
         return tare_fail(TARE_ERR_ARGUMENT, "a suite needs a command line");
+    if (session->options.rank)
+        return tare_fail(TARE_ERR_ARGUMENT, "ranking is for functions and commands, not suites");
     if (!(self->options.timeout_s >= 0))
         return tare_fail(TARE_ERR_ARGUMENT, "the timeout %g is negative", self->options.timeout_s);
     self->suite.name = self->suite.name ? self->suite.name : self->suite.command;

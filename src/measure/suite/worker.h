@@ -8,6 +8,7 @@
 #include "measure/suite/benchmark_list.h"
 #include "measure/suite/channel.h"
 #include "platform/system/launcher.h"
+#include "platform/system/process_groups.h"
 
 typedef struct tare_worker {
     tare_suite suite;
@@ -18,6 +19,7 @@ typedef struct tare_worker {
     tare_launcher *launcher;
     tare_channel channel;
     pid_t group; /* 0 while no process runs */
+    tare_guarded_group guard;
     bool paused;
 } tare_worker;
 

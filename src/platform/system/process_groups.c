@@ -11,12 +11,12 @@
 
 /* When one end of a pipe is closed, the kernel signals the owner of the other end. Holding both, we
  * have it send SIGKILL to the group as soon as our descriptors go, with no code of ours running. */
-static tare_status guard(tare_guarded_group *out, pid_t id)
+tare_status tare_group_guard(tare_guarded_group *out, pid_t id)
 {
-    out->id = id;
     if (pipe2(out->pipe, O_CLOEXEC) != 0)
         return tare_fail(TARE_ERR_SYSTEM, "cannot make a pipe for a command's process group: %s",
                          strerror(errno));
+    out->id = id;
     for (int end = 0; end < 2; end++) {
         fcntl(out->pipe[end], F_SETOWN, -id);
         fcntl(out->pipe[end], F_SETSIG, SIGKILL);
@@ -25,8 +25,11 @@ static tare_status guard(tare_guarded_group *out, pid_t id)
     return TARE_OK;
 }
 
-static void drop_guard(const tare_guarded_group *group)
+void tare_group_unguard(tare_guarded_group *group)
 {
+    if (group->id == 0)
+        return;
+    group->id = 0;
     for (int end = 0; end < 2; end++)
         fcntl(group->pipe[end], F_SETFL, 0);
     for (int end = 0; end < 2; end++)
@@ -51,7 +54,7 @@ static tare_status take_in(tare_process_groups *self, size_t *position, pid_t id
         return TARE_OK;
     if (at == self->count) {
         TARE_TRY(tare_reserve(&self->groups, &self->capacity, at + 1, sizeof *self->groups));
-        TARE_TRY(guard(&self->groups[at], id));
+        TARE_TRY(tare_group_guard(&self->groups[at], id));
         self->count++;
     }
 
@@ -73,7 +76,7 @@ tare_status tare_groups_stop(tare_process_groups *self, const tare_descendants *
             TARE_TRY(take_in(self, &living, id));
     }
     while (self->count > living)
-        drop_guard(&self->groups[--self->count]);
+        tare_group_unguard(&self->groups[--self->count]);
     for (size_t i = 0; i < self->count; i++) {
         if (kill(-self->groups[i].id, SIGSTOP) != 0 && errno == EPERM)
             return tare_fail(
@@ -103,7 +106,7 @@ void tare_groups_release(tare_process_groups *self)
 {
     tare_groups_continue(self);
     while (self->count > 0)
-        drop_guard(&self->groups[--self->count]);
+        tare_group_unguard(&self->groups[--self->count]);
     free(self->groups);
     *self = (tare_process_groups){0};
 }

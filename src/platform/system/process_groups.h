@@ -10,6 +10,11 @@ typedef struct tare_guarded_group {
     int pipe[2];
 } tare_guarded_group;
 
+/* Call it before stopping a group. */
+tare_status tare_group_guard(tare_guarded_group *out, pid_t id);
+/* Accepts a zeroed one. */
+void tare_group_unguard(tare_guarded_group *group);
+
 /* A zeroed one is empty. */
 typedef struct tare_process_groups {
     tare_guarded_group *groups;
