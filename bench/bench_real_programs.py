@@ -1,6 +1,6 @@
 """Verdicts on real programs under heavy load: tare with and without --together, and hyperfine.
 
-A full run takes hours. TARE_BENCH_CASES, a regular expression, chooses among the cases.
+A full run takes 100 minutes. TARE_BENCH_CASES, a regular expression, chooses among the cases.
 """
 
 import json
@@ -18,7 +18,6 @@ from pathlib import Path
 
 import real_programs
 from harness import (
-    QUICK,
     hyperfine_times,
     noisy_neighbour,
     output_of,
@@ -32,9 +31,10 @@ from real_programs import Pair
 from scipy import stats
 
 NEIGHBOURS = 3
-TRIALS, OTHERS_TRIALS, BISECTIONS = 40, 10, 20
+TRIALS, BISECTIONS = 40, 20
 COMMITS, STEP = 32, 0.08
 GATE = 0.02
+QUIET_S, MEASURABLE_CHANGE = 30, 0.3
 
 
 @dataclass(frozen=True)
@@ -45,18 +45,19 @@ class Case:
     budget_s: float
     is_gated: bool = False
     trials: int = TRIALS
+    others_trials: int = 3
 
 
 CASES = [
-    Case("gzip, identical", real_programs.gzip, 0, 10, is_gated=True),
-    Case("gzip, 3% slower", real_programs.gzip, 0.03, 10),
+    Case("gzip, identical", real_programs.gzip, 0, 10, is_gated=True, others_trials=10),
+    Case("gzip, 3% slower", real_programs.gzip, 0.03, 10, others_trials=10),
     Case("gzip, 1% slower", real_programs.gzip, 0.01, 20),
     Case("Python, identical", real_programs.python_script, 0, 10),
-    Case("Python, 3% slower", real_programs.python_script, 0.03, 30),
+    Case("Python, 3% slower", real_programs.python_script, 0.03, 20),
     Case("xz -T2, identical", real_programs.xz, 0, 10),
     Case("xz -T2, 5% slower", real_programs.xz, 0.05, 30),
-    Case("PyTorch, identical", real_programs.pytorch_script, 0, 60),
-    Case("PyTorch, 5% slower", real_programs.pytorch_script, 0.05, 60),
+    Case("PyTorch, identical", real_programs.pytorch_script, 0, 60, trials=3, others_trials=1),
+    Case("PyTorch, 5% slower", real_programs.pytorch_script, 0.05, 60, trials=3, others_trials=1),
     Case("Working set 4 times as large", real_programs.working_set, 3, 10, trials=10),
 ]
 
@@ -106,11 +107,19 @@ def score(case: Case, truth: float, trials: int, trial: Callable[[], Finding]) -
     ]
 
 
+def ratio_when_quiet(case: Case) -> float:
+    """Even an idle virtual machine is too noisy to time 1% directly. Added work takes time in
+    proportion, so more of it is timed, and the effect scaled down."""
+    if not case.change:
+        return 1
+    change = max(case.change, MEASURABLE_CHANGE)
+    effect = real_programs.ratio_alone(case.make_pair(change), QUIET_S) - 1
+    return 1 + effect * case.change / change
+
+
 def run_case(case: Case) -> None:
-    pair = case.make_pair(case.change)
-    quiet_s = (1 if QUICK else 3) * case.budget_s
-    truth = real_programs.ratio_alone(pair, quiet_s) if case.change else 1
-    others = scaled(OTHERS_TRIALS)
+    pair, truth = case.make_pair(case.change), ratio_when_quiet(case)
+    others = min(case.others_trials, scaled(case.others_trials))
     tools: dict[str, tuple[int, Callable[[], Finding]]] = {
         "tare --together": (scaled(case.trials), lambda: tare_trial(case, pair, "--together")),
         "tare": (others, lambda: tare_trial(case, pair)),

@@ -17,7 +17,7 @@ Pair = tuple[str, str]
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 GZIP_BYTES, XZ_BYTES, XZ_BLOCKS = 2_000_000, 2_000_000, 8
-LINES, STEPS = 40_000, 100
+LINES, STEPS = 15_000, 100
 
 
 @functools.cache

@@ -8,8 +8,9 @@ from torch import nn
 torch.manual_seed(0)
 inputs, labels = torch.randn(256, 784), torch.randint(10, (256,))
 model = nn.Sequential(nn.Linear(784, 512), nn.ReLU(), nn.Linear(512, 10))
-optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
 for _ in range(int(sys.argv[1])):
-    optimizer.zero_grad()
+    model.zero_grad()
     nn.functional.cross_entropy(model(inputs), labels).backward()
-    optimizer.step()
+    with torch.no_grad():  # torch.optim would double the start-up time
+        for weights in model.parameters():
+            weights -= 0.01 * weights.grad
