@@ -87,7 +87,9 @@ class Bench:
         """A figure of your own. With a direction, two versions are compared on it too."""
         if direction not in (None, *DIRECTIONS):
             raise ValueError(f"direction is {direction!r}: it must be 'lower' or 'higher'")
-        _native.bench_set_metric(self._handle, name, value, unit, DIRECTIONS.index(direction or "info"))
+        _native.bench_set_metric(
+            self._handle, name, value, unit, DIRECTIONS.index(direction or "info")
+        )
 
     def skip(self, reason: str) -> NoReturn:
         raise Skipped(reason)
