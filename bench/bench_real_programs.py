@@ -1,6 +1,6 @@
 """Verdicts on real programs under heavy load: tare with and without --together, and hyperfine.
 
-A full run takes 100 minutes. TARE_BENCH_CASES, a regular expression, chooses among the cases.
+A full run takes two hours. TARE_BENCH_CASES, a regular expression, chooses among the cases.
 """
 
 import json
