@@ -29,11 +29,14 @@ typedef struct tare_command {
     bool ignore_failure;     /* time runs that exit with an error, too */
     const char *const *tags; /* key, value, key, value, …, NULL */
     const char *directory;   /* to run it and its hooks in; default the caller's */
+    /* Changes to the environment of it and its hooks: "NAME=value", or "NAME" to remove one, …,
+     * NULL */
+    const char *const *environment;
 } tare_command;
 #define TARE_COMMAND_INIT(command)                                               \
     {                                                                            \
         sizeof(tare_command), command, NULL, NULL, NULL, NULL, NULL, NULL, NULL, \
-            TARE_OUTPUT_DISCARD, 0, false, NULL, NULL                            \
+            TARE_OUTPUT_DISCARD, 0, false, NULL, NULL, NULL                      \
     }
 
 /* Adds a Point with `time`, `cpu_time` and `peak_rss_bytes`. If the command fails, the error ends

@@ -9,13 +9,14 @@ TARE_BEGIN_DECLS
 
 typedef struct tare_suite {
     size_t size;
-    const char *command;   /* a command line; FILE.py stands for python3 -m tare FILE.py */
-    const char *name;      /* default: the command line */
-    const char *directory; /* to run it in; default the caller's */
+    const char *command;            /* a command line; FILE.py stands for python3 -m tare FILE.py */
+    const char *name;               /* default: the command line */
+    const char *directory;          /* to run it in; default the caller's */
+    const char *const *environment; /* as for a tare_command */
 } tare_suite;
-#define TARE_SUITE_INIT(command)                \
-    {                                           \
-        sizeof(tare_suite), command, NULL, NULL \
+#define TARE_SUITE_INIT(command)                      \
+    {                                                 \
+        sizeof(tare_suite), command, NULL, NULL, NULL \
     }
 
 typedef struct tare_suite_options {

@@ -66,6 +66,24 @@ TEST(the_longest_line_runs_and_a_longer_one_is_refused)
     tare_run_free(run);
 }
 
+TEST(a_command_and_its_hooks_get_the_changed_environment)
+{
+    const char *line = "test \"$KEPT $CHANGED $ADDED ${REMOVED-gone}\" = 'a c d=e gone'";
+    tare_command command = TARE_COMMAND_INIT(line), absent = TARE_COMMAND_INIT("true");
+    tare_run *run = new_run();
+
+    setenv("KEPT", "a", 1);
+    setenv("CHANGED", "a", 1);
+    setenv("REMOVED", "a", 1);
+    command.prepare = line;
+    command.environment = (const char *[]){"CHANGED=b", "ADDED=d=e", "REMOVED", "CHANGED=c", NULL};
+    assert_ok(tare_measure_command(run, &command, &twice));
+    assert_string_equal(getenv("CHANGED"), "a");
+    absent.environment = (const char *[]){"PATH=/absent", NULL};
+    assert_fails(tare_measure_command(run, &absent, &twice), TARE_ERR_WORKLOAD, "not found");
+    tare_run_free(run);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -73,6 +91,7 @@ int main(void)
         cmocka_unit_test(a_host_that_ignores_signals_does_not_pass_that_on),
         cmocka_unit_test(stopping_ends_a_command_in_mid_run_and_leaves_no_child),
         cmocka_unit_test(the_longest_line_runs_and_a_longer_one_is_refused),
+        cmocka_unit_test(a_command_and_its_hooks_get_the_changed_environment),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

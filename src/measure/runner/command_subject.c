@@ -38,6 +38,13 @@ static tare_launch plan_launch(const tare_command_subject *self, const tare_prog
                          .context = self->subject.session};
 }
 
+static tare_status parse(tare_program *program, const tare_command_subject *self, const char *line,
+                         const char *shell)
+{
+    tare_variables_add_all(&program->variables, self->command.environment);
+    return tare_program_parse(program, line, shell);
+}
+
 static tare_status explain_failure(const tare_command_subject *self, const char *role,
                                    const char *line, const tare_launch_result *result,
                                    const char *stream, const char *tail)
@@ -60,8 +67,7 @@ tare_status tare_command_run_hook(tare_command_subject *self, const char *line, 
     tare_launch_result result;
     /* Going without a shell is for the sake of the timing, and a hook is not timed. */
     bool own_shell = strcmp(self->shell, TARE_NO_SHELL) != 0;
-    tare_status status =
-        tare_program_parse(&program, line, own_shell ? self->shell : TARE_DEFAULT_SHELL);
+    tare_status status = parse(&program, self, line, own_shell ? self->shell : TARE_DEFAULT_SHELL);
 
     if (status == TARE_OK)
         status = tare_launcher_run(&result, self->shared->launcher, &launch);
@@ -80,7 +86,7 @@ tare_status tare_command_time_shell(tare_command_subject *self)
     tare_program program = {0};
     tare_launch launch = plan_launch(self, &program);
     tare_launch_result result;
-    tare_status status = tare_program_parse(&program, "true", self->shell);
+    tare_status status = parse(&program, self, "true", self->shell);
 
     launch.streams[STDOUT_FILENO] = launch.streams[STDERR_FILENO] = TARE_STREAM_NULL;
     for (int attempt = 0; status == TARE_OK && attempt < 5; attempt++) {
@@ -110,7 +116,7 @@ tare_status tare_command_begin_run(tare_launch *out, tare_command_subject *self)
     const tare_command *command = &self->command;
     TARE_TRY(tare_command_run_hook(self, command->prepare, "the prepare command"));
     if (!self->program.words.text)
-        TARE_TRY(tare_program_parse(&self->program, command->command, self->shell));
+        TARE_TRY(parse(&self->program, self, command->command, self->shell));
     TARE_TRY(tare_command_metrics_prepare(&self->metrics));
 
     *out = plan_launch(self, &self->program);

@@ -194,10 +194,11 @@ static tare_status plan_program(tare_worker *self)
     bool is_python = length > 3 && !strchr(line, ' ') && strcmp(line + length - 3, ".py") == 0;
     tare_buffer script = {0};
 
+    tare_variables_add_all(&self->program.variables, self->suite.environment);
+    tare_variables_add(&self->program.variables, TARE_WORKER_VARIABLE "=" TARE_PROTOCOL_VERSION);
     /* Without exec, a crash would only show as the shell's exit status. */
-    tare_buffer_printf(&script, "export " TARE_WORKER_VARIABLE "=" TARE_PROTOCOL_VERSION "; %s%s%s",
-                       tare_needs_shell(line) ? "" : "exec ", is_python ? "python3 -m tare " : "",
-                       line);
+    tare_buffer_printf(&script, "%s%s%s", tare_needs_shell(line) ? "" : "exec ",
+                       is_python ? "python3 -m tare " : "", line);
     tare_status status = script.failed
                              ? tare_fail_memory()
                              : tare_program_parse(&self->program, script.text, TARE_DEFAULT_SHELL);

@@ -28,7 +28,7 @@ enum {
 typedef struct command_launch {
     tare_launch_request request;
     int streams[TARE_LAUNCH_STREAMS];
-    char *directory, *path, **arguments;
+    char *directory, *path, **arguments, **environment;
 } command_launch;
 
 static sigset_t awaited_signals;
@@ -62,6 +62,31 @@ static _Noreturn void exit_with_descendants(void)
     _exit(1);
 }
 
+/* Ours, with the changes from `change` up to `end`. */
+static char **change_environment(char *change, const char *end)
+{
+    size_t count = 0;
+
+    while (environ[count])
+        count++;
+    char **changed = calloc(count + (size_t)(end - change) + 1, sizeof *changed);
+    if (!changed)
+        return NULL;
+
+    memcpy(changed, environ, count * sizeof *changed);
+    for (; change < end; change = strchr(change, '\0') + 1) {
+        size_t length = strcspn(change, "=");
+        for (size_t i = count; i-- > 0;) {
+            if (strncmp(changed[i], change, length) == 0 && changed[i][length] == '=')
+                changed[i] = changed[--count];
+        }
+        if (change[length])
+            changed[count++] = change;
+    }
+    changed[count] = NULL;
+    return changed;
+}
+
 static bool receive(command_launch *next)
 {
     union {
@@ -86,9 +111,12 @@ static bool receive(command_launch *next)
         return false;
     memcpy(next->streams, CMSG_DATA(&control.header), sizeof next->streams);
     next->path = strchr(next->directory, '\0') + 1;
-    for (char *at = next->path; (at = strchr(at, '\0') + 1) < next->directory + bytes;)
+
+    char *end = next->directory + bytes, *changes = end - next->request.variable_bytes;
+    for (char *at = next->path; (at = strchr(at, '\0') + 1) < changes;)
         next->arguments[count++] = at;
-    return true;
+    next->environment = change_environment(changes, end);
+    return next->environment;
 }
 
 static void move_to_cpu(int cpu)
@@ -118,7 +146,7 @@ static pid_t start(const command_launch *next, volatile int32_t *error)
             dup2(next->streams[i], i);
         sigprocmask(SIG_UNBLOCK, &awaited_signals, NULL);
         if (!*next->directory || chdir(next->directory) == 0)
-            execv(next->path, next->arguments);
+            execve(next->path, next->arguments, next->environment);
         *error = errno;
         _exit(127);
     }
@@ -264,6 +292,7 @@ int main(void)
             close(next.streams[i]);
         free(next.directory);
         free(next.arguments);
+        free(next.environment);
         if (send(CHANNEL, &result, sizeof result, MSG_NOSIGNAL) != sizeof result)
             break;
     }

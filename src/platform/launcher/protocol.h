@@ -12,14 +12,15 @@ enum {
 };
 
 /* Comes with the three standard streams as descriptors. Then follow the directory (empty for the
- * launcher's own), the program's path and its arguments, each ending in a zero. Without any words,
- * it tells the launcher to exit and leave other processes be; if the socket closes instead, the
- * launcher ends them all. */
+ * launcher's own), the program's path, its arguments and the changes to its environment (see
+ * system/variables.h), each ending in a zero. Without any words, it tells the launcher to exit and
+ * leave other processes be; if the socket closes instead, the launcher ends them all. */
 typedef struct tare_launch_request {
     int64_t timeout_ns; /* 0 for none */
     int32_t cpu;        /* -1 for those that the launcher started with */
     uint32_t word_bytes;
-    int64_t wants_pid; /* as a pid_t, ahead of the result */
+    uint32_t variable_bytes; /* the last of those */
+    int32_t wants_pid;       /* as a pid_t, ahead of the result */
 } tare_launch_request;
 
 typedef struct tare_launch_result {

@@ -101,9 +101,11 @@ static int descriptor_of(const tare_launcher *launcher, int stream)
 static bool send_request(const tare_launcher *launcher, const tare_launch *launch, bool wants_pid)
 {
     const char *directory = launch->directory ? launch->directory : "";
-    const tare_buffer *words = &launch->program->words;
-    tare_launch_request request = {(int64_t)ceil(fmin(launch->timeout_s, 1e9) * 1e9), launch->cpu,
-                                   (uint32_t)(strlen(directory) + 1 + words->length), wants_pid};
+    const tare_buffer *words = &launch->program->words, *variables = &launch->program->variables;
+    tare_launch_request request = {
+        (int64_t)ceil(fmin(launch->timeout_s, 1e9) * 1e9), launch->cpu,
+        (uint32_t)(strlen(directory) + 1 + words->length + variables->length),
+        (uint32_t)variables->length, wants_pid};
     int streams[TARE_LAUNCH_STREAMS];
     union {
         struct cmsghdr header;
@@ -111,7 +113,8 @@ static bool send_request(const tare_launcher *launcher, const tare_launch *launc
     } control = {.bytes = {0}};
     struct iovec parts[] = {{&request, sizeof request},
                             {(char *)directory, strlen(directory) + 1},
-                            {words->text, words->length}};
+                            {words->text, words->length},
+                            {variables->text, variables->length}};
     struct msghdr message = {.msg_iov = parts,
                              .msg_iovlen = TARE_COUNT_OF(parts),
                              .msg_control = &control,
@@ -194,6 +197,8 @@ pid_t tare_launcher_pid(const tare_launcher *launcher)
 
 static tare_status begin(tare_launcher *launcher, const tare_launch *launch, bool wants_pid)
 {
+    if (launch->program->variables.failed)
+        return tare_fail_memory();
     tare_launcher_drop_tail(launcher);
     if (send_request(launcher, launch, wants_pid))
         return TARE_OK;

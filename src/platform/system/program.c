@@ -1,7 +1,5 @@
 #include "platform/system/program.h"
 
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -75,27 +73,35 @@ bool tare_needs_shell(const char *line)
     return needed;
 }
 
-static tare_status add_executable(tare_buffer *out, const char *name)
+tare_path tare_find_in_path(const tare_buffer *variables, const char *name)
 {
-    const char *folders = getenv("PATH");
-    char path[PATH_MAX];
+    const char *folders = tare_variables_get(variables, "PATH");
+    tare_path path;
 
-    if (strchr(name, '/')) {
-        tare_buffer_add_bytes(out, name, strlen(name) + 1);
-        return TARE_OK;
-    }
     for (const char *at = folders ? folders : "/usr/bin:/bin";; at++) {
         int length = (int)strcspn(at, ":");
         struct stat facts;
-        tare_format(path, sizeof path, "%.*s%s%s", length, at, length ? "/" : "./", name);
-        if (stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && access(path, X_OK) == 0) {
-            tare_buffer_add_bytes(out, path, strlen(path) + 1);
-            return TARE_OK;
-        }
+        tare_format(path.text, sizeof path.text, "%.*s%s%s", length, at, length ? "/" : "./", name);
+        if (stat(path.text, &facts) == 0 && S_ISREG(facts.st_mode) && access(path.text, X_OK) == 0)
+            return path;
         at += length;
         if (!*at)
-            return tare_fail(TARE_ERR_WORKLOAD, "%.200s: command not found", name);
+            return (tare_path){""};
     }
+}
+
+static tare_status add_executable(tare_program *program, const char *name)
+{
+    tare_path found;
+
+    if (!strchr(name, '/')) {
+        found = tare_find_in_path(&program->variables, name);
+        if (!*found.text)
+            return tare_fail(TARE_ERR_WORKLOAD, "%.200s: command not found", name);
+        name = found.text;
+    }
+    tare_buffer_add_bytes(&program->words, name, strlen(name) + 1);
+    return TARE_OK;
 }
 
 tare_status tare_program_parse(tare_program *program, const char *line, const char *shell)
@@ -116,7 +122,7 @@ tare_status tare_program_parse(tare_program *program, const char *line, const ch
     else if (parts.has_open_quote)
         status = tare_fail(TARE_ERR_ARGUMENT, "a quote is never closed in: %.200s", outer);
     else
-        status = add_executable(&program->words, parts.words.text);
+        status = add_executable(program, parts.words.text);
 
     if (status == TARE_OK) {
         tare_buffer_add_bytes(&program->words, parts.words.text, parts.words.length);
@@ -133,7 +139,7 @@ tare_status tare_program_parse(tare_program *program, const char *line, const ch
 
 tare_status tare_program_from_words(tare_program *program, const char *const *words)
 {
-    TARE_TRY(add_executable(&program->words, words[0]));
+    TARE_TRY(add_executable(program, words[0]));
     for (; *words; words++)
         tare_buffer_add_bytes(&program->words, *words, strlen(*words) + 1);
     return program->words.failed ? tare_fail_memory() : TARE_OK;
@@ -142,4 +148,5 @@ tare_status tare_program_from_words(tare_program *program, const char *const *wo
 void tare_program_clear(tare_program *program)
 {
     tare_buffer_clear(&program->words);
+    tare_buffer_clear(&program->variables);
 }

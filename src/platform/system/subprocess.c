@@ -57,6 +57,7 @@ tare_status tare_subprocess_run(tare_buffer *output, const tare_subprocess *subp
         return tare_fail(TARE_ERR_SYSTEM, "cannot make room for the output of %s: %s",
                          subprocess->name, strerror(errno));
 
+    tare_variables_add_all(&program.variables, subprocess->environment);
     tare_status status = tare_program_from_words(&program, words);
     if (status == TARE_OK)
         status = tare_launcher_open(&launcher);

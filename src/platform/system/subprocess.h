@@ -5,10 +5,11 @@
 #include "core/base/buffer.h"
 
 typedef struct tare_subprocess {
-    const char *name;      /* for errors */
-    const char *directory; /* or NULL */
-    double timeout_s;      /* 0 for none */
-    bool show_output;      /* on standard error */
+    const char *name;               /* for errors */
+    const char *directory;          /* or NULL */
+    const char *const *environment; /* as for a tare_command */
+    double timeout_s;               /* 0 for none */
+    bool show_output;               /* on standard error */
     /* As for a launch. */
     bool (*keep_waiting)(void *context);
     void *context;
