@@ -1,22 +1,42 @@
+#include "measure/git/checkout.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/number.h"
 #include "measure/git/worktree.h"
 #include "platform/system/program.h"
-#include "platform/system/temp_folder.h"
 
-struct tare_checkout {
-    tare_checkout_info info;
-    tare_temp_folder scratch;
-    tare_commit_id commit;
-    tare_path folder;
-};
+tare_status tare_checkout_change_variable(tare_checkout *self, const char *format, ...)
+{
+    tare_list *list = &self->environment;
+    tare_buffer text = {0};
+    va_list arguments;
+    char *change;
+    TARE_TRY(tare_reserve(&list->items, &list->capacity, list->count + 2, sizeof *list->items));
+
+    va_start(arguments, format);
+    tare_buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    TARE_TRY(tare_buffer_finish(&change, &text));
+    list->items[list->count++] = change;
+    list->items[list->count] = NULL;
+    return TARE_OK;
+}
+
+tare_subprocess tare_checkout_subprocess(const tare_checkout *self, tare_repository *repository,
+                                         const char *name)
+{
+    tare_subprocess subprocess = tare_repository_subprocess(repository, name, self->folder.text);
+
+    subprocess.environment = tare_checkout_environment(self);
+    return subprocess;
+}
 
 static tare_status build(const tare_checkout *self, tare_repository *repository)
 {
     char name[100];
-    tare_subprocess subprocess = tare_repository_subprocess(repository, name, self->folder.text);
+    tare_subprocess subprocess = tare_checkout_subprocess(self, repository, name);
 
     tare_format(name, sizeof name, "the build of %.60s", repository->progress.name);
     subprocess.show_output = repository->options.show_output;
@@ -44,6 +64,8 @@ static tare_status fill(tare_checkout *self, const char *revision,
     self->folder = tare_join(top.text, repository.prefix.text);
     TARE_TRY(tare_make_parents(self->folder.text, false));
     self->info = (tare_checkout_info){self->commit.text, self->folder.text};
+    for (const char *const *name = tare_git_variables; *name; name++)
+        TARE_TRY(tare_checkout_change_variable(self, "%s", *name));
     return repository.options.build ? build(self, &repository) : TARE_OK;
 }
 
@@ -65,8 +87,10 @@ tare_status tare_checkout_open(tare_checkout **out, const char *revision,
 
 void tare_checkout_close(tare_checkout *checkout)
 {
-    if (checkout)
-        tare_temp_folder_close(&checkout->scratch);
+    if (!checkout)
+        return;
+    tare_temp_folder_close(&checkout->scratch);
+    tare_list_clear(&checkout->environment, free);
     free(checkout);
 }
 

@@ -8,6 +8,7 @@
 #include "core/base/seconds.h"
 #include "core/model/map.h"
 #include "core/stats/verdict.h"
+#include "measure/git/sides.h"
 #include "measure/suite/benchmark_list.h"
 
 /* The budget of a repeated comparison, over what the first took. It ends sooner if it can. */
@@ -16,25 +17,6 @@ static const double repeat_factor = 5;
 static double size_of(const tare_comparison *finding)
 {
     return fabs(log(tare_comparison_evidence(finding).ratio));
-}
-
-/* `baseline_name` may be NULL. */
-static tare_status compare(tare_run *run, const tare_revision_options *options,
-                           const tare_checkout *const *checkouts, const char *baseline_name)
-{
-    tare_command commands[] = {TARE_COMMAND_INIT(NULL), TARE_COMMAND_INIT(NULL)};
-    tare_suite suites[] = {TARE_SUITE_INIT(NULL), TARE_SUITE_INIT(NULL)};
-
-    for (size_t i = 0; i < 2; i++) {
-        TARE_TRY(tare_options_copy(&commands[i], sizeof commands[i], options->command));
-        TARE_TRY(tare_options_copy(&suites[i], sizeof suites[i], options->suite));
-        commands[i].directory = suites[i].directory = tare_checkout_get_info(checkouts[i])->folder;
-    }
-    if (baseline_name)
-        commands[0].name = suites[0].name = baseline_name;
-    return options->suite ? tare_compare_suites(run, &suites[0], &suites[1], options->suite_options,
-                                                options->sampling)
-                          : tare_compare_commands(run, commands, 2, options->sampling);
 }
 
 tare_status tare_compare_revision(tare_run *run, const char *revision,
@@ -60,7 +42,8 @@ tare_status tare_compare_revision(tare_run *run, const char *revision,
         status = tare_map_set(tare_run_metadata(run), "baseline_commit",
                               tare_checkout_get_info(sides[0])->commit);
     if (status == TARE_OK)
-        status = compare(run, &chosen, (const tare_checkout *const *)sides, label.text);
+        status = tare_compare_sides(run, &chosen, (const tare_checkout *const *)sides,
+                                    (const char *[]){label.text, NULL});
     tare_checkout_close(sides[0]);
     tare_checkout_close(sides[1]);
     tare_buffer_clear(&label);
@@ -124,7 +107,9 @@ static tare_status run_trial(tare_run **run, commit_trial *trial)
 
     tare_run_free(*run);
     TARE_TRY(tare_run_new(run));
-    TARE_TRY(compare(*run, &both, trial->sides, options->suite ? NULL : "the earlier commit"));
+    TARE_TRY(
+        tare_compare_sides(*run, &both, trial->sides,
+                           (const char *[]){options->suite ? NULL : "the earlier commit", NULL}));
     trial->sampling.max_time_s =
         repeat_factor * fmax(tare_now_s() - began_s, trial->sampling.max_time_s);
     return TARE_OK;

@@ -1,10 +1,23 @@
 #include "measure/git/repository.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/number.h"
 #include "core/base/options.h"
 #include "core/base/seconds.h"
+
+const char *const tare_git_variables[] = {"GIT_ALTERNATE_OBJECT_DIRECTORIES",
+                                          "GIT_COMMON_DIR",
+                                          "GIT_DIR",
+                                          "GIT_GRAFT_FILE",
+                                          "GIT_IMPLICIT_WORK_TREE",
+                                          "GIT_INDEX_FILE",
+                                          "GIT_OBJECT_DIRECTORY",
+                                          "GIT_PREFIX",
+                                          "GIT_SHALLOW_FILE",
+                                          "GIT_WORK_TREE",
+                                          NULL};
 
 static bool keep_waiting(void *context)
 {
@@ -26,8 +39,10 @@ tare_status tare_git(tare_buffer *output, tare_repository *self, const char *fol
                      const char *const *words)
 {
     tare_subprocess subprocess = tare_repository_subprocess(self, "git", folder);
-    tare_status status = tare_subprocess_run(output, &subprocess, words);
 
+    if (!self->needs_variables || (*self->top.text && strcmp(folder, self->top.text) != 0))
+        subprocess.environment = tare_git_variables;
+    tare_status status = tare_subprocess_run(output, &subprocess, words);
     return status == TARE_ERR_WORKLOAD ? TARE_ERR_SYSTEM : status;
 }
 
@@ -45,8 +60,11 @@ tare_status tare_repository_open(tare_repository *self, const tare_checkout_opti
     TARE_TRY(tare_options_copy(&self->options, sizeof self->options, options));
 
     const char *folder = self->options.repository ? self->options.repository : ".";
-    tare_status status =
-        TARE_GIT(&lines, self, folder, "rev-parse", "--show-toplevel", "--show-prefix");
+    const char *const locate[] = {"git", "rev-parse", "--show-toplevel", "--show-prefix", NULL};
+    tare_status status = tare_git(&lines, self, folder, locate);
+    self->needs_variables = status == TARE_ERR_SYSTEM && getenv("GIT_DIR");
+    if (self->needs_variables)
+        status = tare_git(&lines, self, folder, locate);
     if (status == TARE_ERR_SYSTEM)
         return tare_fail(status, "cannot find a git working copy at '%.200s': %s", folder,
                          tare_last_error());

@@ -16,7 +16,12 @@ typedef struct tare_repository {
     tare_path top, prefix; /* the working copy, and the way from there to the folder given */
     tare_progress progress;
     double began_s;
+    bool needs_variables; /* only GIT_DIR leads to it */
 } tare_repository;
+
+/* The variables by which git tells a hook of its repository, ending in NULL. Elsewhere they would
+ * override the working directory. Those that carry configuration are not among them. */
+extern const char *const tare_git_variables[];
 
 tare_status tare_repository_open(tare_repository *self, const tare_checkout_options *options);
 

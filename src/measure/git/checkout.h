@@ -1,0 +1,28 @@
+#ifndef TARE_MEASURE_GIT_CHECKOUT_H
+#define TARE_MEASURE_GIT_CHECKOUT_H
+
+#include "core/base/array.h"
+#include "measure/git/repository.h"
+#include "platform/system/temp_folder.h"
+
+struct tare_checkout {
+    tare_checkout_info info;
+    tare_temp_folder scratch;
+    tare_commit_id commit;
+    tare_path folder;
+    tare_list environment;
+};
+
+/* The changes for its build and for what runs in it, as a tare_command takes them. */
+static inline const char *const *tare_checkout_environment(const tare_checkout *self)
+{
+    return (const char *const *)self->environment.items;
+}
+tare_status tare_checkout_change_variable(tare_checkout *self, const char *format, ...)
+    TARE_PRINTF(2);
+
+/* A subprocess in its folder, with its environment. */
+tare_subprocess tare_checkout_subprocess(const tare_checkout *self, tare_repository *repository,
+                                         const char *name);
+
+#endif

@@ -1,0 +1,41 @@
+"""What `--git` and `bisect` put in a checkout, in repositories as people have them."""
+
+import pytest
+
+
+@pytest.fixture
+def inner(repository):
+    """A submodule at `lib`, whose file `cost` holds 7."""
+    made = type(repository)(repository.temporary.with_name("inner"), repository.temporary)
+    made.commit_costs([7])
+    repository.git("-c", "protocol.file.allow=always", "submodule", "add", made.folder, "lib")
+    return made
+
+
+def built(cli, revision, build, *arguments):
+    """The lines that each side's build printed."""
+    words = "compare", "--git", revision, "--build", build, "--show-output", "-r", 1, *arguments
+    return [line for line in cli(*words, "true").stderr.splitlines() if "warning" not in line]
+
+
+@pytest.mark.usefixtures("inner")
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_a_hook_s_variables_do_not_reach_the_checkouts(cli, repository, is_linked):
+    commits = repository.commit_costs([1, 2])
+    log = repository.temporary.with_name("log")
+    say = f"git rev-parse HEAD >> {log}"
+    hook = repository.folder / ".git/hooks/pre-commit"
+    hook.write_text(f"#!/bin/sh\nexec {cli.path} compare -g HEAD~ -b '{say}' -r 1 -w 0 '{say}'\n")
+    hook.chmod(0o755)
+    if is_linked:
+        repository.git("worktree", "add", repository.temporary.with_name("linked"))
+        repository.folder = repository.temporary.with_name("linked")
+    repository.git("commit", "--allow-empty", "-m", "Run the hook")
+    assert sorted(log.read_text().split()) == sorted(commits * 2)
+
+
+def test_a_repository_that_only_git_dir_leads_to(cli, repository, monkeypatch):
+    repository.commit_costs([1, 2])
+    elsewhere = (repository.folder / ".git").rename(repository.temporary.with_name("elsewhere"))
+    monkeypatch.setenv("GIT_DIR", str(elsewhere))
+    assert built(cli, "HEAD~", "git log -1 --format=%s") == ["Cost 1", "Cost 2"]
