@@ -39,3 +39,13 @@ def test_a_repository_that_only_git_dir_leads_to(cli, repository, monkeypatch):
     elsewhere = (repository.folder / ".git").rename(repository.temporary.with_name("elsewhere"))
     monkeypatch.setenv("GIT_DIR", str(elsewhere))
     assert built(cli, "HEAD~", "git log -1 --format=%s") == ["Cost 1", "Cost 2"]
+
+
+def test_a_repository_that_git_refuses_to_read_is_a_warning(cli, repository, monkeypatch):
+    repository.commit_costs([1])
+    assert cli("run", "-r", 1, "true").stderr == ""
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    complaint = cli("run", "-r", 1, "--save", "true").stderr
+    assert "The commit and the branch are unknown" in complaint
+    assert "safe.directory" in complaint

@@ -110,6 +110,17 @@ static tare_status record_machine(tare_map *environment)
     return tare_map_set(environment, "kernel", system.release);
 }
 
+/* Outside a repository nothing is amiss. Inside one, a history would silently lack its commits. */
+static tare_status record_git_failure(tare_run *run, tare_status failure)
+{
+    char warning[TARE_ERROR_SIZE];
+
+    tare_format(warning, sizeof warning, "The commit and the branch are unknown: %s",
+                tare_last_error());
+    TARE_TRY(record_fact(tare_run_environment(run), "git", (fact){""}, tare_last_error()));
+    return failure == TARE_ERR_UNAVAILABLE ? TARE_OK : tare_run_add_warning(run, warning);
+}
+
 static tare_status record_git(tare_run *run)
 {
     tare_run_info info = *tare_run_get_info(run);
@@ -117,8 +128,10 @@ static tare_status record_git(tare_run *run)
 
     if (info.commit)
         return TARE_OK;
-    if (tare_git_read_state(&git) != TARE_OK)
-        return record_fact(tare_run_environment(run), "git", (fact){""}, tare_last_error());
+
+    tare_status status = tare_git_read_state(&git);
+    if (status != TARE_OK)
+        return record_git_failure(run, status);
     info.commit = *git.commit ? git.commit : NULL;
     if (!info.branch && *git.branch)
         info.branch = git.branch;

@@ -9,7 +9,7 @@ typedef struct tare_git_state {
     bool dirty; /* a tracked file differs from the commit */
 } tare_git_state;
 
-/* Of the working directory. Fails, saying why, when there is nothing to tell. */
+/* Of the working directory. Outside a repository it is TARE_ERR_UNAVAILABLE. */
 tare_status tare_git_read_state(tare_git_state *out);
 
 #endif
