@@ -1,5 +1,7 @@
 """What `--git` and `bisect` put in a checkout, in repositories as people have them."""
 
+import shutil
+
 import pytest
 
 
@@ -49,3 +51,21 @@ def test_a_repository_that_git_refuses_to_read_is_a_warning(cli, repository, mon
     complaint = cli("run", "-r", 1, "--save", "true").stderr
     assert "The commit and the branch are unknown" in complaint
     assert "safe.directory" in complaint
+
+
+@pytest.mark.usefixtures("inner")
+@pytest.mark.parametrize("change", [("mv", "lib", "moved"), ("rm", "lib")])
+def test_a_submodule_that_has_moved_or_gone_is_there_at_the_old_commit(cli, repository, change):
+    repository.commit_costs([1])
+    repository.git(*change)
+    assert built(cli, "HEAD", "echo $(cat lib/cost 2> /dev/null).") == ["7.", "."]
+
+
+@pytest.mark.usefixtures("inner")
+def test_a_submodule_that_cannot_be_had_is_named(cli, repository):
+    repository.commit_costs([1])
+    repository.git("rm", "lib")
+    shutil.rmtree(repository.folder / ".git/modules")
+    assert "submodule lib is empty" in cli("compare", "-g", "HEAD", "-r", 1, "true").stderr
+    failed = cli("compare", "-g", "HEAD", "-b", "cat lib/cost", "true", status=2)
+    assert "submodule lib is empty" in failed.stderr

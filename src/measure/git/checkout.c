@@ -41,9 +41,13 @@ static tare_status build(const tare_checkout *self, tare_repository *repository)
     tare_format(name, sizeof name, "the build of %.60s", repository->progress.name);
     subprocess.show_output = repository->options.show_output;
     repository->progress.task = "building";
-    return tare_subprocess_run(
+
+    tare_status status = tare_subprocess_run(
         NULL, &subprocess,
         (const char *const[]){TARE_DEFAULT_SHELL, "-c", repository->options.build, NULL});
+    if (status == TARE_ERR_WORKLOAD && self->warnings.count > 0)
+        tare_set_error("%s\n%s", tare_last_error(), (char *)self->warnings.items[0]);
+    return status;
 }
 
 static tare_status fill(tare_checkout *self, const char *revision,
@@ -59,7 +63,8 @@ static tare_status fill(tare_checkout *self, const char *revision,
 
     /* Some builds take the project's name from its folder. */
     tare_path top = tare_join(self->scratch.path, basename(repository.top.text));
-    TARE_TRY(revision ? tare_worktree_of_commit(&repository, top.text, self->commit.text)
+    TARE_TRY(revision ? tare_worktree_of_commit(&repository, top.text, self->commit.text,
+                                                &self->warnings)
                       : tare_worktree_of_working_copy(&repository, top.text));
     self->folder = tare_join(top.text, repository.prefix.text);
     TARE_TRY(tare_make_parents(self->folder.text, false));
@@ -91,6 +96,7 @@ void tare_checkout_close(tare_checkout *checkout)
         return;
     tare_temp_folder_close(&checkout->scratch);
     tare_list_clear(&checkout->environment, free);
+    tare_list_clear(&checkout->warnings, free);
     free(checkout);
 }
 

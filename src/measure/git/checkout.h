@@ -11,6 +11,7 @@ struct tare_checkout {
     tare_commit_id commit;
     tare_path folder;
     tare_list environment;
+    tare_list warnings;
 };
 
 /* The changes for its build and for what runs in it, as a tare_command takes them. */

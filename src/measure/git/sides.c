@@ -64,9 +64,14 @@ tare_status tare_compare_sides(tare_run *run, const tare_revision_options *optio
                                const tare_checkout *const sides[2], const char *const names[2])
 {
     tare_list arrays = {0};
+
+    for (size_t i = 0; i < 2; i++) {
+        for (size_t k = 0; k < sides[i]->warnings.count; k++)
+            TARE_TRY(tare_run_add_warning(run, sides[i]->warnings.items[k]));
+    }
+
     tare_status status = options->suite ? compare_suites(run, &arrays, options, sides, names)
                                         : compare_commands(run, &arrays, options, sides, names);
-
     tare_list_clear(&arrays, free);
     return status;
 }

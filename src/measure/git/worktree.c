@@ -17,6 +17,7 @@ static const double most_bytes = 0x1p33;
 
 typedef struct worktree {
     tare_repository *repository;
+    tare_list *warnings;
     double copied_bytes;
     int depth;
 } worktree;
@@ -83,10 +84,67 @@ static tare_status read_tree(const worktree *self, const char *source, const cha
                                           writes_files ? "-u" : NULL, NULL});
 }
 
-/* A submodule that was never fetched stays empty, as it is for the user. */
 static bool can_enter(const worktree *self, const char *folder)
 {
     return self->depth < DEEPEST_SUBMODULE && access(tare_join(folder, ".git").text, F_OK) == 0;
+}
+
+/* Git keeps a submodule's objects under its name, which outlasts a move or a removal. */
+static tare_path find_by_name(const worktree *self, const char *source, const char *commit,
+                              const char *path)
+{
+    tare_buffer entries = {0}, modules = {0};
+    tare_path found = {""};
+    char blob[sizeof(tare_commit_id) + sizeof ":.gitmodules"];
+
+    tare_format(blob, sizeof blob, "%s:.gitmodules", commit);
+    if (TARE_GIT(&entries, self->repository, source, "config", "-z", "--blob", blob, "--get-regexp",
+                 "^submodule\\..*\\.path$") == TARE_OK &&
+        TARE_GIT(&modules, self->repository, source, "rev-parse", "--git-path", "modules") ==
+            TARE_OK) {
+        modules.text[strcspn(modules.text, "\n")] = '\0';
+        for (char *entry = entries.text; *entry && strchr(entry, '\n');
+             entry = strchr(entry, '\0') + 1) {
+            char *name = strsep(&entry, "\n") + strlen("submodule.");
+            *strrchr(name, '.') = '\0';
+            if (strcmp(entry, path) == 0 && *name != '/' && !strstr(name, ".."))
+                found = tare_join(tare_join(source, modules.text).text, name);
+        }
+    }
+    tare_buffer_clear(&entries);
+    tare_buffer_clear(&modules);
+    return found;
+}
+
+static bool has_commit(const worktree *self, const char *folder, const char *commit)
+{
+    return TARE_GIT(NULL, self->repository, folder, "--work-tree=.", "cat-file", "-e", commit) ==
+           TARE_OK;
+}
+
+/* Leaves `out` empty if no repository here has the submodule's commit. */
+static tare_status find_submodule(tare_path *out, const worktree *self, const char *source,
+                                  const char *commit, const char *path, const char *inner_commit)
+{
+    tare_path in_place = tare_join(source, path);
+    bool is_fetched = can_enter(self, in_place.text);
+
+    *out = in_place;
+    if (is_fetched && has_commit(self, out->text, inner_commit))
+        return TARE_OK;
+    *out = find_by_name(self, source, commit, path);
+    if (*out->text && self->depth < DEEPEST_SUBMODULE &&
+        access(tare_join(out->text, "HEAD").text, F_OK) == 0 &&
+        has_commit(self, out->text, inner_commit))
+        return TARE_OK;
+
+    *out->text = '\0';
+    if (!is_fetched && access(in_place.text, F_OK) == 0)
+        return TARE_OK; /* empty for the user too */
+    return tare_list_printf(
+        self->warnings,
+        "At %.10s the submodule %.200s is empty, since its commit %.10s has not been fetched.",
+        commit, path, inner_commit);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): submodules nest */
@@ -104,8 +162,9 @@ static tare_status check_out_commit(worktree *self, const char *source, const ch
         if (strncmp(entry, submodule, strlen(submodule)) != 0 || !strchr(entry, '\t'))
             continue;
         const char *inner_commit = strsep(&entry, "\t") + strlen(submodule);
-        tare_path inner = tare_join(source, entry);
-        if (can_enter(self, inner.text))
+        tare_path inner;
+        status = find_submodule(&inner, self, source, commit, entry, inner_commit);
+        if (status == TARE_OK && *inner.text)
             status =
                 check_out_commit(self, inner.text, tare_join(target, entry).text, inner_commit);
     }
@@ -157,9 +216,9 @@ static tare_status plant_working_copy(worktree *self, const char *source, const 
 }
 
 tare_status tare_worktree_of_commit(tare_repository *repository, const char *target,
-                                    const char *commit)
+                                    const char *commit, tare_list *warnings)
 {
-    return check_out_commit(&(worktree){.repository = repository}, repository->top.text, target,
+    return check_out_commit(&(worktree){repository, warnings}, repository->top.text, target,
                             commit);
 }
 
