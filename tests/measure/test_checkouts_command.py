@@ -69,3 +69,20 @@ def test_a_submodule_that_cannot_be_had_is_named(cli, repository):
     assert "submodule lib is empty" in cli("compare", "-g", "HEAD", "-r", 1, "true").stderr
     failed = cli("compare", "-g", "HEAD", "-b", "cat lib/cost", "true", status=2)
     assert "submodule lib is empty" in failed.stderr
+
+
+def test_a_clone_s_real_lack_is_named(cli, repository):
+    repository.commit_costs([1, 2, 3])
+    repository.git("tag", "v1", "HEAD~2")
+    assert "shallow" not in cli("compare", "-g", "absent", "true", status=2).stderr
+    clone = repository.temporary.with_name("clone")
+    repository.git("clone", "--depth=1", f"file://{repository.folder}", clone)
+    cli.folder = repository.folder = clone
+    repository.git("checkout", "--detach")
+    repository.git("branch", "-D", "main")
+    repository.git("fetch", "--depth=1", "origin", "tag", "v1")
+    detached = cli("compare", "-g", "main", "true", status=2).stderr
+    assert "Name 'origin/main'" in detached
+    assert "shallow" not in detached
+    assert "--unshallow" in cli("compare", "-g", "HEAD~", "true", status=2).stderr
+    assert "--unshallow" in cli("bisect", "v1", "HEAD", "true", status=2).stderr

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/number.h"
+#include "measure/git/revision.h"
 #include "measure/git/worktree.h"
 #include "platform/system/program.h"
 
@@ -57,8 +58,7 @@ static tare_status fill(tare_checkout *self, const char *revision,
     TARE_TRY(tare_repository_open(&repository, options));
 
     repository.progress.name = revision ? revision : "the working copy";
-    TARE_TRY(tare_repository_resolve(&self->commit, &repository, repository.top.text,
-                                     revision ? revision : "HEAD"));
+    TARE_TRY(tare_resolve_revision(&self->commit, &repository, revision ? revision : "HEAD"));
     TARE_TRY(tare_temp_folder_open(&self->scratch));
 
     /* Some builds take the project's name from its folder. */

@@ -1,28 +1,22 @@
 #include <string.h>
 
 #include "measure/git/bisection.h"
-#include "measure/git/repository.h"
+#include "measure/git/revision.h"
 
 static tare_status read_log(tare_bisection *result, const tare_checkout_options *options,
                             const char *good, const char *bad)
 {
     tare_repository repository;
-    tare_commit_id first, last;
+    tare_commit_id ends[2];
     tare_buffer later = {0};
     TARE_TRY(tare_repository_open(&repository, options));
 
     const char *top = repository.top.text;
-    TARE_TRY(tare_repository_resolve(&first, &repository, top, good));
-    TARE_TRY(tare_repository_resolve(&last, &repository, top, bad));
-    if (TARE_GIT(NULL, &repository, top, "merge-base", "--is-ancestor", first.text, last.text) ==
-        TARE_ERR_SYSTEM)
-        return tare_fail(TARE_ERR_ARGUMENT,
-                         "'%.100s' is not an ancestor of '%.100s': name the older commit first",
-                         good, bad);
+    TARE_TRY(tare_require_ancestor(ends, &repository, good, bad));
     TARE_TRY(TARE_GIT(&result->log, &repository, top, "log", "--no-show-signature",
-                      "--format=%H %s", "-1", first.text, "--"));
+                      "--format=%H %s", "-1", ends[0].text, "--"));
     TARE_TRY(TARE_GIT(&later, &repository, top, "log", "--no-show-signature", "--format=%H %s",
-                      "--first-parent", "--reverse", last.text, "--not", first.text, "--"));
+                      "--first-parent", "--reverse", ends[1].text, "--not", ends[0].text, "--"));
     tare_buffer_add(&result->log, later.text);
     tare_buffer_clear(&later);
     return result->log.failed ? tare_fail_memory() : TARE_OK;

@@ -77,22 +77,27 @@ tare_status tare_repository_open(tare_repository *self, const tare_checkout_opti
     return TARE_OK;
 }
 
-tare_status tare_repository_resolve(tare_commit_id *out, tare_repository *self, const char *folder,
-                                    const char *revision)
+tare_status tare_git_commit(tare_commit_id *out, tare_repository *self, const char *folder,
+                            const char *const *words)
 {
     tare_buffer line = {0};
-    char wanted[1024];
+    tare_status status = tare_git(&line, self, folder, words);
 
-    tare_format(wanted, sizeof wanted, "%.1000s^{commit}", revision);
-    tare_status status = TARE_GIT(&line, self, folder, "rev-parse", "--verify", "--quiet",
-                                  "--end-of-options", wanted);
     if (status == TARE_ERR_SYSTEM || (status == TARE_OK && *line.text == '^'))
-        status =
-            tare_fail(TARE_ERR_ARGUMENT,
-                      "'%.200s' is not a commit in %s. A shallow clone may have to fetch it first",
-                      revision, folder);
+        status = TARE_ERR_NOT_FOUND;
     if (status == TARE_OK)
         tare_format(out->text, sizeof out->text, "%.*s", (int)strcspn(line.text, "\n"), line.text);
     tare_buffer_clear(&line);
     return status;
+}
+
+tare_status tare_repository_look_up(tare_commit_id *out, tare_repository *self, const char *folder,
+                                    const char *revision)
+{
+    char wanted[1024];
+
+    tare_format(wanted, sizeof wanted, "%.1000s^{commit}", revision);
+    return tare_git_commit(out, self, folder,
+                           (const char *const[]){"git", "rev-parse", "--verify", "--quiet",
+                                                 "--end-of-options", wanted, NULL});
 }

@@ -35,7 +35,11 @@ tare_subprocess tare_repository_subprocess(tare_repository *self, const char *na
 tare_status tare_git(tare_buffer *output, tare_repository *self, const char *folder,
                      const char *const *words);
 
-tare_status tare_repository_resolve(tare_commit_id *out, tare_repository *self, const char *folder,
+/* Runs git for the commit that it prints. Both are TARE_ERR_NOT_FOUND if there is none, and leave
+ * the message to the caller. */
+tare_status tare_git_commit(tare_commit_id *out, tare_repository *self, const char *folder,
+                            const char *const *words);
+tare_status tare_repository_look_up(tare_commit_id *out, tare_repository *self, const char *folder,
                                     const char *revision);
 
 #endif

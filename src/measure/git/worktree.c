@@ -193,7 +193,7 @@ static tare_status plant_working_copy(worktree *self, const char *source, const 
     tare_commit_id head;
 
     /* An untracked repository may have no commit yet. */
-    if (tare_repository_resolve(&head, self->repository, source, "HEAD") == TARE_OK)
+    if (tare_repository_look_up(&head, self->repository, source, "HEAD") == TARE_OK)
         TARE_TRY(read_tree(self, source, target, head.text, false));
     TARE_TRY(TARE_GIT(&names, self->repository, source, "-c", "core.fsmonitor=false", "ls-files",
                       "-z", "--cached", "--others", "--exclude-standard"));
