@@ -21,7 +21,6 @@ typedef struct suite_comparison {
     tare_policy policy;
     tare_benchmark_comparison *benchmarks;
     size_t count;
-    bool has_shared_pages;
 } suite_comparison;
 
 static void choose_policy(suite_comparison *self)
@@ -67,15 +66,10 @@ static tare_status restart_workers(suite_comparison *self)
     size_t first = tare_random_next(&self->session.random) & 1;
 
     for (size_t i = 0; i < TARE_SIDES; i++)
-        tare_worker_stop(&self->workers[first ^ i]);
+        tare_worker_end_round(&self->workers[first ^ i]);
     first = tare_random_next(&self->session.random) & 1;
-    for (size_t i = 0; i < TARE_SIDES; i++) {
-        tare_worker *worker = &self->workers[first ^ i];
-        tare_message reply;
-        TARE_TRY(tare_worker_start(worker));
-        TARE_TRY(tare_worker_ask(&reply, worker, "stage", ""));
-        self->has_shared_pages |= *reply.text != '1';
-    }
+    for (size_t i = 0; i < TARE_SIDES; i++)
+        TARE_TRY(tare_worker_begin_round(&self->workers[first ^ i]));
     return TARE_OK;
 }
 
@@ -86,7 +80,7 @@ static tare_status block(suite_comparison *self, tare_benchmark_comparison *benc
     tare_block_budget budget = {overhead_s, time ? tare_judge_scatter(time->judge) : 0};
     tare_paired_block made;
 
-    if (!self->workers[TARE_BASELINE].group || !self->workers[TARE_CANDIDATE].group)
+    if (!self->workers[TARE_BASELINE].is_ready || !self->workers[TARE_CANDIDATE].is_ready)
         TARE_TRY(restart_workers(self));
 
     tare_status status =
@@ -126,7 +120,7 @@ static tare_status run_all(suite_comparison *self)
         (tare_rounds){&self->session, self->count, {LEAST_ROUNDS, time_s}, is_open, run_round};
     TARE_TRY(tare_run_rounds(&self->rounds));
     for (size_t i = 0; i < TARE_SIDES; i++)
-        tare_worker_stop(&self->workers[i]);
+        tare_worker_end_round(&self->workers[i]);
     return TARE_OK;
 }
 
@@ -141,7 +135,8 @@ static tare_status record(suite_comparison *self)
     TARE_TRY(tare_map_set_number(metadata, "threshold", self->policy.threshold));
     for (size_t i = 0; i < self->count; i++)
         TARE_TRY(tare_benchmark_record(run, &self->benchmarks[i], self->rounds.round_s));
-    if (!self->has_shared_pages)
+    if (!self->workers[TARE_BASELINE].has_shared_pages &&
+        !self->workers[TARE_CANDIDATE].has_shared_pages)
         return TARE_OK;
     return tare_run_add_warning(
         run, "The system would not let workers copy their code to fresh memory, so "

@@ -4,22 +4,17 @@
 #include "measure/suite/sweeps.h"
 #include "measure/suite/worker.h"
 
-/* In a process of its own, since one that inherits a heap can be twice as fast for it. */
 static tare_status measure_one(tare_worker *worker, const char *path)
 {
-    tare_run *run = worker->session->run, *result;
-    tare_message reply;
+    tare_run *result = NULL;
     tare_point *point;
-    TARE_TRY(tare_worker_start(worker));
 
-    tare_status status =
-        tare_worker_assign(&reply, worker, "measure", path, &worker->session->options);
-    status = tare_worker_result(&result, worker, path, status, reply);
+    worker->session->progress.name = path;
+    tare_status status = worker->adapter->measure(&result, worker, path);
     if (status == TARE_OK)
-        status = tare_run_copy_point(&point, run, result, tare_run_point_at(result, 0));
+        status =
+            tare_run_copy_point(&point, worker->session->run, result, tare_run_point_at(result, 0));
     tare_run_free(result);
-    if (status == TARE_OK)
-        tare_worker_stop(worker);
     return status;
 }
 
@@ -66,7 +61,7 @@ static tare_status list_paths(char **out, tare_worker *worker)
     const tare_table *points = &worker->list.points;
     tare_buffer lines = {0};
 
-    tare_worker_stop(worker);
+    tare_worker_end_round(worker);
     if (points->count == 0)
         return tare_worker_fail_empty(worker);
     for (size_t i = 0; i < points->count; i++)

@@ -5,12 +5,6 @@
 #include "core/base/random.h"
 #include "measure/suite/worker.h"
 
-enum {
-    TARE_BASELINE,
-    TARE_CANDIDATE,
-    TARE_SIDES
-};
-
 typedef struct tare_paired_block {
     tare_run *results[TARE_SIDES]; /* each has one Point, which may have failed or been skipped */
     size_t turns;                  /* of each side */
