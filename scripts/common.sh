@@ -58,6 +58,15 @@ need_frameworks() {
     need_python_packages scripts/requirements/frameworks.txt
 }
 
+# Programs that are newer than Debian's. Without micromamba, the tests that use them are skipped.
+need_conda_programs() {
+    local wanted=scripts/requirements/conda.txt folder=${TARE_CONDA:-$PWD/build/conda}
+    if ! command -v micromamba >/dev/null || cmp -s "$wanted" "$folder/installed"; then return; fi
+    say "Installing the programs of $wanted into $folder"
+    micromamba create -q -y -p "$folder" --override-channels -c conda-forge -f "$wanted" >/dev/null
+    cp "$wanted" "$folder/installed"
+}
+
 need_python_headers() {
     python_headers=$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')
     [[ -f $python_headers/Python.h ]] || need_packages python3-dev

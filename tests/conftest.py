@@ -27,6 +27,15 @@ def prefix(build, tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def conda():
+    """The programs that are newer than Debian's, which `scripts/test --all` installs."""
+    folder = Path(os.environ.get("TARE_CONDA", ROOT / "build" / "conda"))
+    if not (folder / "bin").is_dir():
+        pytest.skip("needs programs from conda-forge: install micromamba, run scripts/test --all")
+    return folder
+
+
 class Command:
     """Runs tare in an empty folder."""
 

@@ -6,7 +6,8 @@ const option_group suite_options = {
     "Suites",
     (const option_spec[]){
         {"suite", 0, NULL, OPTION_FLAG, offsetof(suite_settings, is_suite),
-         "The commands are suites of benchmarks: programs made with TARE_MAIN, or Python files."},
+         "The commands are suites of benchmarks: programs made with Google Benchmark or TARE_MAIN, "
+         "or Python files."},
         {"filter", 'f', "PATTERN", OPTION_LIST, offsetof(suite_settings, filters), FILTER_HELP},
         {0},
     },

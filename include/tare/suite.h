@@ -1,5 +1,5 @@
 /* Running a suite of benchmarks, and comparing two versions of one. A suite is a program that calls
- * tare_serve, and runs here as a worker process. See docs/measure/suites.md. */
+ * tare_serve, or one of Google Benchmark. See docs/measure/suites.md and adapters.md. */
 #ifndef TARE_SUITE_H
 #define TARE_SUITE_H
 

@@ -43,7 +43,8 @@ def _a_git_user(monkeypatch):
 def test_sessions_run(page, prefix, tmp_path):
     """As one script, in which a line that shows its exit status must give that of a failed gate."""
     library = next(prefix.rglob("libtare.a"))
-    for file in (library, ROOT / "tests/fixtures/chain.json", ROOT / "examples/zlib_suite.c"):
+    examples = [ROOT / "examples" / name for name in ("zlib_suite.c", "sort_bench.cc")]
+    for file in (library, ROOT / "tests/fixtures/chain.json", *examples):
         shutil.copy(file, tmp_path)
     (tmp_path / "bench.py").write_text("".join(blocks(page, "python")))
     environment = os.environ | {

@@ -61,7 +61,6 @@ static tare_status list_paths(char **out, tare_worker *worker)
     const tare_table *points = &worker->list.points;
     tare_buffer lines = {0};
 
-    tare_worker_end_round(worker);
     if (points->count == 0)
         return tare_worker_fail_empty(worker);
     for (size_t i = 0; i < points->count; i++)

@@ -1,8 +1,10 @@
 /* Suites that serve their benchmarks over the suite protocol, as TARE_MAIN and Python's do. */
 #include <string.h>
 #include <tare/json.h>
+#include <unistd.h>
 
 #include "core/base/number.h"
+#include "measure/suite/google_program.h"
 #include "measure/suite/worker_process.h"
 
 enum {
@@ -72,7 +74,8 @@ static tare_status take_result(tare_run **out, const tare_worker *worker, const 
                                    : TARE_OK;
 }
 
-static tare_status plan_program(tare_program *program, const tare_worker *worker)
+/* With `probe`, for the first start, which may meet a program of Google Benchmark. */
+static tare_status plan_program(tare_program *program, const tare_worker *worker, int *probe)
 {
     const char *command = worker->suite.command;
     size_t length = strlen(command);
@@ -80,10 +83,13 @@ static tare_status plan_program(tare_program *program, const tare_worker *worker
         length > 3 && !strchr(command, ' ') && strcmp(command + length - 3, ".py") == 0;
     tare_buffer line = {0};
 
+    tare_program_clear(program);
     tare_variables_add(&program->variables, TARE_WORKER_VARIABLE "=" TARE_PROTOCOL_VERSION);
     tare_buffer_printf(&line, "%s%s", is_python ? "python3 -m tare " : "", command);
     tare_status status =
-        line.failed ? tare_fail_memory() : tare_worker_program(program, worker, line.text);
+        probe ? tare_google_plan_probe(probe, &program->variables, &line) : TARE_OK;
+    if (status == TARE_OK)
+        status = line.failed ? tare_fail_memory() : tare_worker_program(program, worker, line.text);
     tare_buffer_clear(&line);
     return status;
 }
@@ -92,12 +98,21 @@ static tare_status open_suite(tare_run **listed, tare_worker *worker)
 {
     tare_worker_process *process = &state_of(worker)->process;
     tare_message reply;
+    int probe = -1;
 
     *process = (tare_worker_process){worker, .channel.socket = -1};
-    TARE_TRY(plan_program(&process->program, worker));
-    TARE_TRY(tare_worker_process_start(process));
+    tare_status status = plan_program(&process->program, worker, &probe);
+    if (status == TARE_OK)
+        status = tare_worker_process_start(process);
+    worker->is_google = status == TARE_ERR_WORKLOAD && tare_google_answered(probe);
+    if (probe >= 0)
+        close(probe);
+    TARE_TRY(status);
+
     TARE_TRY(ask(&reply, worker, "list", ""));
-    return read_run(listed, worker, reply);
+    TARE_TRY(read_run(listed, worker, reply));
+    tare_worker_process_stop(process);
+    return plan_program(&process->program, worker, NULL);
 }
 
 static void close_suite(tare_worker *worker)

@@ -5,7 +5,7 @@
 
 static bool is_benchmark(const tare_point *point)
 {
-    return tare_point_is_in(point, "function") || tare_point_is_in(point, "scaling");
+    return !tare_point_is_in(point, "command");
 }
 
 static void add_row(tare_doc *doc, const tare_run *run, const tare_point *point)

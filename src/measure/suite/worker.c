@@ -1,10 +1,13 @@
 #include "measure/suite/worker.h"
 
 #include <stdlib.h>
+#include <tare/units.h>
+#include <unistd.h>
 
 #include "core/base/options.h"
 #include "core/model/copy.h"
 #include "core/model/point.h"
+#include "platform/system/memory_file.h"
 
 static const double default_timeout_s = 60;
 
@@ -24,6 +27,64 @@ tare_status tare_worker_program(tare_program *program, const tare_worker *self, 
                              ? tare_fail_memory()
                              : tare_program_parse(program, script.text, TARE_DEFAULT_SHELL);
     tare_buffer_clear(&script);
+    return status;
+}
+
+tare_status tare_worker_fail_ended(tare_worker *self, const tare_launch_result *result, bool hung)
+{
+    const char *tail = tare_launcher_tail(self->launcher);
+
+    if (hung)
+        tare_set_error(
+            "did not respond for %s, and was killed. If it is only slow, raise the timeout",
+            tare_format_quantity(tare_worker_timeout_s(self), "s").text);
+    else
+        tare_set_error("%s", tare_say_ending(result, 0).text);
+    return tare_fail(TARE_ERR_WORKLOAD, "its process %s%s%s", tare_last_error(),
+                     *tail ? ". Its standard error ended with:\n" : "", tail);
+}
+
+static bool keep_waiting(void *session)
+{
+    return tare_session_report(session) == TARE_OK;
+}
+
+/* `file` takes the standard output, unless it is -1. */
+static tare_status launch_into(tare_worker *self, tare_worker_launch *launch, int file)
+{
+    bool shown = self->options.show_output;
+    int output = shown ? STDERR_FILENO : TARE_STREAM_NULL;
+    tare_launch plan = {
+        &launch->program,
+        self->suite.directory,
+        {TARE_STREAM_NULL, file >= 0 ? file : output, shown ? STDERR_FILENO : TARE_STREAM_TAIL},
+        launch->timeout_s,
+        launch->cpu,
+        keep_waiting,
+        self->session};
+    if (launch->line.failed)
+        return tare_fail_memory();
+
+    TARE_TRY(tare_worker_program(&launch->program, self, launch->line.text));
+    TARE_TRY(tare_launcher_run(&launch->result, self->launcher, &plan));
+    if (file >= 0)
+        TARE_TRY(tare_memory_file_read(launch->output, file));
+    if (launch->result.start_error || launch->result.wait_status != 0)
+        return tare_worker_fail_ended(self, &launch->result, launch->result.timed_out);
+    return TARE_OK;
+}
+
+tare_status tare_worker_launch_once(tare_worker *self, tare_worker_launch *launch)
+{
+    int file = -1;
+    tare_status status = launch->output ? tare_memory_file_open(&file) : TARE_OK;
+
+    if (status == TARE_OK)
+        status = launch_into(self, launch, file);
+    if (file >= 0)
+        close(file);
+    tare_buffer_clear(&launch->line);
+    tare_program_clear(&launch->program);
     return status;
 }
 
@@ -50,6 +111,7 @@ static void drop_adapter(tare_worker *self)
 
 static tare_status list_with(tare_run **listed, tare_worker *self, const tare_adapter *adapter)
 {
+    drop_adapter(self);
     self->adapter = adapter;
     self->state = calloc(1, adapter->state_size);
     return self->state ? adapter->open(listed, self) : tare_fail_memory();
@@ -74,6 +136,8 @@ tare_status tare_worker_open(tare_worker *self, tare_session *session, const tar
     TARE_TRY(tare_launcher_open(&self->launcher));
 
     tare_status status = list_with(&listed, self, &tare_protocol_adapter);
+    if (self->is_google)
+        status = list_with(&listed, self, &tare_google_adapter);
     if (status == TARE_OK)
         return tare_benchmark_list_adopt(&self->list, listed, self->options.filters);
     tare_run_free(listed);

@@ -24,7 +24,8 @@ typedef struct tare_worker {
     tare_launcher *launcher;
     tare_benchmark_list list; /* what the filters leave */
     bool is_ready;            /* its round has begun, and it has not crashed since */
-    bool has_shared_pages;    /* it could not move its code to fresh memory */
+    bool is_google;        /* the protocol's adapter found a program of Google Benchmark instead */
+    bool has_shared_pages; /* it could not move its code to fresh memory */
 } tare_worker;
 
 /* One side of a paired block. */
@@ -61,7 +62,7 @@ typedef struct tare_adapter {
     tare_status (*leave)(tare_block_side *side);
 } tare_adapter;
 
-extern const tare_adapter tare_protocol_adapter;
+extern const tare_adapter tare_protocol_adapter, tare_google_adapter;
 
 /* Chooses the adapter, and lists the benchmarks. Close it after a failure too. */
 tare_status tare_worker_open(tare_worker *self, tare_session *session, const tare_suite *suite,
@@ -81,6 +82,21 @@ double tare_worker_timeout_s(const tare_worker *self);
 
 /* Adds the suite's environment and `line` to a program, which may have variables already. */
 tare_status tare_worker_program(tare_program *program, const tare_worker *self, const char *line);
+
+typedef struct tare_worker_launch {
+    tare_buffer line;
+    tare_program program; /* with only its variables */
+    double timeout_s;     /* 0 for none */
+    int cpu;
+    tare_buffer *output; /* optional; gets the standard output, of a program that fails too */
+    tare_launch_result result;
+} tare_worker_launch;
+
+/* Runs a program to its end, and clears `line` and `program`. TARE_ERR_WORKLOAD if it fails. */
+tare_status tare_worker_launch_once(tare_worker *self, tare_worker_launch *launch);
+
+/* TARE_ERR_WORKLOAD, with how the latest process ended and the end of its standard error. */
+tare_status tare_worker_fail_ended(tare_worker *self, const tare_launch_result *result, bool hung);
 
 /* Turns TARE_ERR_WORKLOAD into a Run whose Point failed with the latest error. Returns any other
  * status as it is. */

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <tare/units.h>
 #include <unistd.h>
 
 #include "core/base/seconds.h"
@@ -47,16 +46,8 @@ void tare_worker_process_stop(tare_worker_process *self)
 static tare_status explain_end(tare_worker_process *self, bool hung)
 {
     tare_launch_result result = end_process(self, hung ? 0 : exit_timeout_s);
-    const char *tail = tare_launcher_tail(self->worker->launcher);
 
-    if (hung)
-        tare_set_error(
-            "did not respond for %s, and was killed. If it is only slow, raise the timeout",
-            tare_format_quantity(tare_worker_timeout_s(self->worker), "s").text);
-    else
-        tare_set_error("%s", tare_say_ending(&result, 0).text);
-    return tare_fail(TARE_ERR_WORKLOAD, "its process %s%s%s", tare_last_error(),
-                     *tail ? ". Its standard error ended with:\n" : "", tail);
+    return tare_worker_fail_ended(self->worker, &result, hung);
 }
 
 static tare_status await_bytes(tare_worker_process *self)
@@ -123,10 +114,10 @@ tare_status tare_worker_process_start(tare_worker_process *self)
     TARE_TRY(launch(self));
     tare_status status = await_message(&hello, self);
     if (status == TARE_ERR_WORKLOAD)
-        return tare_fail(
-            status,
-            "'%.200s' did not start as a suite, such as TARE_MAIN or python -m tare makes: %s",
-            self->worker->suite.name, tare_last_error());
+        return tare_fail(status,
+                         "'%.200s' did not start as a suite, which is a program of Google "
+                         "Benchmark or TARE_MAIN, or a Python file: %s",
+                         self->worker->suite.name, tare_last_error());
     TARE_TRY(status);
     if (!tare_message_is(hello, "hello") || strcmp(hello.text, TARE_PROTOCOL_VERSION) != 0)
         return tare_fail(TARE_ERR_FORMAT,

@@ -1,25 +1,10 @@
 #include "platform/system/subprocess.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "platform/system/launcher.h"
-
-static tare_status read_back(tare_buffer *output, int file)
-{
-    char chunk[16384];
-    ssize_t length;
-
-    tare_buffer_add(output, "");
-    for (off_t at = 0; (length = pread(file, chunk, sizeof chunk, at)) > 0; at += length)
-        tare_buffer_add_bytes(output, chunk, (size_t)length);
-    if (!output->failed)
-        return TARE_OK;
-    tare_buffer_clear(output);
-    return tare_fail_memory();
-}
+#include "platform/system/memory_file.h"
 
 static tare_status run(tare_launcher *launcher, const tare_subprocess *subprocess,
                        const tare_program *program, int file)
@@ -52,10 +37,9 @@ tare_status tare_subprocess_run(tare_buffer *output, const tare_subprocess *subp
 {
     tare_program program = {0};
     tare_launcher *launcher = NULL;
-    int file = output ? memfd_create("tare-subprocess", MFD_CLOEXEC) : -1;
-    if (output && file < 0)
-        return tare_fail(TARE_ERR_SYSTEM, "cannot make room for the output of %s: %s",
-                         subprocess->name, strerror(errno));
+    int file = -1;
+    if (output)
+        TARE_TRY(tare_memory_file_open(&file));
 
     tare_variables_add_all(&program.variables, subprocess->environment);
     tare_status status = tare_program_from_words(&program, words);
@@ -64,7 +48,7 @@ tare_status tare_subprocess_run(tare_buffer *output, const tare_subprocess *subp
     if (status == TARE_OK)
         status = run(launcher, subprocess, &program, file);
     if (status == TARE_OK && output)
-        status = read_back(output, file);
+        status = tare_memory_file_read(output, file);
     tare_launcher_close(launcher, true);
     tare_program_clear(&program);
     if (output)
