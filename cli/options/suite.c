@@ -8,6 +8,9 @@ const option_group suite_options = {
         {"suite", 0, NULL, OPTION_FLAG, offsetof(suite_settings, is_suite),
          "The commands are suites of benchmarks: programs made with Google Benchmark or TARE_MAIN, "
          "or Python files."},
+        {"results", 0, NULL, OPTION_FLAG, offsetof(suite_settings, prints_results),
+         "The commands print results in a format that 'tare import' reads. Each of their "
+         "benchmarks and metrics counts."},
         {"filter", 'f', "PATTERN", OPTION_LIST, offsetof(suite_settings, filters), FILTER_HELP},
         {0},
     },
@@ -22,11 +25,12 @@ static bool is_for_commands(const command_settings *settings)
            settings->metrics.count;
 }
 
-tare_suite_options plan_suite(const verb *self, const suite_settings *settings,
+tare_suite_options plan_suite(const verb *self, suite_settings *settings,
                               const command_settings *commands)
 {
+    settings->is_suite |= settings->prints_results;
     if (!settings->is_suite && settings->filters.count > 0)
-        usage_error(self, "--filter is for a --suite");
+        usage_error(self, "--filter is for --suite and --results");
     if (settings->is_suite && is_for_commands(commands))
         usage_error(
             self,
@@ -36,6 +40,12 @@ tare_suite_options plan_suite(const verb *self, const suite_settings *settings,
                                 .filters = settings->filters.words,
                                 .timeout_s = commands->timeout_s,
                                 .show_output = commands->show_output};
+}
+
+tare_suite suite_of(const tare_command *command, const suite_settings *settings)
+{
+    return (tare_suite){sizeof(tare_suite), command->command, command->name,
+                        .prints_results = settings->prints_results};
 }
 
 int list_suite(const tare_suite *suite, const tare_suite_options *options)

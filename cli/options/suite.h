@@ -6,7 +6,7 @@
 #include "options/sampling.h"
 
 typedef struct suite_settings {
-    bool is_suite, list;
+    bool is_suite, prints_results, list;
     word_list filters;
 } suite_settings;
 
@@ -14,13 +14,15 @@ typedef struct suite_settings {
     "Run only benchmarks with this name or these parts in their path, as in deflate, level=6 or " \
     "'in*/size=1024'. May be repeated."
 
-/* --suite and --filter. */
+/* --suite, --results and --filter. */
 extern const option_group suite_options;
 
-/* Takes the timeout and --show-output from `commands`. Exits if that has options that a suite
- * cannot use, or if there are filters and no suite. */
-tare_suite_options plan_suite(const verb *self, const suite_settings *settings,
+/* Makes --results imply --suite. Takes the timeout and --show-output from `commands`. Exits if that
+ * has options that a suite cannot use, or if there are filters and no suite. */
+tare_suite_options plan_suite(const verb *self, suite_settings *settings,
                               const command_settings *commands);
+
+tare_suite suite_of(const tare_command *command, const suite_settings *settings);
 
 /* Each returns the exit status. */
 int list_suite(const tare_suite *suite, const tare_suite_options *options);

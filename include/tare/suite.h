@@ -13,10 +13,12 @@ typedef struct tare_suite {
     const char *name;               /* default: the command line */
     const char *directory;          /* to run it in; default the caller's */
     const char *const *environment; /* as for a tare_command */
+    /* It is any command that prints results in a format of <tare/read.h>, and is run whole. */
+    bool prints_results;
 } tare_suite;
-#define TARE_SUITE_INIT(command)                      \
-    {                                                 \
-        sizeof(tare_suite), command, NULL, NULL, NULL \
+#define TARE_SUITE_INIT(command)                             \
+    {                                                        \
+        sizeof(tare_suite), command, NULL, NULL, NULL, false \
     }
 
 typedef struct tare_suite_options {
@@ -24,7 +26,7 @@ typedef struct tare_suite_options {
     /* NULL, or patterns that end in NULL. A benchmark runs if one matches whole parts of its path,
      * which is such as "deflate/level=6/size=1024". * stands for any text. */
     const char *const *filters;
-    double timeout_s; /* for a start, a fixture or one call; default 60 */
+    double timeout_s; /* for a start, a fixture or one call; default 60, but none for results */
     bool show_output; /* pass what workers print to standard error */
     bool strict;      /* an inconclusive result leaves the gate undecided */
 } tare_suite_options;

@@ -23,12 +23,17 @@ static bool name_shows_tags(const char *name, const tare_map *tags)
     return shown;
 }
 
+bool tare_is_scenario_shown(const char *name, const char *scenario)
+{
+    return strcmp(scenario, "command") != 0 && strcmp(scenario, "function") != 0 &&
+           strcmp(scenario, "benchmark") != 0 && !strstr(name, scenario);
+}
+
 void tare_add_label_of(tare_buffer *out, const char *name, const char *scenario,
                        const tare_map *tags)
 {
     tare_buffer_add(out, name);
-    if (strcmp(scenario, "command") != 0 && strcmp(scenario, "function") != 0 &&
-        strcmp(scenario, "benchmark") != 0 && !strstr(name, scenario))
+    if (tare_is_scenario_shown(name, scenario))
         tare_buffer_printf(out, " (%s)", scenario);
     if (!name_shows_tags(name, tags)) {
         tare_buffer_add(out, " [");

@@ -9,6 +9,8 @@
 /* "key=value, key=value", unescaped. */
 void tare_add_pairs(tare_buffer *out, const tare_map *map);
 
+/* Whether it adds to the name, which a tool's default does not. */
+bool tare_is_scenario_shown(const char *name, const char *scenario);
 /* A Point's name, with whatever else of its identity the name does not already show. Unescaped. */
 void tare_add_label(tare_buffer *out, const tare_point *point);
 void tare_add_label_of(tare_buffer *out, const char *name, const char *scenario,

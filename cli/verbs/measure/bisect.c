@@ -94,7 +94,7 @@ static int bisect_main(int argc, char **argv)
     measuring.together = own.together;
     measuring.progress = progress_begin(!list.shows_output);
 
-    tare_suite suite = TARE_SUITE_INIT(words.words[2]);
+    tare_suite suite = suite_of(list.commands, &suites);
     tare_checkout_options checkout = {.size = sizeof checkout,
                                       .build = own.build,
                                       .show_output = list.shows_output,

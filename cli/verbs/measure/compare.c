@@ -53,7 +53,7 @@ static const option_group git_options = {
 typedef struct compare_request {
     git_settings git;
     command_list list;
-    bool is_suite;
+    suite_settings suites;
     tare_suite_options suite_options;
     tare_measure_options options;
 } compare_request;
@@ -97,35 +97,31 @@ static void plan_sides(compare_request *asked)
         usage_error(&compare_verb, "with --git, name one command, in quotes");
     if (asked->git.revision)
         return;
-    if (asked->is_suite && list->count != 2)
+    if (asked->suites.is_suite && list->count != 2)
         usage_error(&compare_verb, "name the old suite and the new one");
     if (list->count < 2)
         usage_error(&compare_verb, "name a baseline command and at least one candidate");
 }
 
-static tare_suite suite_of(const tare_command *command)
-{
-    return (tare_suite){sizeof(tare_suite), command->command, command->name, command->directory};
-}
-
 static tare_status compare(tare_run *run, const compare_request *asked)
 {
     const tare_command *sides = asked->list.commands;
-    tare_suite first = suite_of(sides), last = suite_of(sides + asked->list.count - 1);
+    tare_suite first = suite_of(sides, &asked->suites);
+    tare_suite last = suite_of(sides + asked->list.count - 1, &asked->suites);
     tare_checkout_options checkout = {.size = sizeof checkout,
                                       .build = asked->git.build,
                                       .show_output = asked->list.shows_output,
                                       .progress = asked->options.progress};
     tare_revision_options versions = {sizeof versions,
                                       &checkout,
-                                      asked->is_suite ? NULL : sides,
-                                      asked->is_suite ? &first : NULL,
+                                      asked->suites.is_suite ? NULL : sides,
+                                      asked->suites.is_suite ? &first : NULL,
                                       &asked->suite_options,
                                       &asked->options};
 
     if (asked->git.revision)
         return tare_compare_revision(run, asked->git.revision, &versions);
-    if (asked->is_suite)
+    if (asked->suites.is_suite)
         return tare_compare_suites(run, &first, &last, &asked->suite_options, &asked->options);
     return tare_compare_commands(run, sides, asked->list.count, &asked->options);
 }
@@ -133,26 +129,24 @@ static tare_status compare(tare_run *run, const compare_request *asked)
 static int compare_main(int argc, char **argv)
 {
     verdict_settings verdict = {.margin = NAN, .confidence = NAN};
-    suite_settings suites = {0};
     sampling_settings sampling = SAMPLING_SETTINGS_INIT;
     command_settings commands = {0};
     output_settings output = {0};
     save_settings saving = {0};
     compare_request asked = {0};
-    word_list lines = parse_options(
-        &compare_verb,
-        (void *[]){&verdict, &asked.git, &suites, &sampling, &commands, &output, &output, &saving},
-        argc, argv);
+    word_list lines = parse_options(&compare_verb,
+                                    (void *[]){&verdict, &asked.git, &asked.suites, &sampling,
+                                               &commands, &output, &output, &saving},
+                                    argc, argv);
 
-    asked.is_suite = suites.is_suite;
-    asked.suite_options = plan_suite(&compare_verb, &suites, &commands);
+    asked.suite_options = plan_suite(&compare_verb, &asked.suites, &commands);
     asked.suite_options.strict = verdict.strict;
     asked.list = plan_commands(&compare_verb, &commands, lines, output.json || output.markdown);
     asked.options = plan_sampling(&compare_verb, &sampling);
     plan_verdict(&asked.options, &verdict);
     plan_metrics(&asked.options, &compare_verb, &commands, verdict.fail_above, "fail-above");
     plan_sides(&asked);
-    if (output.junit_path && !asked.is_suite && verdict.fail_above.count == 0)
+    if (output.junit_path && !asked.suites.is_suite && verdict.fail_above.count == 0)
         usage_error(&compare_verb, "--export-junit needs a gate: give --fail-above");
     if (begin_measurement(&output, &saving) != EXIT_DONE)
         return EXIT_ERROR;
@@ -165,7 +159,7 @@ static int compare_main(int argc, char **argv)
 
     int result = finish_measurement(run, status, &output, &saving);
     if (result == EXIT_DONE)
-        result = asked.is_suite ? gate_status(run) : verdict_status(run, verdict.strict);
+        result = asked.suites.is_suite ? gate_status(run) : verdict_status(run, verdict.strict);
     tare_run_free(run);
     return result;
 }

@@ -21,10 +21,10 @@ static int run_main(int argc, char **argv)
     plan_metrics(&options, &run_verb, &commands, (word_list){0}, NULL);
     if (suites.is_suite && lines.count > 1)
         usage_error(&run_verb, "name one suite; for two, use 'tare compare --suite'");
-    if (suites.is_suite)
-        return measure_suite(
-            &(tare_suite){sizeof(tare_suite), lines.words[0], list.commands->name, NULL},
-            &suite_choices, options, &output, &saving);
+    if (suites.is_suite) {
+        tare_suite suite = suite_of(list.commands, &suites);
+        return measure_suite(&suite, &suite_choices, options, &output, &saving);
+    }
     if (begin_measurement(&output, &saving) != EXIT_DONE)
         return EXIT_ERROR;
 

@@ -6,6 +6,7 @@
 #include "core/base/buffer.h"
 #include "core/base/options.h"
 #include "core/base/seconds.h"
+#include "core/model/kind.h"
 #include "core/model/map.h"
 #include "core/stats/verdict.h"
 #include "measure/git/sides.h"
@@ -94,7 +95,7 @@ static tare_status aim_at(commit_trial *trial, const tare_comparison *loss)
     sampling->metrics = trial->metrics;
     sampling->metric_count = count;
     trial->suite_options.filters = (const char *const *)trial->filters;
-    return tare_path_of(&trial->filters[0], loss->name, loss->tags);
+    return tare_path_of(&trial->filters[0], loss->name, loss->scenario, loss->tags);
 }
 
 /* Replaces the Run, and leaves the trial ready for a longer one. */
@@ -118,7 +119,7 @@ static tare_status run_trial(tare_run **run, commit_trial *trial)
 /* Of a command: what is gated, or else the primary metrics: its time and those that it reports. */
 static bool is_followed(const tare_comparison *finding, const tare_run *run)
 {
-    if (strcmp(finding->scenario, "command") != 0)
+    if (tare_run_is(run, "suite_comparison"))
         return true;
     if (tare_run_gate(run) != TARE_GATE_NONE)
         return finding->gate != TARE_GATE_NONE;
@@ -135,7 +136,7 @@ static tare_ends read_ends(const tare_run *run)
     for (size_t i = 0; (finding = tare_run_comparison_at(run, i)); i++) {
         /* A suite's gate passes whatever is not worse, so there only the verdict tells. */
         bool is_cleared =
-            finding->gate == TARE_GATE_PASSED && strcmp(finding->scenario, "command") == 0;
+            finding->gate == TARE_GATE_PASSED && !tare_run_is(run, "suite_comparison");
         if (!is_followed(finding, run) || is_cleared)
             continue;
         if (finding->verdict == TARE_VERDICT_WORSE && !isnan(size_of(finding))) {

@@ -8,6 +8,11 @@
 #include "core/model/map.h"
 #include "core/model/point.h"
 
+/* A tool's own figure covers many calls, so `same` need not wait for more pairs of them. */
+enum {
+    SAMPLES_IN_A_RESULT = TARE_FEWEST_PAIRS_FOR_SAME / TARE_FEWEST_PAIRS
+};
+
 static const tare_point *point_of(const tare_benchmark_comparison *benchmark, size_t side)
 {
     return tare_run_point_at(benchmark->latest.results[side], 0);
@@ -27,7 +32,7 @@ static const char *conflict_of(const tare_benchmark_comparison *benchmark)
 
 bool tare_benchmark_is_comparable(const tare_benchmark_comparison *benchmark)
 {
-    return benchmark->latest.turns > 0 &&
+    return (benchmark->latest.turns > 0 || benchmark->latest.has_results_only) &&
            info_of(benchmark, TARE_BASELINE)->status == TARE_OUTCOME_OK &&
            info_of(benchmark, TARE_CANDIDATE)->status == TARE_OUTCOME_OK && !conflict_of(benchmark);
 }
@@ -62,12 +67,14 @@ static tare_status open_scores(tare_benchmark_comparison *benchmark, tare_policy
 {
     const tare_run *result = benchmark->latest.results[TARE_CANDIDATE];
     const tare_metric_def *def;
-    size_t count = 1;
+    bool is_timed = !benchmark->latest.has_results_only;
+    size_t count = is_timed;
 
     for (size_t i = 0; (def = tare_run_metric_def_at(result, i)); i++)
         count += is_contested(benchmark, def->name);
     policy.family_size *= count;
-    TARE_TRY(add_score(benchmark, "time", &policy, TARE_DIRECTION_LOWER));
+    if (is_timed)
+        TARE_TRY(add_score(benchmark, "time", &policy, TARE_DIRECTION_LOWER));
     for (size_t i = 0; (def = tare_run_metric_def_at(result, i)); i++) {
         if (is_contested(benchmark, def->name))
             TARE_TRY(add_score(benchmark, def->name, &policy, def->direction));
@@ -82,12 +89,14 @@ static tare_status add_values(const tare_benchmark_comparison *benchmark, const 
     double baseline = tare_point_value(point_of(benchmark, TARE_BASELINE), name);
     double candidate = tare_point_value(point_of(benchmark, TARE_CANDIDATE), name);
 
-    if (strcmp(name, "time") == 0)
+    if (strcmp(name, "time") == 0 && !block->has_results_only)
         return tare_metric_add_block(compared, block->mean_s[TARE_BASELINE],
                                      block->mean_s[TARE_CANDIDATE], block->log_ratio, block->turns);
     return isnan(baseline + candidate)
                ? TARE_OK
-               : tare_metric_add_block(compared, baseline, candidate, NAN, block->turns);
+               : tare_metric_add_block(compared, baseline, candidate, NAN,
+                                       block->has_results_only ? SAMPLES_IN_A_RESULT
+                                                               : block->turns);
 }
 
 tare_status tare_benchmark_add_block(tare_benchmark_comparison *benchmark, tare_paired_block *block,
@@ -112,11 +121,15 @@ tare_status tare_benchmark_add_block(tare_benchmark_comparison *benchmark, tare_
     return TARE_OK;
 }
 
+static const tare_point *listed_point(const tare_benchmark_comparison *benchmark)
+{
+    return benchmark->listed[benchmark->listed[TARE_CANDIDATE] ? TARE_CANDIDATE : TARE_BASELINE];
+}
+
 static tare_status add_finding(tare_run *run, const tare_benchmark_comparison *benchmark,
                                const char *metric, tare_comparison finding)
 {
-    const tare_point *point =
-        benchmark->listed[benchmark->listed[TARE_CANDIDATE] ? TARE_CANDIDATE : TARE_BASELINE];
+    const tare_point *point = listed_point(benchmark);
 
     finding.name = tare_point_get_info(point)->name;
     finding.scenario = tare_point_get_info(point)->scenario;
@@ -140,35 +153,48 @@ static tare_status add_skip_reason(tare_run *run, const tare_benchmark_compariso
     return add_finding(run, benchmark, metric, finding);
 }
 
+/* A benchmark that is not compared is listed once, not for each metric. */
+static const char *main_metric(const tare_benchmark_comparison *benchmark)
+{
+    const tare_point *point = listed_point(benchmark);
+    const tare_metric *first = tare_point_metric_at(point, 0);
+
+    return !first || tare_point_metric(point, "time") ? "time" : first->name;
+}
+
 static tare_status explain_not_compared(tare_run *run, const tare_benchmark_comparison *benchmark)
 {
     const tare_point_info *old = info_of(benchmark, TARE_BASELINE),
                           *now = info_of(benchmark, TARE_CANDIDATE);
+    const char *metric = main_metric(benchmark);
 
     if (!benchmark->listed[TARE_CANDIDATE])
-        return add_skip_reason(run, benchmark, "time", TARE_VERDICT_MISSING, false,
+        return add_skip_reason(run, benchmark, metric, TARE_VERDICT_MISSING, false,
                                "only in the baseline", NULL);
     if (!benchmark->listed[TARE_BASELINE])
-        return add_skip_reason(run, benchmark, "time", TARE_VERDICT_NEW, true,
+        return add_skip_reason(run, benchmark, metric, TARE_VERDICT_NEW, true,
                                "not in the baseline", NULL);
     if (!now)
-        return add_skip_reason(run, benchmark, "time", TARE_VERDICT_INCONCLUSIVE, false,
+        return add_skip_reason(run, benchmark, metric, TARE_VERDICT_INCONCLUSIVE, false,
                                "not reached", NULL);
     if (now->status == TARE_OUTCOME_FAILED)
-        return add_skip_reason(run, benchmark, "time", TARE_VERDICT_FAILED, false, "", now->reason);
+        return add_skip_reason(run, benchmark, metric, TARE_VERDICT_FAILED, false, "", now->reason);
     if (now->status == TARE_OUTCOME_SKIPPED && old->status == TARE_OUTCOME_OK)
-        return add_skip_reason(run, benchmark, "time", TARE_VERDICT_MISSING, false, "skipped",
+        return add_skip_reason(run, benchmark, metric, TARE_VERDICT_MISSING, false, "skipped",
                                now->reason);
     if (now->status == TARE_OUTCOME_SKIPPED)
-        return add_skip_reason(run, benchmark, "time", TARE_VERDICT_INCOMPARABLE, true, "skipped",
+        return add_skip_reason(run, benchmark, metric, TARE_VERDICT_INCOMPARABLE, true, "skipped",
                                now->reason);
     if (old->status != TARE_OUTCOME_OK)
-        return add_skip_reason(run, benchmark, "time", TARE_VERDICT_NEW, true,
+        return add_skip_reason(run, benchmark, metric, TARE_VERDICT_NEW, true,
                                old->status == TARE_OUTCOME_FAILED ? "the baseline failed"
                                                                   : "the baseline skipped it",
                                old->reason);
-    return add_skip_reason(run, benchmark, "time", TARE_VERDICT_INCOMPARABLE, false,
-                           "measured in another way", conflict_of(benchmark));
+    if (conflict_of(benchmark))
+        return add_skip_reason(run, benchmark, metric, TARE_VERDICT_INCOMPARABLE, false,
+                               "measured in another way", conflict_of(benchmark));
+    return add_skip_reason(run, benchmark, metric, TARE_VERDICT_INCOMPARABLE, true,
+                           "nothing says whether higher or lower is better", NULL);
 }
 
 /* A metric that the baseline has must not disappear unnoticed. */
@@ -205,7 +231,7 @@ static tare_status add_point(tare_run *run, const tare_benchmark_comparison *ben
             TARE_TRY(tare_point_set_samples(point, benchmark->metrics.entries[i].key,
                                             values->values, values->count));
     }
-    for (size_t i = 0; i < TARE_COUNT_OF(rates); i++)
+    for (size_t i = 0; !benchmark->latest.has_results_only && i < TARE_COUNT_OF(rates); i++)
         TARE_TRY(tare_record_rate(run, point, rates[i],
                                   tare_point_value(latest, rates[i]) *
                                       tare_point_value(latest, "time")));
@@ -219,6 +245,8 @@ tare_status tare_benchmark_record(tare_run *run, tare_benchmark_comparison *benc
         TARE_TRY(add_point(run, benchmark));
     if (!tare_benchmark_is_comparable(benchmark))
         return explain_not_compared(run, benchmark);
+    if (benchmark->metrics.count == 0)
+        TARE_TRY(explain_not_compared(run, benchmark));
     for (size_t i = 0; i < benchmark->metrics.count; i++) {
         tare_metric_comparison *compared = benchmark->metrics.entries[i].item;
         if (compared->turns == 0)

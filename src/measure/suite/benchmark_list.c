@@ -6,12 +6,13 @@
 #include "core/base/options.h"
 #include "core/base/pattern.h"
 #include "measure/suite/axis.h"
+#include "render/label.h"
 
 enum {
     MOST_AXES = 32
 };
 
-tare_status tare_path_of(char **out, const char *name, const tare_map *tags)
+tare_status tare_path_of(char **out, const char *name, const char *scenario, const tare_map *tags)
 {
     tare_buffer path = {0};
     const char *key;
@@ -19,12 +20,16 @@ tare_status tare_path_of(char **out, const char *name, const tare_map *tags)
     tare_buffer_add(&path, name);
     for (size_t i = 0; (key = tare_map_key_at(tags, i)); i++)
         tare_buffer_printf(&path, "/%s=%s", key, tare_map_get(tags, key));
+    if (tare_is_scenario_shown(name, scenario))
+        tare_buffer_printf(&path, "/scenario=%s", scenario);
     return tare_buffer_finish(out, &path);
 }
 
 tare_status tare_path_of_point(char **out, const tare_point *point)
 {
-    return tare_path_of(out, tare_point_get_info(point)->name, tare_point_tags(point));
+    const tare_point_info *info = tare_point_get_info(point);
+
+    return tare_path_of(out, info->name, info->scenario, tare_point_tags(point));
 }
 
 /* The last axis changes fastest. */

@@ -23,7 +23,7 @@ tare_status tare_benchmark_list_adopt(tare_benchmark_list *list, tare_run *run,
 void tare_benchmark_list_clear(tare_benchmark_list *list);
 
 /* Release it with free. */
-tare_status tare_path_of(char **out, const char *name, const tare_map *tags);
+tare_status tare_path_of(char **out, const char *name, const char *scenario, const tare_map *tags);
 tare_status tare_path_of_point(char **out, const tare_point *point);
 
 #endif

@@ -43,6 +43,10 @@ static tare_status pair_benchmarks(suite_comparison *self)
 {
     const tare_table *old = &self->workers[TARE_BASELINE].list.points;
     const tare_table *now = &self->workers[TARE_CANDIDATE].list.points;
+    if (self->workers[TARE_BASELINE].suite.prints_results !=
+        self->workers[TARE_CANDIDATE].suite.prints_results)
+        return tare_fail(TARE_ERR_ARGUMENT,
+                         "a command that prints results compares only with another");
     if (old->count + now->count == 0)
         return tare_worker_fail_empty(&self->workers[TARE_CANDIDATE]);
 

@@ -114,7 +114,7 @@ tare_status tare_block_run(tare_paired_block *out, tare_worker *workers, const c
 {
     block_state self = {.flags = ~0, .budget = budget};
 
-    *out = (tare_paired_block){0};
+    *out = (tare_paired_block){.has_results_only = !workers->adapter->take_turn};
     for (size_t i = 0; i < TARE_SIDES; i++)
         self.sides[i] = (tare_block_side){
             &workers[i], path, &out->results[i], &self.sides[TARE_BASELINE], &self.flags, -1};

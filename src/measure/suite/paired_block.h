@@ -8,6 +8,7 @@
 typedef struct tare_paired_block {
     tare_run *results[TARE_SIDES]; /* each has one Point, which may have failed or been skipped */
     size_t turns;                  /* of each side */
+    bool has_results_only;         /* its adapter takes no turns */
     double mean_s[TARE_SIDES];
     double log_ratio; /* of a typical pair of turns */
 } tare_paired_block;

@@ -1,11 +1,17 @@
 /* A suite's results, as a table. */
 #include <string.h>
 
+#include "data/formats/text.h"
 #include "render/view.h"
 
 static bool is_benchmark(const tare_point *point)
 {
     return !tare_point_is_in(point, "command");
+}
+
+static bool has_a_column(const char *metric)
+{
+    return tare_is_one_of(metric, "time|items_per_second|bytes_per_second");
 }
 
 static void add_row(tare_doc *doc, const tare_run *run, const tare_point *point)
@@ -24,7 +30,7 @@ static void add_row(tare_doc *doc, const tare_run *run, const tare_point *point)
     tare_doc_quantity(doc, TARE_PLAIN, tare_point_value(point, "bytes_per_second"), "B/s");
     for (size_t i = 0; (metric = tare_point_metric_at(point, i)); i++) {
         const tare_metric_def *def = tare_run_metric_def(run, metric->name);
-        if (def && strcmp(def->group, TARE_OWN_METRICS) == 0)
+        if (def && strcmp(def->group, TARE_OWN_METRICS) == 0 && !has_a_column(metric->name))
             tare_buffer_printf(&doc->text, "%s%s %s", doc->text.length ? ", " : "", metric->name,
                                tare_format_quantity(metric->value, def->unit).text);
     }

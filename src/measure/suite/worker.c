@@ -135,7 +135,8 @@ tare_status tare_worker_open(tare_worker *self, tare_session *session, const tar
     self->suite.name = self->suite.name ? self->suite.name : self->suite.command;
     TARE_TRY(tare_launcher_open(&self->launcher));
 
-    tare_status status = list_with(&listed, self, &tare_protocol_adapter);
+    tare_status status = list_with(
+        &listed, self, self->suite.prints_results ? &tare_results_adapter : &tare_protocol_adapter);
     if (self->is_google)
         status = list_with(&listed, self, &tare_google_adapter);
     if (status == TARE_OK)

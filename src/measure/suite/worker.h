@@ -54,7 +54,8 @@ typedef struct tare_adapter {
     /* Samples one benchmark as the session's options say. The Run has one Point. */
     tare_status (*measure)(tare_run **out, tare_worker *self, const char *path);
 
-    /* For comparisons. The first two are optional. */
+    /* For comparisons. The first two are optional, and so are the last two if `enter` gives the
+     * result. */
     tare_status (*begin_round)(tare_worker *self);
     void (*end_round)(tare_worker *self);
     tare_status (*enter)(tare_block_side *side);
@@ -62,7 +63,7 @@ typedef struct tare_adapter {
     tare_status (*leave)(tare_block_side *side);
 } tare_adapter;
 
-extern const tare_adapter tare_protocol_adapter, tare_google_adapter;
+extern const tare_adapter tare_protocol_adapter, tare_google_adapter, tare_results_adapter;
 
 /* Chooses the adapter, and lists the benchmarks. Close it after a failure too. */
 tare_status tare_worker_open(tare_worker *self, tare_session *session, const tare_suite *suite,
