@@ -297,3 +297,34 @@ def test_every_expected_time_of_the_samples(cli):
     assert {p["metrics"]["time"]["n"] for p in runs["go-bench/encode-old.txt"]["points"]} == {10}
     failed = cli.json("show", samples / "google-benchmark-json/cudnn-truncated-all-failed.json")
     assert {(p["status"], len(p["metrics"])) for p in failed["points"]} == {("failed", 0)}
+
+
+def test_rust_s_own_harness(read):
+    run = read(
+        "\nrunning 4 tests\ntest plain ... ignored\ntest broken    ... FAILED\n"
+        "test a::copy   ... bench:   1,250,000.50 ns/iter (+/- 3,100.25) = 800 MB/s\n"
+        "test add 2     ... bench:          13 ns/iter (+/- 1)\n\ntest result: FAILED. 0 passed\n"
+    )
+    assert times(run) == pytest.approx({"broken": None, "a::copy": 1.2500005e-3, "add 2": 13e-9})
+    assert by_name(run)["broken"]["status"] == "failed"
+    assert by_name(run)["a::copy"]["metrics"]["bytes_per_second"]["value"] == 8e8
+
+
+def test_criterion(read):
+    gap = " " * 24
+    run = read(
+        "sum 20                  time:   [990.5 ns 1.0020 µs 1.0100 µs]\n"
+        f"{gap}change: [-1.5% +0.2% +1.9%] (p = 0.81 > 0.05)\n"
+        "Found 3 outliers among 100 measurements (3.00%)\n\n"
+        f"a group/with a long name/1024\n{gap}time:   [300.1 ps 301.0 ps 302.2 ps]\n"
+        f"{gap}thrpt:  [3.1 GiB/s 3.2 GiB/s 3.3 GiB/s]\n"
+        f"                 change:\n{gap}time:   [−2.1% −1.0% +0.1%] (p = 0.08 > 0.05)\n"  # noqa: RUF001
+    )
+    expected = {"sum 20": 1.002e-6, "a group/with a long name/1024": 301e-12}
+    assert times(run) == pytest.approx(expected, rel=1e-12, abs=0)
+    assert by_name(run)["sum 20"]["metrics"]["time"]["lower"] == pytest.approx(990.5e-9)
+
+
+def test_a_cut_line_of_criterion_is_named(cli):
+    cut = "a   time:   [1 ns 2 ns 3 ns]\nb   time:   [1 ns 2"
+    assert "line 2: the result of 'b'" in cli("show", "-", input=cut, status=2).stderr

@@ -11,6 +11,7 @@
     X(nvbench)     \
     X(llama)       \
     X(go)          \
+    X(cargo)       \
     X(table)
 #define DECLARE(name) extern const tare_file_format tare_##name##_format;
 #define POINT_TO(name) &tare_##name##_format,
