@@ -90,3 +90,24 @@ def test_it_is_bisected(cli, repository, program):
     line = f"STEADY=$(cat cost) {program}"
     found = cli.json("bisect", commits[0], "main", "--suite", line, "-f", "steady")
     assert (found["culprit"], found["effect"]["name"]) == (commits[2], STEADY)
+
+
+@pytest.mark.parametrize("flags", ["", "--benchmark_filter=computes 2> /dev/null"])
+def test_as_a_plain_command_it_gets_no_verdict_on_its_time(cli, program, monkeypatch, flags):
+    monkeypatch.setenv("BENCHMARK_MIN_TIME", "0.001")
+    sides = f"{program} {flags}", f"STEPS=2000 {program} {flags}"
+    shown = cli("compare", "--fail-above", "5%", *sides, status=3).stdout
+    assert "incomparable: " in shown
+    assert "Use --suite" in shown
+    assert "faster" not in shown
+
+
+def test_when_its_messages_are_hidden_that_is_a_warning(cli, program):
+    line = f"BENCHMARK_FILTER=fragile {program} 2> /dev/null"
+    assert "Use --suite" in cli("run", "-r", 1, line).stderr
+    assert "Use --suite" not in cli("run", "-r", 1, f"{cli.path} --version").stderr
+
+
+def test_a_fixed_number_of_iterations_may_be_timed_whole(cli, program):
+    line = f"{program} --benchmark_filter=fragile --benchmark_min_time=10x; true"
+    assert cli.json("compare", "-r", 2, line, line)["comparisons"][0]["verdict"] == "inconclusive"

@@ -78,10 +78,12 @@ static int verdict_status(const tare_run *run, bool strict)
     for (size_t i = 0; (each = tare_run_comparison_at(run, i)); i++) {
         const tare_metric_def *def = tare_run_metric_def(run, each->metric);
         bool is_primary = def && def->priority == TARE_PRIORITY_PRIMARY;
-        bool is_open =
-            each->gate == TARE_GATE_UNDECIDED ||
-            (gate == TARE_GATE_NONE && is_primary && each->verdict == TARE_VERDICT_INCONCLUSIVE);
-        if (is_open && (strict || each->severity != TARE_SEVERITY_NONE))
+        bool is_refused = each->verdict == TARE_VERDICT_INCOMPARABLE;
+        bool is_open = each->gate == TARE_GATE_UNDECIDED ||
+                       (gate == TARE_GATE_NONE && is_primary &&
+                        (each->verdict == TARE_VERDICT_INCONCLUSIVE || is_refused));
+        if (is_open && (strict || each->severity != TARE_SEVERITY_NONE ||
+                        (is_refused && gate != TARE_GATE_NONE)))
             return EXIT_UNDECIDED;
     }
     return EXIT_DONE;

@@ -158,6 +158,11 @@ tare_status tare_compare_ends(tare_ends *out, tare_run **run, const tare_bisect_
     TARE_TRY(open_trial(&trial, options, sides));
     TARE_TRY(run_trial(run, &trial));
 
+    const tare_comparison *first = tare_run_comparison_at(*run, 0);
+    if (options->command && first->verdict == TARE_VERDICT_INCOMPARABLE &&
+        trial.sampling.metric_count == 0)
+        return tare_fail(TARE_ERR_ARGUMENT, "%.200s: %s", first->name, first->reason);
+
     /* Every later step is measured against the loss, so its size must be known too. */
     *out = read_ends(*run);
     bool is_clear =

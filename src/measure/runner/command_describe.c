@@ -5,6 +5,7 @@
 
 #include "core/model/point.h"
 #include "measure/runner/command_subject.h"
+#include "measure/runner/self_timed.h"
 
 static const double noticeable_shell_share = 0.05;
 static const double unsteady_cv = 0.25;
@@ -40,6 +41,10 @@ static tare_status add_warnings(const tare_command_subject *self)
     if (self->subject.failed_samples > 0)
         TARE_TRY(tare_point_warn(point, "%zu of %zu runs failed, and are timed with the rest.",
                                  self->subject.failed_samples, self->cpu_s.count));
+    if (self->subject.is_self_timed
+            ? !self->shared->is_comparison
+            : tare_may_be_self_timed(self->command.command, self->command.directory))
+        TARE_TRY(tare_point_add_warning(point, "Mind that " TARE_SELF_TIMED_ADVICE "."));
     if (self->left_running)
         TARE_TRY(tare_point_add_warning(point, "The command left processes running, and their "
                                                "time is not counted. Make it wait for them."));

@@ -7,6 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "measure/runner/self_timed.h"
+
 /* How a shell says that it could not run the command at all. */
 enum {
     SHELL_NOT_EXECUTABLE = 126,
@@ -162,6 +164,8 @@ tare_status tare_command_end_run(tare_command_subject *self, tare_status status,
         tare_command_metrics_echo(&self->metrics, shown_on);
     TARE_TRY(status);
     TARE_TRY(check_result(self, result));
+    self->subject.is_self_timed |=
+        tare_is_self_timed(self->command.command, tare_launcher_messages(self->launcher));
     TARE_TRY(tare_command_metrics_read(&self->metrics, use));
     TARE_TRY(tare_command_run_hook(self, self->command.conclude, "the conclude command"));
 

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/stats/judge.h"
+#include "measure/runner/self_timed.h"
 
 /* The typical pair can be significant before any occasional slow call has occurred. So while pairs
  * are cheap, take enough to catch one, and take the most before reporting `same`. */
@@ -156,9 +157,28 @@ static tare_comparison finding_of(tare_judge *judge, bool settles_for_few)
     return finding;
 }
 
+static bool is_self_timed(const tare_paired_comparison *paired)
+{
+    return paired->baseline->is_self_timed || paired->candidate->is_self_timed;
+}
+
+static tare_comparison refuse_self_timed(const tare_paired_comparison *paired)
+{
+    tare_comparison finding = TARE_COMPARISON_INIT;
+
+    finding.verdict = TARE_VERDICT_INCOMPARABLE;
+    finding.pairs = paired->pairs;
+    finding.reason = TARE_SELF_TIMED_ADVICE;
+    finding.gate = paired->policy.gate ? TARE_GATE_UNDECIDED : TARE_GATE_NONE;
+    return finding;
+}
+
 /* Only pairs that ran together are steady enough to go by a few, and only at the last look. */
 static tare_comparison find_headline(tare_paired_comparison *paired, bool is_last_look)
 {
+    if (is_self_timed(paired))
+        return refuse_self_timed(paired);
+
     bool settles_for_few = is_last_look && runs_together(paired);
     tare_comparison wall = finding_of(paired->time_judge, settles_for_few), headline = wall;
 
@@ -223,7 +243,7 @@ bool tare_paired_is_settled(tare_paired_comparison *paired, double spent_s)
             return false;
     }
     return paired->pairs >= paired->baseline->session->options.min_samples &&
-           is_settled(headline, &paired->policy, spent_s);
+           (is_self_timed(paired) || is_settled(headline, &paired->policy, spent_s));
 }
 
 static tare_status record(const tare_paired_comparison *paired, tare_comparison finding,
@@ -235,7 +255,10 @@ static tare_status record(const tare_paired_comparison *paired, tare_comparison 
     finding.scenario = tare_point_get_info(candidate)->scenario;
     finding.tags = tare_point_tags(candidate);
     finding.metric = metric;
-    finding.pair_time_s = tare_is_undecided(&finding) && round_s > 0 ? round_s : NAN;
+    finding.pair_time_s =
+        tare_is_undecided(&finding) && finding.verdict != TARE_VERDICT_INCOMPARABLE && round_s > 0
+            ? round_s
+            : NAN;
     finding.baseline = tare_subject_name(paired->baseline);
     return tare_run_add_comparison(paired->baseline->session->run, &finding);
 }
@@ -252,7 +275,8 @@ tare_status tare_paired_record_times(tare_paired_comparison *paired, double roun
     headline.baseline_value = paired->totals[0].time_s / (double)paired->pairs;
     headline.value = paired->totals[1].time_s / (double)paired->pairs;
     TARE_TRY(record(paired, headline, "time", round_s));
-    if (!paired->cpu_judge || tare_subject_has_metric(paired->baseline, "cpu_time"))
+    if (!paired->cpu_judge || is_self_timed(paired) ||
+        tare_subject_has_metric(paired->baseline, "cpu_time"))
         return TARE_OK;
 
     tare_comparison cpu = finding_of(paired->cpu_judge, runs_together(paired));

@@ -51,6 +51,7 @@ struct tare_subject {
     tare_doubles times_s;
     double total_s;
     bool may_overlap;      /* its threads or processes may work and wait at the same time */
+    bool is_self_timed;    /* see self_timed.h */
     size_t failed_samples; /* kept because the user said to ignore failures */
     double rank;           /* 0 unless it was ranked */
     double difference; /* from the baseline, as a fraction, if one was shown in the typical pair */

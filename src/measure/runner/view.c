@@ -141,7 +141,8 @@ static bool write_verdicts(tare_doc *doc, const tare_content *content)
                      "%s", tare_verdict_name(verdict));
         tare_buffer_add(&doc->text, ": ");
         tare_add_verdict(&doc->text, run, comparison);
-        is_undecided |= i < times && tare_is_undecided(comparison);
+        is_undecided |=
+            i < times && tare_is_undecided(comparison) && verdict != TARE_VERDICT_INCOMPARABLE;
         if (i < times)
             others_at = add_side_notes(&doc->text, run, i, others_at);
         tare_doc_lines(doc, TARE_PROSE, 2, "");

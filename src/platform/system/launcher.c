@@ -290,6 +290,12 @@ void tare_launcher_drop_tail(tare_launcher *launcher)
     launcher->tail_length = 0;
 }
 
+const char *tare_launcher_messages(tare_launcher *launcher)
+{
+    launcher->tail[launcher->tail_length] = '\0';
+    return launcher->tail;
+}
+
 const char *tare_launcher_tail(tare_launcher *launcher)
 {
     char *text = launcher->tail;

@@ -73,7 +73,9 @@ typedef struct tare_ending {
 tare_ending tare_say_ending(const tare_launch_result *result, double timeout_s);
 
 void tare_launcher_drop_tail(tare_launcher *launcher);
-/* The last lines that the latest program wrote to TARE_STREAM_TAIL. */
+/* The last 2,000 bytes that the latest program wrote to TARE_STREAM_TAIL, up to any zero. */
+const char *tare_launcher_messages(tare_launcher *launcher);
+/* The last lines of those. */
 const char *tare_launcher_tail(tare_launcher *launcher);
 
 #endif
