@@ -7,7 +7,7 @@ const option_group suite_options = {
     (const option_spec[]){
         {"suite", 0, NULL, OPTION_FLAG, offsetof(suite_settings, is_suite),
          "The commands are suites of benchmarks: programs made with Google Benchmark or TARE_MAIN, "
-         "or Python files."},
+         "Python files, or lines that start pytest."},
         {"results", 0, NULL, OPTION_FLAG, offsetof(suite_settings, prints_results),
          "The commands print results in a format that 'tare import' reads. Each of their "
          "benchmarks and metrics counts."},

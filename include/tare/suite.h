@@ -1,5 +1,5 @@
 /* Running a suite of benchmarks, and comparing two versions of one. A suite is a program that calls
- * tare_serve, or one of Google Benchmark. See docs/measure/suites.md and adapters.md. */
+ * tare_serve, one of Google Benchmark, or pytest. See docs/measure/suites.md and adapters.md. */
 #ifndef TARE_SUITE_H
 #define TARE_SUITE_H
 

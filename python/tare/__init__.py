@@ -1,6 +1,8 @@
 """Measure how fast code is, and whether a change made it worse.
 
 Importing tare touches no GPU and imports no framework.
+
+PYTEST_DONT_REWRITE, since the package has a plugin and no assertions for pytest to explain.
 """
 
 from tare import (

@@ -9,7 +9,7 @@ from importlib.machinery import SourceFileLoader
 from pathlib import Path
 
 from tare import _native
-from tare.suite._registry import entries
+from tare.suite._registry import entries, serve
 
 
 def _load(path: Path) -> None:
@@ -27,7 +27,7 @@ def _serve(path: Path) -> int:
     faulthandler.enable()
     _load(path)
     try:
-        _native.serve([(entry.name, entry.axis_texts(), entry) for entry in entries])
+        serve(entries)
     except (ValueError, OSError, RuntimeError) as error:  # the driver has been told
         print(error, file=sys.stderr)
         return 2

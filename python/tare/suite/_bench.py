@@ -11,6 +11,10 @@ class Skipped(BaseException):
     """Not an Exception, so that a benchmark's own handlers let it through."""
 
 
+class Failed(Exception):
+    """Its text is the whole reason, so no traceback is added."""
+
+
 class Bench:
     """What a benchmark gets if its first parameter is named `bench`. It calls one `run` method."""
 

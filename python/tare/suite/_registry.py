@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, TypeVar, overload
 
 from tare import _native
-from tare.suite._bench import Bench, Skipped
+from tare.suite._bench import Bench, Failed, Skipped
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
@@ -34,6 +34,8 @@ class Entry:
             self._perform(Bench(handle), chosen)
         except Skipped as skipped:
             _native.bench_end(handle, False, _storable(str(skipped)))
+        except Failed as failed:
+            _native.bench_end(handle, True, _storable(str(failed)))
         except Exception as error:
             _native.bench_end(handle, True, _storable(_describe(error)))
 
@@ -48,6 +50,11 @@ class Entry:
 
 
 entries: list[Entry] = []
+
+
+def serve(served: Iterable[Entry]) -> None:
+    """Answers the driver until it closes the channel."""
+    _native.serve([(entry.name, entry.axis_texts(), entry) for entry in served])
 
 
 @overload

@@ -1,4 +1,6 @@
-/* Suites that serve their benchmarks over the suite protocol, as TARE_MAIN and Python's do. */
+/* Suites that serve their benchmarks over the suite protocol, as TARE_MAIN, `python -m tare` and
+ * the plugin for pytest do. */
+#include <stdlib.h>
 #include <string.h>
 #include <tare/json.h>
 #include <unistd.h>
@@ -6,6 +8,8 @@
 #include "core/base/number.h"
 #include "measure/suite/google_program.h"
 #include "measure/suite/worker_process.h"
+
+#define PYTEST_PLUGIN "tare_pytest"
 
 enum {
     MOST_SAMPLES_IN_A_TURN = 100
@@ -74,6 +78,24 @@ static tare_status take_result(tare_run **out, const tare_worker *worker, const 
                                    : TARE_OK;
 }
 
+static bool starts_pytest(const char *line)
+{
+    for (const char *at = line; (at = strstr(at, "pytest")); at++) {
+        if ((at == line || strchr(" /", at[-1])) && strchr(" ", at[strlen("pytest")]))
+            return true;
+    }
+    return false;
+}
+
+/* Installed, the plugin loads by itself. Naming it makes pytest stop at once where it is not. */
+static void require_plugin(tare_buffer *variables)
+{
+    const char *others = getenv("PYTEST_PLUGINS");
+
+    tare_variables_add(variables, "PYTEST_PLUGINS=" PYTEST_PLUGIN "%s%s",
+                       others && *others ? "," : "", others ? others : "");
+}
+
 /* With `probe`, for the first start, which may meet a program of Google Benchmark. */
 static tare_status plan_program(tare_program *program, const tare_worker *worker, int *probe)
 {
@@ -85,6 +107,8 @@ static tare_status plan_program(tare_program *program, const tare_worker *worker
 
     tare_program_clear(program);
     tare_variables_add(&program->variables, TARE_WORKER_VARIABLE "=" TARE_PROTOCOL_VERSION);
+    if (starts_pytest(command))
+        require_plugin(&program->variables);
     tare_buffer_printf(&line, "%s%s", is_python ? "python3 -m tare " : "", command);
     tare_status status =
         probe ? tare_google_plan_probe(probe, &program->variables, &line) : TARE_OK;
@@ -107,6 +131,12 @@ static tare_status open_suite(tare_run **listed, tare_worker *worker)
     worker->is_google = status == TARE_ERR_WORKLOAD && tare_google_answered(probe);
     if (probe >= 0)
         close(probe);
+    if (status == TARE_ERR_WORKLOAD &&
+        strstr(tare_last_error(), "importing plugin \"" PYTEST_PLUGIN))
+        return tare_fail(status,
+                         "'%.200s' needs tare's plugin for pytest: install the package tarebench "
+                         "where that pytest is",
+                         worker->suite.name);
     TARE_TRY(status);
 
     TARE_TRY(ask(&reply, worker, "list", ""));

@@ -116,7 +116,7 @@ tare_status tare_worker_process_start(tare_worker_process *self)
     if (status == TARE_ERR_WORKLOAD)
         return tare_fail(status,
                          "'%.200s' did not start as a suite, which is a program of Google "
-                         "Benchmark or TARE_MAIN, or a Python file: %s",
+                         "Benchmark or TARE_MAIN, a Python file, or pytest: %s",
                          self->worker->suite.name, tare_last_error());
     TARE_TRY(status);
     if (!tare_message_is(hello, "hello") || strcmp(hello.text, TARE_PROTOCOL_VERSION) != 0)
