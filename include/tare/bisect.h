@@ -25,7 +25,8 @@ typedef struct tare_revision_options {
     }
 
 /* Builds `revision` and a copy of the working copy, and compares them as tare_compare_commands or
- * tare_compare_suites does. The metadata gets "baseline_commit". */
+ * tare_compare_suites does. The metadata gets "baseline_commit". "A..B" compares B with A instead,
+ * "A...B" compares B with their merge base, and without B that is the working copy. */
 TARE_API tare_status tare_compare_revision(tare_run *run, const char *revision,
                                            const tare_revision_options *options);
 

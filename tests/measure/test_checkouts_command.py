@@ -86,3 +86,53 @@ def test_a_clone_s_real_lack_is_named(cli, repository):
     assert "shallow" not in detached
     assert "--unshallow" in cli("compare", "-g", "HEAD~", "true", status=2).stderr
     assert "--unshallow" in cli("bisect", "v1", "HEAD", "true", status=2).stderr
+
+
+@pytest.fixture
+def forked(repository):
+    """main has the costs 1 and 2, a branch from the first has 3, and the working copy 4."""
+    repository.commit_costs([1, 2])
+    repository.git("checkout", "-b", "topic", "main~")
+    (tip,) = repository.commit_costs([3])
+    (repository.folder / "cost").write_text("4")
+    return tip
+
+
+@pytest.mark.usefixtures("forked")
+@pytest.mark.parametrize(
+    ("revisions", "costs"),
+    [
+        ("main", "24"),
+        ("main..topic", "23"),
+        ("main...topic", "13"),
+        ("main...", "14"),
+        ("HEAD@{0}..main@{0}", "32"),
+        ("main^{/C..t 1}", "14"),
+    ],
+)
+def test_a_range_chooses_both_sides(cli, revisions, costs):
+    assert built(cli, revisions, "echo $(cat cost)") == list(costs)
+
+
+def test_two_commits_are_named_in_the_result(cli, forked):
+    run = cli.json("compare", "-g", "main...topic", "--results", "echo BenchmarkA 1 5 ns/op")
+    assert run["commit"] == forked
+    assert run["metadata"]["suite"].endswith(" at topic")
+    assert run["metadata"]["baseline_suite"].endswith(" at the merge base with main")
+
+
+@pytest.mark.usefixtures("forked")
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["-g", "main", "-g", "topic", "true"], "--git main..topic"),
+        (["-g", "..topic", "true"], "names no revision"),
+        (["-g", "main", "grep -q 4 cost"], "at main: the command"),
+        (["-g", "main", "grep -q 2 cost"], "in the working copy: the command"),
+        (["-g", "main..topic", "-p", "grep -q 2 cost", "true"], "at topic: the prepare"),
+        (["-g", "main", "--suite", "./absent"], "at main: './absent'"),
+        (["-g", "main", "--results", "grep -q 2 cost && echo BenchmarkA 1 5 ns/op"], "working copy:"),
+    ],
+)
+def test_an_error_names_its_side(cli, arguments, complaint):
+    assert complaint in cli("compare", *arguments, status=2).stderr

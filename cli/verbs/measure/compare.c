@@ -35,15 +35,17 @@ static const option_group verdict_options = {
 };
 
 typedef struct git_settings {
-    const char *revision, *build;
+    word_list revisions;
+    const char *build;
 } git_settings;
 
 static const option_group git_options = {
     "Git",
     (const option_spec[]){
-        {"git", 'g', "REVISION", OPTION_TEXT, offsetof(git_settings, revision),
-         "Compare one command at REVISION with the same in the working copy. Both run in temporary "
-         "folders, without the files that git ignores."},
+        {"git", 'g', "REVISION", OPTION_LIST, offsetof(git_settings, revisions),
+         "Compare one command at REVISION with the same in the working copy. A..B compares two "
+         "commits, and main... takes the merge base with main. Both run in temporary folders, "
+         "without the files that git ignores."},
         {"build", 'b', "CMD", OPTION_TEXT, offsetof(git_settings, build),
          "Run CMD in each of those folders first."},
         {0},
@@ -93,11 +95,14 @@ static void plan_sides(compare_request *asked)
 {
     command_list *list = &asked->list;
 
-    if (asked->git.build && !asked->git.revision)
+    if (asked->git.revisions.count > 1)
+        usage_error(&compare_verb, "--git is given twice: for two commits, write --git %s..%s",
+                    asked->git.revisions.words[0], asked->git.revisions.words[1]);
+    if (asked->git.build && !asked->git.revisions.count)
         usage_error(&compare_verb, "--build goes with --git; otherwise use --setup");
-    if (asked->git.revision && list->count != 1)
+    if (asked->git.revisions.count && list->count != 1)
         usage_error(&compare_verb, "with --git, name one command, in quotes");
-    if (asked->git.revision)
+    if (asked->git.revisions.count)
         return;
     if (asked->suites.is_suite && list->count != 2)
         usage_error(&compare_verb, "name the old suite and the new one");
@@ -121,8 +126,8 @@ static tare_status compare(tare_run *run, const compare_request *asked)
                                       &asked->suite_options,
                                       &asked->options};
 
-    if (asked->git.revision)
-        return tare_compare_revision(run, asked->git.revision, &versions);
+    if (asked->git.revisions.count)
+        return tare_compare_revision(run, asked->git.revisions.words[0], &versions);
     if (asked->suites.is_suite)
         return tare_compare_suites(run, &first, &last, &asked->suite_options, &asked->options);
     return tare_compare_commands(run, sides, asked->list.count, &asked->options);

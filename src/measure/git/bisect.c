@@ -5,9 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/number.h"
 #include "core/base/options.h"
 #include "measure/git/bisection.h"
 #include "measure/git/commit_comparison.h"
+#include "measure/git/sides.h"
 
 enum {
     MOST_UNSURE_STEPS = 2,
@@ -81,14 +83,25 @@ static void find_bounds(tare_bisection *result)
     }
 }
 
+static tare_status check_out(tare_checkout **out, const search *self, size_t index)
+{
+    const tare_bisect_options *options = &self->options;
+    const char *id = self->result->commits[index].id;
+    char label[sizeof "1234567890"];
+
+    tare_format(label, sizeof label, "%s", id);
+    return tare_side_open(
+        out, id, label,
+        &(tare_sides_plan){{0, options->checkout, options->command, options->suite}, 1});
+}
+
 static tare_status build(built_commit *built, const search *self, size_t index)
 {
     if (built->checkout && built->index == index)
         return TARE_OK;
     tare_checkout_close(built->checkout);
     *built = (built_commit){NULL, index};
-    return tare_checkout_open(&built->checkout, self->result->commits[index].id,
-                              self->options.checkout);
+    return check_out(&built->checkout, self, index);
 }
 
 static bool is_good_or_bad(tare_loss_share share)
@@ -132,9 +145,7 @@ static tare_status test_end(search *self, size_t index)
 {
     tare_bisect_step *step;
     TARE_TRY(begin_step(&step, self->result, index));
-    TARE_TRY(index == 0
-                 ? tare_checkout_open(&self->origin, step->commit->id, self->options.checkout)
-                 : build(&self->high, self, index));
+    TARE_TRY(index == 0 ? check_out(&self->origin, self, 0) : build(&self->high, self, index));
 
     if (self->options.test)
         TARE_TRY(judge(self, step, index == 0 ? self->origin : self->high.checkout));

@@ -51,13 +51,16 @@ static tare_status build(const tare_checkout *self, tare_repository *repository)
     return status;
 }
 
-static tare_status fill(tare_checkout *self, const char *revision,
+static tare_status fill(tare_checkout *self, const char *revision, const char *label,
                         const tare_checkout_options *options)
 {
     tare_repository repository;
     TARE_TRY(tare_repository_open(&repository, options));
 
-    repository.progress.name = revision ? revision : "the working copy";
+    repository.progress.name = label ? label : revision ? revision : "the working copy";
+    self->is_working_copy = !revision;
+    tare_format(self->place, sizeof self->place, "%s %s", revision ? "at" : "in",
+                repository.progress.name);
     TARE_TRY(tare_resolve_revision(&self->commit, &repository, revision ? revision : "HEAD"));
     TARE_TRY(tare_temp_folder_open(&self->scratch));
 
@@ -74,20 +77,26 @@ static tare_status fill(tare_checkout *self, const char *revision,
     return repository.options.build ? build(self, &repository) : TARE_OK;
 }
 
-tare_status tare_checkout_open(tare_checkout **out, const char *revision,
-                               const tare_checkout_options *options)
+tare_status tare_checkout_open_as(tare_checkout **out, const char *revision, const char *label,
+                                  const tare_checkout_options *options)
 {
-    TARE_REQUIRE(out);
     *out = calloc(1, sizeof **out);
     if (!*out)
         return tare_fail_memory();
 
-    tare_status status = fill(*out, revision, options);
+    tare_status status = fill(*out, revision, label, options);
     if (status != TARE_OK) {
         tare_checkout_close(*out);
         *out = NULL;
     }
     return status;
+}
+
+tare_status tare_checkout_open(tare_checkout **out, const char *revision,
+                               const tare_checkout_options *options)
+{
+    TARE_REQUIRE(out);
+    return tare_checkout_open_as(out, revision, NULL, options);
 }
 
 void tare_checkout_close(tare_checkout *checkout)

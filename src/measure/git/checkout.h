@@ -9,10 +9,16 @@ struct tare_checkout {
     tare_checkout_info info;
     tare_temp_folder scratch;
     tare_commit_id commit;
+    bool is_working_copy;
+    char place[200]; /* "at v1", or "in the working copy" */
     tare_path folder;
     tare_list environment;
     tare_list warnings;
 };
+
+/* `label`, unless it is NULL, stands for the revision in messages. */
+tare_status tare_checkout_open_as(tare_checkout **out, const char *revision, const char *label,
+                                  const tare_checkout_options *options);
 
 /* The changes for its build and for what runs in it, as a tare_command takes them. */
 static inline const char *const *tare_checkout_environment(const tare_checkout *self)

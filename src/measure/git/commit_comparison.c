@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/base/buffer.h"
+#include "core/base/error.h"
 #include "core/base/options.h"
 #include "core/base/seconds.h"
 #include "core/model/kind.h"
@@ -18,37 +18,6 @@ static const double repeat_factor = 5;
 static double size_of(const tare_comparison *finding)
 {
     return fabs(log(tare_comparison_evidence(finding).ratio));
-}
-
-tare_status tare_compare_revision(tare_run *run, const char *revision,
-                                  const tare_revision_options *options)
-{
-    tare_revision_options chosen = TARE_REVISION_OPTIONS_INIT;
-    tare_checkout *sides[] = {NULL, NULL};
-    tare_buffer label = {0};
-    TARE_REQUIRE(run);
-    TARE_REQUIRE(revision);
-    TARE_TRY(tare_options_copy(&chosen, sizeof chosen, options));
-    if (!chosen.command == !chosen.suite)
-        return tare_fail(TARE_ERR_ARGUMENT, "give either a command or a suite to compare");
-
-    const char *line = chosen.suite ? chosen.suite->command : chosen.command->command,
-               *name = chosen.suite ? chosen.suite->name : chosen.command->name;
-    TARE_REQUIRE(line);
-    tare_buffer_printf(&label, "%s at %s", name ? name : line, revision);
-    tare_status status = label.failed ? tare_fail_memory() : TARE_OK;
-    for (size_t i = 0; status == TARE_OK && i < 2; i++)
-        status = tare_checkout_open(&sides[i], i == 0 ? revision : NULL, chosen.checkout);
-    if (status == TARE_OK)
-        status = tare_map_set(tare_run_metadata(run), "baseline_commit",
-                              tare_checkout_get_info(sides[0])->commit);
-    if (status == TARE_OK)
-        status = tare_compare_sides(run, &chosen, (const tare_checkout *const *)sides,
-                                    (const char *[]){label.text, NULL});
-    tare_checkout_close(sides[0]);
-    tare_checkout_close(sides[1]);
-    tare_buffer_clear(&label);
-    return status;
 }
 
 /* The user's options, to change for one comparison. */
@@ -102,15 +71,13 @@ static tare_status aim_at(commit_trial *trial, const tare_comparison *loss)
 static tare_status run_trial(tare_run **run, commit_trial *trial)
 {
     const tare_bisect_options *options = trial->options;
-    tare_revision_options both = {
-        0, NULL, options->command, options->suite, &trial->suite_options, &trial->sampling};
+    tare_sides_plan plan = {
+        {0, NULL, options->command, options->suite, &trial->suite_options, &trial->sampling}, 1};
     double began_s = tare_now_s();
 
     tare_run_free(*run);
     TARE_TRY(tare_run_new(run));
-    TARE_TRY(
-        tare_compare_sides(*run, &both, trial->sides,
-                           (const char *[]){options->suite ? NULL : "the earlier commit", NULL}));
+    TARE_TRY(tare_compare_sides(*run, &plan, trial->sides, false));
     trial->sampling.max_time_s =
         repeat_factor * fmax(tare_now_s() - began_s, trial->sampling.max_time_s);
     return TARE_OK;

@@ -1,5 +1,6 @@
 #include "measure/suite/benchmark_comparison.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/number.h"
@@ -222,6 +223,7 @@ static tare_status add_point(tare_run *run, const tare_benchmark_comparison *ben
     tare_point *point;
 
     TARE_TRY(tare_run_copy_point(&point, run, benchmark->latest.results[TARE_CANDIDATE], latest));
+    TARE_TRY(tare_map_update(tare_point_tags(point), tare_point_tags(listed_point(benchmark))));
     if (info_of(benchmark, TARE_CANDIDATE)->status != TARE_OUTCOME_OK)
         return TARE_OK;
     for (size_t i = 0; i < benchmark->metrics.count; i++) {
@@ -259,8 +261,10 @@ tare_status tare_benchmark_record(tare_run *run, tare_benchmark_comparison *benc
     return list_lost_metrics(run, benchmark);
 }
 
-void tare_benchmark_comparison_clear(tare_benchmark_comparison *benchmark)
+void tare_benchmark_comparison_free(void *benchmark)
 {
-    tare_table_clear(&benchmark->metrics, tare_metric_comparison_free);
-    tare_block_clear(&benchmark->latest);
+    tare_table_clear(&((tare_benchmark_comparison *)benchmark)->metrics,
+                     tare_metric_comparison_free);
+    tare_block_clear(&((tare_benchmark_comparison *)benchmark)->latest);
+    free(benchmark);
 }

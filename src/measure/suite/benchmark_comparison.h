@@ -6,8 +6,9 @@
 #include "measure/suite/paired_block.h"
 
 typedef struct tare_benchmark_comparison {
-    const char *path;
-    const tare_point *listed[TARE_SIDES]; /* NULL on a side that lacks it */
+    tare_worker *workers; /* of both sides */
+    const char *paths[TARE_SIDES];
+    const tare_point *listed[TARE_SIDES]; /* this and the path are NULL on a side that lacks it */
     tare_table metrics;                   /* by metric */
     tare_paired_block latest;
     bool settled;
@@ -24,6 +25,6 @@ bool tare_benchmark_is_comparable(const tare_benchmark_comparison *benchmark);
  * more block would take. */
 tare_status tare_benchmark_record(tare_run *run, tare_benchmark_comparison *benchmark,
                                   double round_s);
-void tare_benchmark_comparison_clear(tare_benchmark_comparison *benchmark);
+void tare_benchmark_comparison_free(void *benchmark);
 
 #endif

@@ -256,10 +256,10 @@ static tare_status enter(tare_block_side *side)
  */
 static tare_status take_turn(tare_turn *out, tare_block_side *side)
 {
-    const tare_worker *model = side->baseline->worker->adapter == side->worker->adapter
-                                   ? side->baseline->worker
-                                   : side->worker;
-    const google_benchmark *benchmark = tare_table_get(&state_of(model)->known, side->path);
+    const tare_block_side *model =
+        side->baseline->worker->adapter == side->worker->adapter ? side->baseline : side;
+    const google_benchmark *benchmark =
+        tare_table_get(&state_of(model->worker)->known, model->path);
     tare_google_plan plan = {REPETITIONS_IN_A_TURN, fmax(repetition_s, benchmark->process_s / 16),
                              side->cpu};
     tare_timing process;

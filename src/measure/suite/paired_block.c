@@ -109,7 +109,7 @@ static tare_status measure_both(tare_paired_block *out, block_state *self, tare_
     return TARE_OK;
 }
 
-tare_status tare_block_run(tare_paired_block *out, tare_worker *workers, const char *path,
+tare_status tare_block_run(tare_paired_block *out, tare_worker *workers, const char *const *paths,
                            tare_random *random, tare_block_budget budget)
 {
     block_state self = {.flags = ~0, .budget = budget};
@@ -117,8 +117,8 @@ tare_status tare_block_run(tare_paired_block *out, tare_worker *workers, const c
     *out = (tare_paired_block){.has_results_only = !workers->adapter->take_turn};
     for (size_t i = 0; i < TARE_SIDES; i++)
         self.sides[i] = (tare_block_side){
-            &workers[i], path, &out->results[i], &self.sides[TARE_BASELINE], &self.flags, -1};
-    workers->session->progress.name = path;
+            &workers[i], paths[i], &out->results[i], &self.sides[TARE_BASELINE], &self.flags, -1};
+    workers->session->progress.name = paths[TARE_CANDIDATE];
 
     tare_status status = measure_both(out, &self, random);
     free(self.log_ratios.values);

@@ -19,8 +19,8 @@ typedef struct tare_block_budget {
     double scatter;    /* of earlier blocks' `log_ratio`, or 0 */
 } tare_block_budget;
 
-/* `workers` has both sides. Clear it after a failure too. */
-tare_status tare_block_run(tare_paired_block *out, tare_worker *workers, const char *path,
+/* `workers` and `paths` have both sides. Clear it after a failure too. */
+tare_status tare_block_run(tare_paired_block *out, tare_worker *workers, const char *const *paths,
                            tare_random *random, tare_block_budget budget);
 void tare_block_clear(tare_paired_block *block);
 
