@@ -44,7 +44,7 @@ typedef struct option_group {
 } option_group;
 
 enum {
-    MOST_GROUPS = 8,
+    MOST_GROUPS = 12,
     MOST_OPTIONS = 64
 };
 

@@ -16,10 +16,13 @@ typedef struct tare_checkout_options {
     bool show_output;       /* pass what the build prints to standard error */
     tare_progress_fn *progress;
     void *progress_context;
+    /* Each is NULL, or paths relative to `repository` that end in NULL: */
+    const char *const *overlays; /* the working copy's files, which replace the revision's */
+    const char *const *links;    /* what git ignores and is linked in, such as data */
 } tare_checkout_options;
-#define TARE_CHECKOUT_OPTIONS_INIT                                   \
-    {                                                                \
-        sizeof(tare_checkout_options), NULL, NULL, false, NULL, NULL \
+#define TARE_CHECKOUT_OPTIONS_INIT                                               \
+    {                                                                            \
+        sizeof(tare_checkout_options), NULL, NULL, false, NULL, NULL, NULL, NULL \
     }
 
 /* A NULL revision is the working copy as it is now, without the files that git ignores; at most

@@ -136,3 +136,51 @@ def test_two_commits_are_named_in_the_result(cli, forked):
 )
 def test_an_error_names_its_side(cli, arguments, complaint):
     assert complaint in cli("compare", *arguments, status=2).stderr
+
+
+def test_the_working_copy_s_benchmarks_are_laid_over_an_old_commit(cli, repository):
+    bench = repository.folder / "bench"
+    bench.mkdir()
+    (bench / "gone").write_text("old")
+    (bench / "kept").write_text("old")
+    repository.commit_costs([1])
+    (bench / "gone").unlink()
+    repository.commit_costs([2])
+    (bench / "kept").write_text("new")
+    (bench / "untracked").touch()
+    cli.folder = bench
+    seen = built(cli, "HEAD~", "echo $(ls) $(cat kept) $(cat ../cost)", "--overlay", ".")
+    assert seen == ["kept untracked new 1", "kept untracked new 2"]
+
+
+def test_a_bisection_takes_a_benchmark_that_no_commit_has(cli, repository):
+    commits = repository.commit_costs([5, 5, 9])
+    (repository.folder / "job").write_text("echo BenchmarkA 1 $(cat cost) ns/op")
+    found = cli.json("bisect", commits[0], "main", "--overlay", "job", "--results", "sh job")
+    assert found["culprit"] == commits[2]
+
+
+def test_ignored_data_is_linked_in_and_survives(cli, repository):
+    for name in ("data/tracked", "data/big.bin", "models/a/weights.bin"):
+        (repository.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (repository.folder / name).write_text(name[0])
+    (repository.folder / ".gitignore").write_text("*.bin\n")
+    repository.commit_costs([1])
+    before = repository.contents()
+    links = "--link", "data", "--link", "models/a/"
+    assert built(cli, "HEAD", "echo $(cat data/* models/a/*)", *links) == ["ddm", "ddm"]
+    assert repository.contents() == before
+
+
+@pytest.mark.parametrize(
+    ("option", "path", "complaint"),
+    [
+        ("--overlay", "absent", "no such files"),
+        ("--link", "absent", "No such file"),
+        ("--link", "a/../..", "within the repository"),
+        ("--link", "/tmp", "within the repository"),
+    ],
+)
+def test_a_path_that_cannot_be_taken_is_named(cli, repository, option, path, complaint):
+    repository.commit_costs([1])
+    assert complaint in cli("compare", "-g", "HEAD", option, path, "true", status=2).stderr

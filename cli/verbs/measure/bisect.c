@@ -1,11 +1,11 @@
 /* tare bisect */
+#include "options/checkouts.h"
 #include "options/metrics.h"
 #include "options/suite.h"
 #include "terminal/output.h"
 #include "terminal/progress.h"
 
 typedef struct bisect_settings {
-    const char *build;
     word_list thresholds;
     bool together;
 } bisect_settings;
@@ -13,8 +13,6 @@ typedef struct bisect_settings {
 static const option_group bisect_options = {
     "Bisecting",
     (const option_spec[]){
-        {"build", 'b', "CMD", OPTION_TEXT, offsetof(bisect_settings, build),
-         "Run CMD in each checkout first. A commit where it fails is skipped."},
         {"threshold", 0, "SHARE", OPTION_LIST, offsetof(bisect_settings, thresholds),
          "Go on only if BAD is worse by more than SHARE. Default: any real loss, or 1% for a "
          "suite. As METRIC=SHARE, follow peak_rss_bytes, cpu_time or a --read-metric."},
@@ -71,12 +69,14 @@ static int search(const char *good, const char *bad, const tare_bisect_options *
 static int bisect_main(int argc, char **argv)
 {
     bisect_settings own = {0};
+    checkout_settings checkouts = {0};
     suite_settings suites = {0};
     sampling_settings sampling = SAMPLING_SETTINGS_INIT;
     command_settings commands = {0};
     output_settings output = {0};
     word_list words = parse_options(
-        &bisect_verb, (void *[]){&own, &suites, &sampling, &commands, &output}, argc, argv);
+        &bisect_verb, (void *[]){&own, &checkouts, &suites, &sampling, &commands, &output}, argc,
+        argv);
     if (words.count != 3)
         usage_error(&bisect_verb,
                     "name a good revision, a bad one, and one quoted command or --suite");
@@ -95,10 +95,8 @@ static int bisect_main(int argc, char **argv)
     measuring.progress = progress_begin(!list.shows_output);
 
     tare_suite suite = suite_of(list.commands, &suites);
-    tare_checkout_options checkout = {.size = sizeof checkout,
-                                      .build = own.build,
-                                      .show_output = list.shows_output,
-                                      .progress = measuring.progress};
+    tare_checkout_options checkout =
+        plan_checkouts(&checkouts, list.shows_output, measuring.progress);
     tare_bisect_options options = {.size = sizeof options,
                                    .checkout = &checkout,
                                    .command = suites.is_suite ? NULL : list.commands,
@@ -117,10 +115,11 @@ const verb bisect_verb = {
         "Confirms that COMMAND is slower at the git revision BAD than at GOOD, then searches the "
         "first parents between them, with a paired comparison at each step. It names the commit "
         "and its effect, or says that the loss was gradual. Of a suite it follows the benchmark "
-        "that lost most. Commits are built in temporary folders, so your checkout is not touched. "
+        "that lost most. Commits are built in temporary folders, so your checkout is not touched, "
+        "and one that does not build is skipped. "
         "Exits with 3 if the ends do not differ, or if noise leaves it unsure.",
     .example = "tare bisect v1.2 main --build 'make bench' --suite ./bench",
-    .groups = {&bisect_options, &suite_options, &sampling_options, &command_options,
-               &bisect_output_options},
+    .groups = {&bisect_options, &checkout_options, &suite_options, &sampling_options,
+               &command_options, &bisect_output_options},
     .main = bisect_main,
 };

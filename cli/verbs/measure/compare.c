@@ -1,4 +1,5 @@
 /* tare compare */
+#include "options/checkouts.h"
 #include "options/metrics.h"
 #include "options/suite.h"
 #include "terminal/progress.h"
@@ -34,26 +35,20 @@ static const option_group verdict_options = {
     },
 };
 
-typedef struct git_settings {
-    word_list revisions;
-    const char *build;
-} git_settings;
-
 static const option_group git_options = {
     "Git",
     (const option_spec[]){
-        {"git", 'g', "REVISION", OPTION_LIST, offsetof(git_settings, revisions),
+        {"git", 'g', "REVISION", OPTION_LIST, 0,
          "Compare one command at REVISION with the same in the working copy. A..B compares two "
          "commits, and main... takes the merge base with main. Both run in temporary folders, "
          "without the files that git ignores."},
-        {"build", 'b', "CMD", OPTION_TEXT, offsetof(git_settings, build),
-         "Run CMD in each of those folders first."},
         {0},
     },
 };
 
 typedef struct compare_request {
-    git_settings git;
+    word_list revisions;
+    checkout_settings checkouts;
     command_list list;
     suite_settings suites;
     tare_suite_options suite_options;
@@ -95,14 +90,16 @@ static void plan_sides(compare_request *asked)
 {
     command_list *list = &asked->list;
 
-    if (asked->git.revisions.count > 1)
+    if (asked->revisions.count > 1)
         usage_error(&compare_verb, "--git is given twice: for two commits, write --git %s..%s",
-                    asked->git.revisions.words[0], asked->git.revisions.words[1]);
-    if (asked->git.build && !asked->git.revisions.count)
-        usage_error(&compare_verb, "--build goes with --git; otherwise use --setup");
-    if (asked->git.revisions.count && list->count != 1)
+                    asked->revisions.words[0], asked->revisions.words[1]);
+    if (checkout_option_given(&asked->checkouts) && !asked->revisions.count)
+        usage_error(&compare_verb, "--%s goes with --git%s",
+                    checkout_option_given(&asked->checkouts),
+                    asked->checkouts.build ? "; otherwise use --setup" : "");
+    if (asked->revisions.count && list->count != 1)
         usage_error(&compare_verb, "with --git, name one command, in quotes");
-    if (asked->git.revisions.count)
+    if (asked->revisions.count)
         return;
     if (asked->suites.is_suite && list->count != 2)
         usage_error(&compare_verb, "name the old suite and the new one");
@@ -115,10 +112,8 @@ static tare_status compare(tare_run *run, const compare_request *asked)
     const tare_command *sides = asked->list.commands;
     tare_suite first = suite_of(sides, &asked->suites);
     tare_suite last = suite_of(sides + asked->list.count - 1, &asked->suites);
-    tare_checkout_options checkout = {.size = sizeof checkout,
-                                      .build = asked->git.build,
-                                      .show_output = asked->list.shows_output,
-                                      .progress = asked->options.progress};
+    tare_checkout_options checkout =
+        plan_checkouts(&asked->checkouts, asked->list.shows_output, asked->options.progress);
     tare_revision_options versions = {sizeof versions,
                                       &checkout,
                                       asked->suites.is_suite ? NULL : sides,
@@ -126,8 +121,8 @@ static tare_status compare(tare_run *run, const compare_request *asked)
                                       &asked->suite_options,
                                       &asked->options};
 
-    if (asked->git.revisions.count)
-        return tare_compare_revision(run, asked->git.revisions.words[0], &versions);
+    if (asked->revisions.count)
+        return tare_compare_revision(run, asked->revisions.words[0], &versions);
     if (asked->suites.is_suite)
         return tare_compare_suites(run, &first, &last, &asked->suite_options, &asked->options);
     return tare_compare_commands(run, sides, asked->list.count, &asked->options);
@@ -141,10 +136,11 @@ static int compare_main(int argc, char **argv)
     output_settings output = {0};
     save_settings saving = {0};
     compare_request asked = {0};
-    word_list lines = parse_options(&compare_verb,
-                                    (void *[]){&verdict, &asked.git, &asked.suites, &sampling,
-                                               &commands, &output, &output, &saving},
-                                    argc, argv);
+    word_list lines =
+        parse_options(&compare_verb,
+                      (void *[]){&verdict, &asked.revisions, &asked.checkouts, &asked.suites,
+                                 &sampling, &commands, &output, &output, &saving},
+                      argc, argv);
 
     asked.suite_options = plan_suite(&compare_verb, &asked.suites, &commands);
     asked.suite_options.strict = verdict.strict;
@@ -182,7 +178,7 @@ const verb compare_verb = {
         "slow commands, since a verdict takes at least 8 rounds. Quote each command. Two suites "
         "are compared benchmark by benchmark, with the output and the exit status of 'tare check'.",
     .example = "tare compare --fail-above 2% './old data.bin' './new data.bin'",
-    .groups = {&verdict_options, &git_options, &suite_options, &sampling_options, &command_options,
-               &output_options, &findings_options, &save_options},
+    .groups = {&verdict_options, &git_options, &checkout_options, &suite_options, &sampling_options,
+               &command_options, &output_options, &findings_options, &save_options},
     .main = compare_main,
 };

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/number.h"
+#include "measure/git/overlay.h"
 #include "measure/git/revision.h"
 #include "measure/git/worktree.h"
 #include "platform/system/program.h"
@@ -51,6 +52,22 @@ static tare_status build(const tare_checkout *self, tare_repository *repository)
     return status;
 }
 
+static tare_status write_tree(tare_checkout *self, tare_repository *repository, const char *top)
+{
+    const tare_checkout_options *options = &repository->options;
+    tare_path folder = tare_join(top, repository->prefix.text);
+
+    TARE_TRY(self->is_working_copy
+                 ? tare_worktree_of_working_copy(repository, top)
+                 : tare_worktree_of_commit(repository, top, self->commit.text, &self->warnings));
+    TARE_TRY(tare_make_parents(folder.text, false));
+    for (size_t i = 0; !self->is_working_copy && options->overlays && options->overlays[i]; i++)
+        TARE_TRY(tare_overlay_files(repository, folder.text, options->overlays[i]));
+    for (size_t i = 0; options->links && options->links[i]; i++)
+        TARE_TRY(tare_link_files(repository, folder.text, options->links[i]));
+    return TARE_OK;
+}
+
 static tare_status fill(tare_checkout *self, const char *revision, const char *label,
                         const tare_checkout_options *options)
 {
@@ -66,11 +83,8 @@ static tare_status fill(tare_checkout *self, const char *revision, const char *l
 
     /* Some builds take the project's name from its folder. */
     tare_path top = tare_join(self->scratch.path, basename(repository.top.text));
-    TARE_TRY(revision ? tare_worktree_of_commit(&repository, top.text, self->commit.text,
-                                                &self->warnings)
-                      : tare_worktree_of_working_copy(&repository, top.text));
+    TARE_TRY(write_tree(self, &repository, top.text));
     self->folder = tare_join(top.text, repository.prefix.text);
-    TARE_TRY(tare_make_parents(self->folder.text, false));
     self->info = (tare_checkout_info){self->commit.text, self->folder.text};
     for (const char *const *name = tare_git_variables; *name; name++)
         TARE_TRY(tare_checkout_change_variable(self, "%s", *name));

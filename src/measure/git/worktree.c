@@ -22,6 +22,10 @@ typedef struct worktree {
     int depth;
 } worktree;
 
+/* A removed submodule's repository still names its working tree, and git would fail on that. */
+#define ASK(out, self, folder, ...) \
+    TARE_GIT(out, (self)->repository, folder, "--work-tree=.", __VA_ARGS__)
+
 static tare_status write_text(const char *folder, const char *name, const char *text)
 {
     tare_path path = tare_join(folder, name);
@@ -33,8 +37,8 @@ static tare_status write_text(const char *folder, const char *name, const char *
 static tare_status borrow_objects(const worktree *self, const char *source, const char *git)
 {
     tare_buffer paths = {0};
-    TARE_TRY(TARE_GIT(&paths, self->repository, source, "rev-parse", "--git-path", "objects",
-                      "--git-path", "shallow"));
+    TARE_TRY(
+        ASK(&paths, self, source, "rev-parse", "--git-path", "objects", "--git-path", "shallow"));
 
     char *rest = paths.text;
     tare_path objects = tare_join(source, strsep(&rest, "\n"));
@@ -59,8 +63,8 @@ static tare_status write_git_folder(const worktree *self, const char *source, co
             write_text(git, "config",
                        "[core]\nrepositoryformatversion=1\n[extensions]\nobjectformat=sha256\n"));
     TARE_TRY(borrow_objects(self, source, git));
-    TARE_TRY(TARE_GIT(&tags, self->repository, source, "for-each-ref",
-                      "--format=%(objectname) %(refname)", "refs/tags"));
+    TARE_TRY(
+        ASK(&tags, self, source, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"));
 
     tare_status status = write_text(git, "packed-refs", tags.text);
     tare_buffer_clear(&tags);
@@ -98,10 +102,9 @@ static tare_path find_by_name(const worktree *self, const char *source, const ch
     char blob[sizeof(tare_commit_id) + sizeof ":.gitmodules"];
 
     tare_format(blob, sizeof blob, "%s:.gitmodules", commit);
-    if (TARE_GIT(&entries, self->repository, source, "config", "-z", "--blob", blob, "--get-regexp",
-                 "^submodule\\..*\\.path$") == TARE_OK &&
-        TARE_GIT(&modules, self->repository, source, "rev-parse", "--git-path", "modules") ==
-            TARE_OK) {
+    if (ASK(&entries, self, source, "config", "-z", "--blob", blob, "--get-regexp",
+            "^submodule\\..*\\.path$") == TARE_OK &&
+        ASK(&modules, self, source, "rev-parse", "--git-path", "modules") == TARE_OK) {
         modules.text[strcspn(modules.text, "\n")] = '\0';
         for (char *entry = entries.text; *entry && strchr(entry, '\n');
              entry = strchr(entry, '\0') + 1) {
@@ -118,8 +121,7 @@ static tare_path find_by_name(const worktree *self, const char *source, const ch
 
 static bool has_commit(const worktree *self, const char *folder, const char *commit)
 {
-    return TARE_GIT(NULL, self->repository, folder, "--work-tree=.", "cat-file", "-e", commit) ==
-           TARE_OK;
+    return ASK(NULL, self, folder, "cat-file", "-e", commit) == TARE_OK;
 }
 
 /* Leaves `out` empty if no repository here has the submodule's commit. */
@@ -154,7 +156,7 @@ static tare_status check_out_commit(worktree *self, const char *source, const ch
     static const char submodule[] = "160000 commit ";
     tare_buffer entries = {0};
     TARE_TRY(read_tree(self, source, target, commit, true));
-    TARE_TRY(TARE_GIT(&entries, self->repository, source, "ls-tree", "-r", "-z", commit));
+    TARE_TRY(ASK(&entries, self, source, "ls-tree", "-r", "-z", commit));
 
     tare_status status = TARE_OK;
     self->depth++;
@@ -180,7 +182,7 @@ static tare_status copy_counted(worktree *self, const char *from, const char *to
         return tare_fail(
             TARE_ERR_ARGUMENT,
             "with %s, the working copy is past the limit of %s. List data in .gitignore, "
-            "and refer to it by its absolute path",
+            "and link it in",
             from, TARE_BYTES(most_bytes));
     TARE_TRY(tare_make_parents(to, false));
     return tare_copy_file(from, to);
