@@ -11,6 +11,7 @@ const option_group checkout_options = {
          "be repeated."},
         {"link", 0, "PATH", OPTION_LIST, AT(links),
          "Link PATH, which git ignores, into each checkout. May be repeated."},
+        KEEP_BUILDS_OPTION(AT(keep_in)),
         {0},
     },
 };
@@ -20,6 +21,7 @@ const char *checkout_option_given(const checkout_settings *settings)
     return settings->build            ? "build"
            : settings->overlays.count ? "overlay"
            : settings->links.count    ? "link"
+           : settings->keep_in        ? "keep-builds"
                                       : NULL;
 }
 
@@ -31,5 +33,6 @@ tare_checkout_options plan_checkouts(const checkout_settings *settings, bool sho
                                    .show_output = show_output,
                                    .progress = progress,
                                    .overlays = settings->overlays.words,
-                                   .links = settings->links.words};
+                                   .links = settings->links.words,
+                                   .keep_in = settings->keep_in};
 }

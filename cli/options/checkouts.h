@@ -5,9 +5,15 @@
 #include "options/verb.h"
 
 typedef struct checkout_settings {
-    const char *build;
+    const char *build, *keep_in;
     word_list overlays, links;
 } checkout_settings;
+
+#define KEEP_BUILDS_OPTION(offset)                                                     \
+    {                                                                                  \
+        "keep-builds", 0, "FOLDER", OPTION_TEXT, offset,                               \
+            "Build in FOLDER and keep the builds, so that later ones are incremental." \
+    }
 
 extern const option_group checkout_options;
 

@@ -1,6 +1,8 @@
 """What `--git` and `bisect` put in a checkout, in repositories as people have them."""
 
+import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -131,7 +133,10 @@ def test_two_commits_are_named_in_the_result(cli, forked):
         (["-g", "main", "grep -q 2 cost"], "in the working copy: the command"),
         (["-g", "main..topic", "-p", "grep -q 2 cost", "true"], "at topic: the prepare"),
         (["-g", "main", "--suite", "./absent"], "at main: './absent'"),
-        (["-g", "main", "--results", "grep -q 2 cost && echo BenchmarkA 1 5 ns/op"], "working copy:"),
+        (
+            ["-g", "main", "--results", "grep -q 2 cost && echo BenchmarkA 1 5 ns/op"],
+            "working copy:",
+        ),
     ],
 )
 def test_an_error_names_its_side(cli, arguments, complaint):
@@ -184,3 +189,59 @@ def test_ignored_data_is_linked_in_and_survives(cli, repository):
 def test_a_path_that_cannot_be_taken_is_named(cli, repository, option, path, complaint):
     repository.commit_costs([1])
     assert complaint in cli("compare", "-g", "HEAD", option, path, "true", status=2).stderr
+
+
+def test_kept_builds_redo_only_what_has_changed(cli, repository):
+    rules = "all: a.out b.out\n%.out: %.in\n\t@cp $< $@ && echo made $$(cat $@)\n"
+    for name, text in {"Makefile": rules, "a.in": "a1", "b.in": "b1", "gone": ""}.items():
+        (repository.folder / name).write_text(text)
+    repository.commit_costs([1])
+
+    def again(build="make -s; ls gone 2> /dev/null; true"):
+        return built(cli, "HEAD", build, "--keep-builds", "kept")
+
+    assert again() == ["made a1", "made b1", "gone"] * 2
+    assert again() == ["gone"] * 2
+    (repository.folder / "b.in").write_text("b2")
+    os.utime(repository.folder / "b.in", (0, 0))
+    (repository.folder / "gone").unlink()
+    assert again() == ["gone", "made b2"]
+    repository.commit_costs([1])
+    assert again() == ["made b2"]
+    assert again("make -s") == ["made a1", "made b2"] * 2
+    assert len(list((repository.folder / "kept").iterdir())) == 2
+    assert repository.git("status", "--short") == ""
+    assert not any(repository.temporary.iterdir())
+
+
+def test_a_kept_link_that_becomes_a_folder_is_not_written_through(cli, repository):
+    outside = repository.temporary.with_name("data")
+    outside.mkdir()
+    (repository.folder / "data").symlink_to(outside)
+    repository.commit_costs([1])
+    built(cli, "HEAD", "true", "--keep-builds", "kept")
+    (repository.folder / "data").unlink()
+    (repository.folder / "data").mkdir()
+    (repository.folder / "data/file").touch()
+    repository.commit_costs([1])
+    built(cli, "HEAD", "true", "--keep-builds", "kept")
+    assert not any(outside.iterdir())
+
+
+def test_a_bisection_with_kept_builds(cli, repository):
+    (repository.folder / "Makefile").write_text("built: cost\n\tcp cost built\n")
+    commits = repository.commit_costs([5] * 11 + [9] * 9)
+    line, kept = "echo BenchmarkA 1 $(cat built) ns/op", repository.temporary.with_name("kept")
+    options = "--results", line, "-b", "make", "--keep-builds", kept
+    assert cli.json("bisect", commits[0], "main", *options)["culprit"] == commits[11]
+    assert len(list(kept.iterdir())) <= 4
+
+
+def test_the_second_side_s_build_hits_ccache(cli, repository, monkeypatch):
+    monkeypatch.setenv("CCACHE_DIR", str(repository.temporary.with_name("cache")))
+    (repository.folder / "a.c").write_text("int main(void) { return 0; }\n")
+    repository.commit_costs([1])
+    built(cli, "HEAD", "ccache cc -g -I$PWD -c $PWD/a.c")
+    assert "direct_cache_hit\t1\n" in subprocess.check_output(
+        ["ccache", "--print-stats"], text=True
+    )

@@ -68,6 +68,36 @@ static tare_status write_tree(tare_checkout *self, tare_repository *repository, 
     return TARE_OK;
 }
 
+/* Some builds take the project's name from its folder. */
+static tare_status place_tree(tare_checkout *self, tare_repository *repository)
+{
+    const char *name = basename(repository->top.text);
+    TARE_TRY(tare_temp_folder_open(&self->scratch));
+
+    self->home = tare_join(self->scratch.path, "");
+    TARE_TRY(write_tree(self, repository, tare_join(self->home.text, name).text));
+    if (repository->options.keep_in) {
+        TARE_TRY(tare_kept_build_open(&self->kept, repository,
+                                      self->is_working_copy ? NULL : self->commit.text,
+                                      tare_join(self->home.text, name).text));
+        tare_temp_folder_close(&self->scratch);
+        self->home = self->kept.path;
+    }
+    self->top = tare_join(self->home.text, name);
+    self->folder = tare_join(self->top.text, repository->prefix.text);
+    self->info = (tare_checkout_info){self->commit.text, self->folder.text};
+    return TARE_OK;
+}
+
+/* ccache would otherwise miss, since each checkout has a path of its own. */
+static tare_status set_variables(tare_checkout *self)
+{
+    for (const char *const *name = tare_git_variables; *name; name++)
+        TARE_TRY(tare_checkout_change_variable(self, "%s", *name));
+    TARE_TRY(tare_checkout_change_variable(self, "CCACHE_BASEDIR=%s", self->home.text));
+    return tare_checkout_change_variable(self, "CCACHE_NOHASHDIR=1");
+}
+
 static tare_status fill(tare_checkout *self, const char *revision, const char *label,
                         const tare_checkout_options *options)
 {
@@ -79,15 +109,8 @@ static tare_status fill(tare_checkout *self, const char *revision, const char *l
     tare_format(self->place, sizeof self->place, "%s %s", revision ? "at" : "in",
                 repository.progress.name);
     TARE_TRY(tare_resolve_revision(&self->commit, &repository, revision ? revision : "HEAD"));
-    TARE_TRY(tare_temp_folder_open(&self->scratch));
-
-    /* Some builds take the project's name from its folder. */
-    tare_path top = tare_join(self->scratch.path, basename(repository.top.text));
-    TARE_TRY(write_tree(self, &repository, top.text));
-    self->folder = tare_join(top.text, repository.prefix.text);
-    self->info = (tare_checkout_info){self->commit.text, self->folder.text};
-    for (const char *const *name = tare_git_variables; *name; name++)
-        TARE_TRY(tare_checkout_change_variable(self, "%s", *name));
+    TARE_TRY(place_tree(self, &repository));
+    TARE_TRY(set_variables(self));
     return repository.options.build ? build(self, &repository) : TARE_OK;
 }
 
@@ -118,6 +141,7 @@ void tare_checkout_close(tare_checkout *checkout)
     if (!checkout)
         return;
     tare_temp_folder_close(&checkout->scratch);
+    tare_kept_build_close(&checkout->kept);
     tare_list_clear(&checkout->environment, free);
     tare_list_clear(&checkout->warnings, free);
     free(checkout);

@@ -2,16 +2,18 @@
 #define TARE_MEASURE_GIT_CHECKOUT_H
 
 #include "core/base/array.h"
-#include "measure/git/repository.h"
+#include "measure/git/kept_build.h"
 #include "platform/system/temp_folder.h"
 
 struct tare_checkout {
     tare_checkout_info info;
     tare_temp_folder scratch;
+    tare_kept_build kept;
     tare_commit_id commit;
     bool is_working_copy;
     char place[200]; /* "at v1", or "in the working copy" */
-    tare_path folder;
+    tare_path home;  /* the one of those two that has the tree, at `top` */
+    tare_path top, folder;
     tare_list environment;
     tare_list warnings;
 };
