@@ -5,6 +5,7 @@
 
 #include "core/base/number.h"
 #include "measure/git/overlay.h"
+#include "measure/git/python_environment.h"
 #include "measure/git/revision.h"
 #include "measure/git/worktree.h"
 #include "platform/system/program.h"
@@ -111,7 +112,10 @@ static tare_status fill(tare_checkout *self, const char *revision, const char *l
     TARE_TRY(tare_resolve_revision(&self->commit, &repository, revision ? revision : "HEAD"));
     TARE_TRY(place_tree(self, &repository));
     TARE_TRY(set_variables(self));
-    return repository.options.build ? build(self, &repository) : TARE_OK;
+    TARE_TRY(tare_make_python_environment(self, &repository));
+    if (repository.options.build)
+        TARE_TRY(build(self, &repository));
+    return tare_guard_python_imports(self, &repository);
 }
 
 tare_status tare_checkout_open_as(tare_checkout **out, const char *revision, const char *label,

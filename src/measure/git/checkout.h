@@ -10,7 +10,7 @@ struct tare_checkout {
     tare_temp_folder scratch;
     tare_kept_build kept;
     tare_commit_id commit;
-    bool is_working_copy;
+    bool is_working_copy, has_python;
     char place[200]; /* "at v1", or "in the working copy" */
     tare_path home;  /* the one of those two that has the tree, at `top` */
     tare_path top, folder;
