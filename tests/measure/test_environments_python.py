@@ -95,3 +95,9 @@ def test_the_user_s_sitecustomize_still_runs(cli, project, monkeypatch, tmp_path
     (folder / "sitecustomize.py").write_text("import sys\nsys.custom = 0")
     monkeypatch.setenv("PYTHONPATH", str(folder))
     cli("compare", "-g", "HEAD", "-r", 1, "python -c 'import sys; sys.exit(sys.custom)'")
+
+
+@pytest.mark.usefixtures("project")
+def test_an_install_by_the_shared_environment_s_own_pip_is_refused(cli, environment):
+    build, line = f"{environment}/bin/{INSTALL} .", f"{environment}/bin/python bench/result.py"
+    assert "overwrote" in cli("compare", "-g", "HEAD", "-b", build, line, status=2).stderr

@@ -3,12 +3,20 @@
 #define TARE_CORE_BASE_FILE_H
 
 #include <limits.h>
+#include <sys/stat.h>
 
 #include "core/base/buffer.h"
 
 typedef struct tare_path {
     char text[PATH_MAX]; /* empty if it would be too long, so that using it fails */
 } tare_path;
+
+/* When its content or its facts last changed, on CLOCK_REALTIME. Unlike the time of modification,
+ * copying cannot set it. */
+static inline double tare_changed_at_s(const struct stat *file)
+{
+    return (double)file->st_ctim.tv_sec + 1e-9 * (double)file->st_ctim.tv_nsec;
+}
 
 /* An absolute `name` stands by itself. */
 tare_path tare_join(const char *folder, const char *name);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/number.h"
+#include "core/base/seconds.h"
 #include "measure/git/overlay.h"
 #include "measure/git/python_environment.h"
 #include "measure/git/revision.h"
@@ -36,7 +37,13 @@ tare_subprocess tare_checkout_subprocess(const tare_checkout *self, tare_reposit
     return subprocess;
 }
 
-static tare_status build(const tare_checkout *self, tare_repository *repository)
+bool tare_checkout_has_built(const tare_checkout *self, const struct stat *file)
+{
+    return tare_changed_at_s(file) >= self->build_began_s &&
+           tare_changed_at_s(file) <= self->build_ended_s;
+}
+
+static tare_status build(tare_checkout *self, tare_repository *repository)
 {
     char name[100];
     tare_subprocess subprocess = tare_checkout_subprocess(self, repository, name);
@@ -44,10 +51,12 @@ static tare_status build(const tare_checkout *self, tare_repository *repository)
     tare_format(name, sizeof name, "the build of %.60s", repository->progress.name);
     subprocess.show_output = repository->options.show_output;
     repository->progress.task = "building";
+    self->build_began_s = tare_seconds(CLOCK_REALTIME_COARSE); /* which stamps files */
 
     tare_status status = tare_subprocess_run(
         NULL, &subprocess,
         (const char *const[]){TARE_DEFAULT_SHELL, "-c", repository->options.build, NULL});
+    self->build_ended_s = tare_seconds(CLOCK_REALTIME);
     if (status == TARE_ERR_WORKLOAD && self->warnings.count > 0)
         tare_set_error("%s\n%s", tare_last_error(), (char *)self->warnings.items[0]);
     return status;
@@ -148,6 +157,7 @@ void tare_checkout_close(tare_checkout *checkout)
     tare_kept_build_close(&checkout->kept);
     tare_list_clear(&checkout->environment, free);
     tare_list_clear(&checkout->warnings, free);
+    tare_table_clear(&checkout->outside_files, free);
     free(checkout);
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "core/base/options.h"
-#include "measure/git/checkout.h"
+#include "measure/git/shared_build.h"
 #include "measure/suite/compare.h"
 
 static size_t count_changes(const char *const *changes)
@@ -113,13 +113,22 @@ static tare_status compare_suites(tare_run *run, tare_list *owned, const tare_si
 tare_status tare_side_open(tare_checkout **out, const char *revision, const char *label,
                            const tare_sides_plan *plan)
 {
-    return tare_checkout_open_as(out, revision, label, plan->options.checkout);
+    const tare_revision_options *options = &plan->options;
+    TARE_TRY(tare_checkout_open_as(out, revision, label, options->checkout));
+
+    if (options->command)
+        TARE_TRY(tare_note_outside_files(*out, options->command->command));
+    for (size_t i = 0; options->suite && i < plan->suite_count; i++)
+        TARE_TRY(tare_note_outside_files(
+            *out, ((const tare_suite *)tare_options_at(options->suite, i))->command));
+    return TARE_OK;
 }
 
 tare_status tare_compare_sides(tare_run *run, const tare_sides_plan *plan,
                                const tare_checkout *const sides[2], bool names_revisions)
 {
     tare_list owned = {0};
+    TARE_TRY(tare_check_builds_apart(sides[0], sides[1]));
 
     for (size_t i = 0; i < 2; i++) {
         for (size_t k = 0; k < sides[i]->warnings.count; k++)

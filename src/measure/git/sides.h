@@ -9,7 +9,8 @@ typedef struct tare_sides_plan {
     size_t suite_count; /* how many `options.suite` has, if there is one */
 } tare_sides_plan;
 
-/* As tare_checkout_open. `label` stands for the revision in messages, and may be NULL. */
+/* As tare_checkout_open, but close it after a failure too. `label` stands for the revision in
+ * messages, and may be NULL. */
 tare_status tare_side_open(tare_checkout **out, const char *revision, const char *label,
                            const tare_sides_plan *plan);
 

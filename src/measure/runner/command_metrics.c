@@ -123,11 +123,6 @@ void tare_command_metrics_close(tare_command_metrics *self)
         fclose(self->capture);
 }
 
-static double changed_at_s(const struct stat *file)
-{
-    return (double)file->st_ctim.tv_sec + 1e-9 * (double)file->st_ctim.tv_nsec;
-}
-
 tare_status tare_command_metrics_prepare(tare_command_metrics *self)
 {
     for (size_t i = 0; i < self->reported_count; i++) {
@@ -136,7 +131,7 @@ tare_status tare_command_metrics_prepare(tare_command_metrics *self)
         if (!name || stat(tare_join(self->directory, name).text, before) != 0)
             *before = (struct stat){0};
         /* So that a run which writes it again always changes its stamp. */
-        if (fabs(tare_seconds(CLOCK_REALTIME) - changed_at_s(before)) < file_clock_tick_s)
+        if (fabs(tare_seconds(CLOCK_REALTIME) - tare_changed_at_s(before)) < file_clock_tick_s)
             tare_sleep(file_clock_tick_s);
     }
     if (self->capture && ftruncate(fileno(self->capture), 0) != 0)
@@ -197,7 +192,7 @@ static tare_status search_file(const tare_command_metrics *self, tare_reported_m
                          reported->metric->asked.name, strerror(errno));
 
     bool is_stale = fstat(file, &now) == 0 && now.st_ino == reported->file_before.st_ino &&
-                    changed_at_s(&now) == changed_at_s(&reported->file_before);
+                    tare_changed_at_s(&now) == tare_changed_at_s(&reported->file_before);
     tare_status status =
         is_stale
             ? tare_fail(TARE_ERR_WORKLOAD,
