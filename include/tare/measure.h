@@ -6,7 +6,7 @@
 #define TARE_MEASURE_H
 
 #include <tare/clock.h>
-#include <tare/run.h>
+#include <tare/rules.h>
 
 TARE_BEGIN_DECLS
 
@@ -85,11 +85,14 @@ typedef struct tare_measure_options {
     /* For a comparison: go on until the candidates are told from each other too, and give each
      * Point a `speed_rank`. That is 1 more than the number that were shown to be faster. */
     bool rank;
+    /* For a comparison: limits by name, as for tare_check. `fail_above` overrides their general
+     * threshold. For functions and commands, a threshold or a bound there makes a gate. */
+    const tare_rules *rules;
 } tare_measure_options;
 #define TARE_MEASURE_OPTIONS_INIT                                                               \
     {                                                                                           \
         sizeof(tare_measure_options), 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, 0, 0, false, 0, 0, \
-            NULL, TARE_CACHE_DEFAULT, false, 0, NULL, 0, false, false                           \
+            NULL, TARE_CACHE_DEFAULT, false, 0, NULL, 0, false, false, NULL                     \
     }
 
 TARE_END_DECLS

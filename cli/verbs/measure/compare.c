@@ -6,6 +6,7 @@
 
 typedef struct verdict_settings {
     word_list fail_above;
+    const char *config;
     double margin, confidence; /* NaN if not given */
     bool strict, together;
     long seed;
@@ -22,6 +23,8 @@ static const option_group verdict_options = {
          "--read-metric."},
         {"threshold", 0, "SHARE", OPTION_LIST, AT(fail_above),
          "The same, as 'tare check' spells it."},
+        {"config", 0, "FILE", OPTION_TEXT, AT(config),
+         "Read limits by name, aliases and directions from FILE, such as tare.json."},
         {"strict", 0, NULL, OPTION_FLAG, AT(strict),
          "Exit with 3 if the gate is undecided or, without a gate, a verdict is inconclusive."},
         TOGETHER_OPTION(AT(together)),
@@ -149,13 +152,19 @@ static int compare_main(int argc, char **argv)
     plan_verdict(&asked.options, &verdict);
     plan_metrics(&asked.options, &compare_verb, &commands, verdict.fail_above, "fail-above");
     plan_sides(&asked);
-    if (output.junit_path && !asked.suites.is_suite && verdict.fail_above.count == 0)
+    if (output.junit_path && !asked.suites.is_suite && verdict.fail_above.count == 0 &&
+        !verdict.config)
         usage_error(&compare_verb, "--export-junit needs a gate: give --fail-above");
     if (begin_measurement(&output, &saving) != EXIT_DONE)
         return EXIT_ERROR;
 
+    tare_rules *rules = NULL;
+    if (verdict.config && tare_rules_load(&rules, verdict.config) != TARE_OK)
+        return print_error(tare_last_error());
+
     tare_run *run;
     tare_status status = tare_run_new(&run);
+    asked.options.rules = rules;
     asked.options.progress = progress_begin(!asked.list.shows_output);
     if (status == TARE_OK)
         status = compare(run, &asked);
@@ -164,6 +173,7 @@ static int compare_main(int argc, char **argv)
     if (result == EXIT_DONE)
         result = asked.suites.is_suite ? gate_status(run) : verdict_status(run, verdict.strict);
     tare_run_free(run);
+    tare_rules_free(rules);
     return result;
 }
 

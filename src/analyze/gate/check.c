@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyze/gate/case.h"
+#include "analyze/gate/limits.h"
 #include "core/base/buffer.h"
 #include "core/base/number.h"
 #include "core/base/options.h"
@@ -22,8 +23,7 @@ static tare_status choose_options(tare_check_options *chosen, const tare_check_o
     TARE_TRY(tare_options_copy(chosen, sizeof *chosen, given));
 
     if (isnan(chosen->threshold))
-        chosen->threshold =
-            chosen->rules && !isnan(chosen->rules->threshold) ? chosen->rules->threshold : 0.05;
+        chosen->threshold = tare_rules_threshold(chosen->rules, 0.05);
     if (chosen->threshold < 0)
         return tare_fail(TARE_ERR_ARGUMENT, "the threshold is %g: it must not be negative",
                          chosen->threshold);

@@ -1,11 +1,10 @@
 /* From differences and their noise to verdicts. */
 #include <stdlib.h>
 #include <tare/significance.h>
-#include <tare/units.h>
 
 #include "analyze/gate/case.h"
+#include "analyze/gate/limits.h"
 #include "core/base/error.h"
-#include "core/base/number.h"
 #include "core/stats/distribution.h"
 #include "core/stats/verdict.h"
 
@@ -141,23 +140,6 @@ static void give_verdict(tare_case *each, bool is_real, double worst_loss, bool 
         result->reason = "not significant after Holm correction; use --rerun";
 }
 
-static void enforce_bounds(tare_case *each)
-{
-    tare_comparison *result = &each->result;
-    bool too_high = result->value > each->limit.max;
-    if (!too_high && !(result->value < each->limit.min))
-        return;
-
-    tare_format(
-        each->reason, sizeof each->reason, "%s its limit of %s", too_high ? "above" : "below",
-        tare_format_quantity(too_high ? each->limit.max : each->limit.min, each->unit).text);
-    result->reason = each->reason;
-    result->verdict = TARE_VERDICT_WORSE;
-    result->gate = TARE_GATE_FAILED;
-    if (result->severity < TARE_SEVERITY_MAJOR)
-        result->severity = TARE_SEVERITY_MAJOR;
-}
-
 tare_status tare_decide(const tare_list *cases, const tare_check_options *options)
 {
     double *p_values = calloc(2 * cases->count + 1, sizeof *p_values);
@@ -186,7 +168,8 @@ tare_status tare_decide(const tare_list *cases, const tare_check_options *option
             give_verdict(each, !is_tested || p_values[next++] < 1 - options->confidence,
                          worst_losses[i], options->strict);
         }
-        enforce_bounds(each);
+        tare_limit_enforce(&each->result, &each->limit, each->unit, each->reason,
+                           sizeof each->reason);
     }
     free(p_values);
     return status;

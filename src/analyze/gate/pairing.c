@@ -78,7 +78,8 @@ static tare_status open_case(tare_case **out, tare_check_state *check, const tar
     tare_limit limit;
     *out = NULL;
     TARE_TRY(define_metric(&def, check, metric));
-    TARE_TRY(tare_limits_find(&limit, &check->options, info->name, metric,
+    TARE_TRY(tare_limits_find(&limit, check->options.rules, check->options.threshold, info->name,
+                              metric,
                               def                                ? def->unit
                               : tare_point_metric(point, metric) ? ""
                                                                  : NULL));
@@ -187,11 +188,6 @@ static void pair_metric(tare_case *each, const tare_check_state *check, const ta
     }
 }
 
-static bool is_bounded(const tare_case *each)
-{
-    return !isnan(each->limit.max) || !isnan(each->limit.min);
-}
-
 static void drop_last_case(tare_check_state *check)
 {
     free(check->cases.items[--check->cases.count]);
@@ -213,7 +209,7 @@ static tare_status pair_metrics(tare_check_state *check, const tare_point *befor
                        tare_run_metric_def(check->result, metric->name);
         bool is_echo = !before && !each->comparable;
         if ((is_echo ? strcmp(metric->name, headline_of(after)) != 0 : is_info) &&
-            !is_bounded(each))
+            !tare_limit_has_bounds(&each->limit))
             drop_last_case(check);
     }
     for (size_t i = 0; before && (metric = tare_point_metric_at(before, i)); i++) {
@@ -279,7 +275,8 @@ tare_status tare_pair_points(tare_check_state *check)
 {
     const tare_rules *rules = check->options.rules;
     tare_table earlier = {0}, later = {0};
-    tare_status status = tare_limits_verify(rules, check->baseline, check->current);
+    tare_status status =
+        tare_limits_verify(rules, (const tare_run *[]){check->baseline, check->current}, 2);
 
     if (status == TARE_OK)
         status = index_points(&earlier, check->baseline, rules);

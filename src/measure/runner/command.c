@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "analyze/gate/limits.h"
 #include "core/base/file.h"
 #include "core/base/number.h"
 #include "core/base/options.h"
@@ -250,5 +251,9 @@ tare_status tare_compare_commands(tare_run *run, const tare_command *commands, s
     TARE_REQUIRE(run);
     TARE_REQUIRE(commands);
     TARE_TRY(tare_check_subject_count(count));
-    return time_commands(run, commands, count, options);
+    TARE_TRY(time_commands(run, commands, count, options));
+
+    tare_measure_options chosen = TARE_MEASURE_OPTIONS_INIT;
+    TARE_TRY(tare_options_copy(&chosen, sizeof chosen, options));
+    return tare_limits_verify(chosen.rules, (const tare_run *[]){run}, 1);
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analyze/gate/limits.h"
 #include "core/base/file.h"
 #include "core/base/number.h"
 #include "core/base/options.h"
@@ -91,7 +92,7 @@ tare_status tare_command_metrics_open(tare_command_metrics *self, tare_subject *
 
     *self = (tare_command_metrics){subject, directory ? directory : ".",
                                    calloc(options->metric_count + 1, sizeof *self->reported)};
-    subject->metrics = calloc(options->metric_count + 1, sizeof *subject->metrics);
+    subject->metrics = calloc(options->metric_count + 2, sizeof *subject->metrics);
     if (!self->reported || !subject->metrics)
         return tare_fail_memory();
     for (size_t i = 0; i < options->metric_count; i++) {
@@ -103,6 +104,10 @@ tare_status tare_command_metrics_open(tare_command_metrics *self, tare_subject *
         if (metric->asked.pattern)
             TARE_TRY(add_reported(self, metric));
     }
+    if (tare_limits_ask_for(options->rules, "cpu_time") &&
+        !tare_subject_has_metric(subject, "cpu_time"))
+        subject->metrics[subject->metric_count++] =
+            (tare_subject_metric){{.name = "cpu_time", .direction = TARE_DIRECTION_LOWER}};
     if (!tare_subject_has_metric(subject, "peak_rss_bytes"))
         subject->metrics[subject->metric_count++] =
             (tare_subject_metric){{.name = "peak_rss_bytes", .direction = TARE_DIRECTION_LOWER},

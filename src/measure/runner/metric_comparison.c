@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analyze/gate/limits.h"
 #include "core/base/number.h"
 #include "core/stats/judge.h"
 
@@ -16,7 +17,8 @@ tare_status tare_metric_comparison_new(tare_metric_comparison **out, const tare_
         tare_judge_free(judge);
         return tare_fail_memory();
     }
-    **out = (tare_metric_comparison){.policy = *policy, .direction = direction, .judge = judge};
+    **out = (tare_metric_comparison){
+        .policy = *policy, .direction = direction, .limit = TARE_LIMIT_INIT, .judge = judge};
     return TARE_OK;
 }
 
@@ -25,6 +27,12 @@ void tare_metric_comparison_free(void *self)
     tare_judge_free(((tare_metric_comparison *)self)->judge);
     free(((tare_metric_comparison *)self)->candidate_values.values);
     free(self);
+}
+
+void tare_metric_set_limit(tare_metric_comparison *self, const tare_limit *limit, const char *unit)
+{
+    self->limit = *limit;
+    tare_format(self->unit, sizeof self->unit, "%s", unit);
 }
 
 tare_status tare_metric_add_block(tare_metric_comparison *self, double baseline, double candidate,
@@ -53,7 +61,19 @@ tare_comparison tare_metric_costs(tare_metric_comparison *self)
     tare_comparison finding = *tare_judge_finding(self->judge);
 
     tare_apply_policy(&finding, &self->policy, self->turns);
+    tare_limit_tolerate(&finding, &self->limit,
+                        (self->candidate_total - self->baseline_total) / (double)finding.pairs);
     return finding;
+}
+
+void tare_paired_enforce(tare_comparison *finding, const tare_limit *limit, const char *unit,
+                         char *reason, size_t size)
+{
+    if (tare_limit_enforce(finding, limit, unit, reason, size))
+        finding->threshold = NAN; /* which is not what it failed */
+    else if (finding->gate == TARE_GATE_NONE && tare_limit_has_bounds(limit) &&
+             !isnan(finding->value))
+        finding->gate = TARE_GATE_PASSED;
 }
 
 tare_comparison tare_metric_finding(tare_metric_comparison *self)
@@ -74,5 +94,6 @@ tare_comparison tare_metric_finding(tare_metric_comparison *self)
                     "occasional calls change the mean by %+.1f%%", 100 * (finding.mean_ratio - 1));
         finding.reason = self->reason;
     }
+    tare_paired_enforce(&finding, &self->limit, self->unit, self->reason, sizeof self->reason);
     return finding;
 }

@@ -1,5 +1,8 @@
 #include "measure/runner/paired_comparison.h"
 
+#include <string.h>
+
+#include "analyze/gate/limits.h"
 #include "core/base/error.h"
 #include "core/stats/judge.h"
 #include "measure/runner/self_timed.h"
@@ -13,18 +16,53 @@ enum {
 };
 static const double extra_sampling_s = 2, decisive_ratio = 0.5;
 
-static tare_policy policy_for(const tare_measure_options *options, bool gate, double threshold,
+/* The limit's threshold is NaN without a gate. */
+static tare_policy policy_for(const tare_measure_options *options, const tare_limit *limit,
                               size_t family_size)
 {
-    double default_margin = fmax(TARE_DEFAULT_MARGIN, gate ? threshold : 0);
+    bool gate = !isnan(limit->threshold);
+    double threshold = gate ? limit->threshold : 0;
 
     return (tare_policy){.name = TARE_POLICY_ANY_CHANGE,
                          .gate = gate,
                          .threshold = threshold,
-                         .margin = options->margin > 0 ? options->margin : default_margin,
+                         .margin = options->margin > 0 ? options->margin
+                                                       : fmax(TARE_DEFAULT_MARGIN, threshold),
                          .confidence = options->confidence,
                          .precision = options->precision,
                          .family_size = family_size};
+}
+
+/* The rules' general threshold covers the time, and the metrics that the command reports. */
+static tare_status find_limit(tare_limit *out, const tare_subject *candidate,
+                              const tare_command_metric *asked, const char *unit)
+{
+    const tare_rules *rules = candidate->session->options.rules;
+    bool is_primary = asked->pattern || strcmp(asked->name, "time") == 0;
+    double threshold = asked->gate  ? asked->fail_above
+                       : is_primary ? tare_rules_threshold(rules, NAN)
+                                    : NAN;
+
+    rules = is_primary || tare_limits_ask_for(rules, asked->name) ? rules : NULL;
+    const char *name = rules ? tare_subject_name(candidate) : "";
+    TARE_TRY(tare_limits_find(out, rules, threshold, name, asked->name, unit));
+    if (out->ignore)
+        *out = (tare_limit)TARE_LIMIT_INIT;
+    return TARE_OK;
+}
+
+static tare_status open_metric(tare_paired_comparison *paired, const tare_command_metric *asked,
+                               size_t family_size)
+{
+    const char *unit = asked->pattern ? "" : strcmp(asked->name, "cpu_time") == 0 ? "s" : "B";
+    tare_metric_comparison *metric;
+    tare_limit limit;
+    TARE_TRY(find_limit(&limit, paired->candidate, asked, unit));
+
+    tare_policy policy = policy_for(&paired->baseline->session->options, &limit, family_size);
+    TARE_TRY(tare_metric_comparison_new(&metric, &policy, asked->direction));
+    tare_metric_set_limit(metric, &limit, unit);
+    return tare_list_push(&paired->metrics, metric, tare_metric_comparison_free);
 }
 
 /* The clocks share one error rate, and the other metrics a second, so that asking for a metric does
@@ -33,19 +71,16 @@ tare_status tare_paired_open(tare_paired_comparison *paired, const tare_subject 
                              tare_subject *candidate, size_t candidate_count)
 {
     const tare_measure_options *options = &baseline->session->options;
+    tare_command_metric time = {
+        .name = "time", .gate = options->gate, .fail_above = options->fail_above};
     bool has_cpu_clock = baseline->ops->cpu_decides != NULL;
 
-    *paired = (tare_paired_comparison){baseline, candidate,
-                                       policy_for(options, options->gate, options->fail_above,
-                                                  candidate_count * (has_cpu_clock ? 2 : 1))};
-    for (size_t i = 0; i < baseline->metric_count; i++) {
-        const tare_command_metric *asked = &baseline->metrics[i].asked;
-        tare_policy policy = policy_for(options, asked->gate, asked->fail_above,
-                                        candidate_count * baseline->metric_count);
-        tare_metric_comparison *metric;
-        TARE_TRY(tare_metric_comparison_new(&metric, &policy, asked->direction));
-        TARE_TRY(tare_list_push(&paired->metrics, metric, tare_metric_comparison_free));
-    }
+    *paired = (tare_paired_comparison){baseline, candidate};
+    TARE_TRY(find_limit(&paired->limit, candidate, &time, "s"));
+    paired->policy = policy_for(options, &paired->limit, candidate_count * (has_cpu_clock ? 2 : 1));
+    for (size_t i = 0; i < baseline->metric_count; i++)
+        TARE_TRY(open_metric(paired, &baseline->metrics[i].asked,
+                             candidate_count * baseline->metric_count));
     if (options->together)
         TARE_TRY(tare_judge_for(&paired->apart.judge, &paired->policy));
     TARE_TRY(tare_judge_for(&paired->time_judge, &paired->policy));
@@ -192,8 +227,12 @@ static tare_comparison find_headline(tare_paired_comparison *paired, bool is_las
     tare_apply_policy(&headline, &paired->policy, headline.pairs);
     if (may_hide_waits(paired))
         tare_hidden_wait_review(&headline, &paired->apart, &paired->policy);
-    if (headline.gate == TARE_GATE_PASSED &&
-        (wall.mean_ratio > 1 + paired->policy.threshold || !fail_alike(paired)))
+    if (headline.gate == TARE_GATE_PASSED && wall.mean_ratio > 1 + paired->policy.threshold)
+        headline.gate = TARE_GATE_UNDECIDED;
+    tare_limit_tolerate(&headline, &paired->limit,
+                        (paired->totals[1].time_s - paired->totals[0].time_s) /
+                            (double)paired->pairs);
+    if (headline.gate == TARE_GATE_PASSED && !fail_alike(paired))
         headline.gate = TARE_GATE_UNDECIDED;
     return headline;
 }
@@ -227,9 +266,11 @@ static bool is_settled(tare_comparison finding, const tare_policy *policy, doubl
 }
 
 /* Peak memory is judged unasked, but is not waited for. */
-static bool is_asked_for(const tare_subject_metric *metric)
+static bool is_asked_for(const tare_paired_comparison *paired, size_t index)
 {
-    return metric->asked.pattern || metric->asked.gate;
+    const tare_metric_comparison *metric = paired->metrics.items[index];
+
+    return paired->baseline->metrics[index].asked.pattern || metric->policy.gate;
 }
 
 bool tare_paired_is_settled(tare_paired_comparison *paired, double spent_s)
@@ -238,7 +279,7 @@ bool tare_paired_is_settled(tare_paired_comparison *paired, double spent_s)
 
     for (size_t i = 0; i < paired->metrics.count; i++) {
         tare_metric_comparison *metric = paired->metrics.items[i];
-        if (is_asked_for(&paired->baseline->metrics[i]) &&
+        if (is_asked_for(paired, i) &&
             !is_settled(tare_metric_costs(metric), &metric->policy, spent_s))
             return false;
     }
@@ -266,6 +307,7 @@ static tare_status record(const tare_paired_comparison *paired, tare_comparison 
 tare_status tare_paired_record_times(tare_paired_comparison *paired, double round_s)
 {
     tare_comparison headline = find_headline(paired, true);
+    char reason[100];
 
     if ((headline.verdict == TARE_VERDICT_WORSE || headline.verdict == TARE_VERDICT_BETTER) &&
         headline.basis != TARE_BASIS_MEAN)
@@ -274,6 +316,7 @@ tare_status tare_paired_record_times(tare_paired_comparison *paired, double roun
         TARE_TRY(tare_subject_warn_imprecise(paired->candidate));
     headline.baseline_value = paired->totals[0].time_s / (double)paired->pairs;
     headline.value = paired->totals[1].time_s / (double)paired->pairs;
+    tare_paired_enforce(&headline, &paired->limit, "s", reason, sizeof reason);
     TARE_TRY(record(paired, headline, "time", round_s));
     if (!paired->cpu_judge || is_self_timed(paired) ||
         tare_subject_has_metric(paired->baseline, "cpu_time"))
@@ -292,10 +335,10 @@ tare_status tare_paired_record_metrics(tare_paired_comparison *paired, double ro
         tare_comparison finding = tare_metric_finding(paired->metrics.items[i]);
         if (finding.gate == TARE_GATE_PASSED && !fail_alike(paired))
             finding.gate = TARE_GATE_UNDECIDED;
-        if (is_asked_for(metric) ||
+        if (is_asked_for(paired, i) || finding.gate != TARE_GATE_NONE ||
             fmax(finding.value, finding.baseline_value) >= metric->least_judged)
             TARE_TRY(
-                record(paired, finding, metric->asked.name, is_asked_for(metric) ? round_s : 0));
+                record(paired, finding, metric->asked.name, is_asked_for(paired, i) ? round_s : 0));
     }
     return TARE_OK;
 }

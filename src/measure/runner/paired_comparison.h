@@ -10,6 +10,7 @@ typedef struct tare_paired_comparison {
     const tare_subject *baseline;
     tare_subject *candidate;
     tare_policy policy;
+    tare_limit limit; /* of the time */
     tare_judge *time_judge;
     tare_judge *cpu_judge;        /* NULL for subjects with one clock */
     tare_list metrics;            /* a tare_metric_comparison for each of the subjects' metrics */

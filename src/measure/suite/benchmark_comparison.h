@@ -1,4 +1,4 @@
-/* One benchmark in a comparison of two suites, from its first paired block to its verdicts. */
+/* One benchmark in a comparison of two suites, which gathers the evidence of its paired blocks. */
 #ifndef TARE_MEASURE_SUITE_BENCHMARK_COMPARISON_H
 #define TARE_MEASURE_SUITE_BENCHMARK_COMPARISON_H
 
@@ -21,10 +21,21 @@ tare_status tare_benchmark_add_block(tare_benchmark_comparison *benchmark, tare_
 /* Whether its latest block timed both sides in the same way. */
 bool tare_benchmark_is_comparable(const tare_benchmark_comparison *benchmark);
 
-/* Adds its comparisons, and the candidate's Point if that was measured. `round_s` is what one
- * more block would take. */
-tare_status tare_benchmark_record(tare_run *run, tare_benchmark_comparison *benchmark,
-                                  double round_s);
+/* The first condition in which the two results differ, or NULL. */
+const char *tare_benchmark_conflict(const tare_benchmark_comparison *benchmark);
+
+/* The candidate's listed Point, or else the baseline's. */
+const tare_point *tare_benchmark_listed(const tare_benchmark_comparison *benchmark);
+/* The Point of a side's latest result, or NULL. */
+const tare_point *tare_benchmark_result(const tare_benchmark_comparison *benchmark, size_t side);
+/* Of a metric in that Point which the benchmark gives itself, with a direction; or else NULL. */
+const tare_metric_def *tare_benchmark_judged_def(const tare_benchmark_comparison *benchmark,
+                                                 size_t side, const char *name);
+
+/* As tare_limits_find. The threshold is NaN unless a limit gives one. */
+tare_status tare_benchmark_limit(tare_limit *out, const tare_benchmark_comparison *benchmark,
+                                 const char *metric, const char *unit);
+
 void tare_benchmark_comparison_free(void *benchmark);
 
 #endif

@@ -4,10 +4,12 @@
 
 #include <stdlib.h>
 
+#include "analyze/gate/limits.h"
 #include "core/base/options.h"
 #include "core/model/kind.h"
 #include "core/stats/judge.h"
 #include "measure/runner/rounds.h"
+#include "measure/suite/benchmark_findings.h"
 #include "measure/suite/suite_pair.h"
 
 /* A verdict takes 8 rounds for one benchmark, 12 for twenty and 18 for a thousand. */
@@ -34,12 +36,11 @@ static tare_benchmark_comparison *benchmark_at(const suite_comparison *self, siz
 static void choose_policy(suite_comparison *self)
 {
     const tare_measure_options *options = &self->session.options;
-    double threshold = options->gate ? options->fail_above : default_threshold;
 
     self->policy = (tare_policy){
         .name = TARE_POLICY_BEYOND_THRESHOLD,
-        .threshold = threshold,
-        .margin = options->margin > 0 ? options->margin : fmax(2 * threshold, TARE_DEFAULT_MARGIN),
+        .threshold = options->gate ? options->fail_above
+                                   : tare_rules_threshold(options->rules, default_threshold),
         .confidence = options->confidence,
         .precision = options->precision,
         .strict = self->pairs->workers->options.strict};
@@ -64,6 +65,21 @@ static tare_status tell_suites_apart(suite_comparison *self)
     return TARE_OK;
 }
 
+/* By name only, and before any time is spent. */
+static tare_status verify_limits(const suite_comparison *self)
+{
+    size_t count = self->pair_count * TARE_SIDES;
+    const tare_run **lists = calloc(count, sizeof(tare_run *));
+    if (!lists)
+        return tare_fail_memory();
+
+    for (size_t i = 0; i < count; i++)
+        lists[i] = self->pairs[i / TARE_SIDES].workers[i % TARE_SIDES].list.run;
+    tare_status status = tare_limits_verify(self->session.options.rules, lists, count);
+    free(lists);
+    return status;
+}
+
 static tare_status open_pairs(suite_comparison *self, const tare_suite_version versions[2],
                               const tare_suite_options *options)
 {
@@ -77,6 +93,9 @@ static tare_status open_pairs(suite_comparison *self, const tare_suite_version v
         TARE_TRY(tare_suite_pair_open(pair, &self->session, suites, options));
         TARE_TRY(tare_suite_pair_match(&self->benchmarks, pair));
     }
+    TARE_TRY(verify_limits(self));
+    if (self->benchmarks.count == 0)
+        return tare_fail(TARE_ERR_NOT_FOUND, "the limits ignore every benchmark");
     choose_policy(self);
     return tell_suites_apart(self);
 }
@@ -137,6 +156,24 @@ static tare_status run_round(tare_rounds *rounds, const size_t *order, size_t co
     return TARE_OK;
 }
 
+/* A new benchmark has no pairs, but may have bounds. The budget was for the rounds. */
+static tare_status measure_new_ones(suite_comparison *self)
+{
+    tare_measure_options *options = &self->session.options;
+
+    options->max_time_s = 0;
+    for (size_t i = 0; i < self->benchmarks.count; i++) {
+        tare_benchmark_comparison *benchmark = benchmark_at(self, i);
+        tare_worker *worker = &benchmark->workers[TARE_CANDIDATE];
+        if (!benchmark->listed[TARE_BASELINE] &&
+            tare_limits_bound_any(options->rules,
+                                  tare_point_get_info(benchmark->listed[TARE_CANDIDATE])->name))
+            TARE_TRY(worker->adapter->measure(&benchmark->latest.results[TARE_CANDIDATE], worker,
+                                              benchmark->paths[TARE_CANDIDATE]));
+    }
+    return TARE_OK;
+}
+
 static tare_status name_suites(const suite_comparison *self, size_t side, const char *key)
 {
     tare_buffer names = {0};
@@ -180,9 +217,14 @@ static tare_status compare(suite_comparison *self)
     self->rounds = (tare_rounds){
         &self->session, self->benchmarks.count, {LEAST_ROUNDS, time_s}, is_open, run_round};
     tare_status status = tare_run_rounds(&self->rounds);
+    if (status == TARE_OK)
+        status = measure_new_ones(self);
     if (status == TARE_OK || status == TARE_ERR_INTERRUPTED)
         TARE_TRY(record(self));
-    return status;
+    if (status != TARE_OK || self->pairs->workers->options.filters)
+        return status;
+    return tare_limits_verify(self->session.options.rules, (const tare_run *[]){self->session.run},
+                              1);
 }
 
 tare_status tare_compare_suite_versions(tare_run *run, const tare_suite_version versions[2],

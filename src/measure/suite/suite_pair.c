@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "analyze/gate/limits.h"
+#include "core/model/rules.h"
+
 static tare_status name_side(const tare_suite_pair *self, size_t side, tare_status status)
 {
     if (status != TARE_OK && status != TARE_ERR_INTERRUPTED && self->places[side])
@@ -33,6 +36,10 @@ void tare_suite_pair_close(tare_suite_pair *self)
 static tare_status add_benchmark(tare_list *benchmarks, tare_suite_pair *self,
                                  const tare_table_entry *old, const tare_table_entry *now)
 {
+    if (tare_limits_ignore_whole(self->workers->session->options.rules,
+                                 tare_point_get_info((now ? now : old)->item)->name))
+        return TARE_OK;
+
     tare_benchmark_comparison *added = malloc(sizeof *added);
     TARE_TRY(tare_list_push(benchmarks, added, free));
 
@@ -48,7 +55,13 @@ static tare_status index_baseline(tare_table *out, const tare_worker *baseline)
 {
     for (size_t i = 0; i < baseline->list.points.count; i++) {
         tare_table_entry *entry = &baseline->list.points.entries[i];
-        TARE_TRY(tare_table_put(out, entry->key, entry, tare_keep));
+        const tare_point_info *info = tare_point_get_info(entry->item);
+        const char *name = tare_rules_latest_name(baseline->session->options.rules, info->name);
+        char *path;
+        TARE_TRY(tare_path_of(&path, name, info->scenario, tare_point_tags(entry->item)));
+        tare_status status = tare_table_put(out, path, entry, tare_keep);
+        free(path);
+        TARE_TRY(status);
     }
     return TARE_OK;
 }

@@ -16,7 +16,8 @@ tare_status tare_suite_pair_open(tare_suite_pair *self, tare_session *session,
                                  const tare_suite_options *options);
 void tare_suite_pair_close(tare_suite_pair *self);
 
-/* Appends a tare_benchmark_comparison for each benchmark of either side. */
+/* Appends a tare_benchmark_comparison for each benchmark of either side that the rules do not
+ * ignore. */
 tare_status tare_suite_pair_match(tare_list *benchmarks, tare_suite_pair *self);
 
 /* Each takes the sides in random order. The first ends any earlier round. */
