@@ -81,8 +81,9 @@ def run_file(tmp_path):
 
 
 @pytest.fixture(autouse=True)
-def _no_store_of_the_developer(monkeypatch):
-    monkeypatch.delenv("TARE_STORE", raising=False)
+def _no_store_or_ci_service_of_the_developer(monkeypatch):
+    for name in ("TARE_STORE", "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "GITLAB_CI"):
+        monkeypatch.delenv(name, raising=False)
 
 
 class Repository:

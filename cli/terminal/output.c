@@ -160,13 +160,18 @@ int deliver(tare_status status, char *const *text, const char *path)
 
 int export_run(const tare_run *run, const output_settings *settings)
 {
+    tare_report_options page = {.size = sizeof page, .markdown = true, .everything = settings->all};
     int result =
         settings->export_path ? exit_for(tare_run_save(run, settings->export_path)) : EXIT_DONE;
-    char *page;
+    char *text;
 
-    return settings->html_path
-               ? result | deliver(tare_report_html(&page, run, NULL), &page, settings->html_path)
-               : result;
+    if (settings->html_path)
+        result |= deliver(tare_report_html(&text, run, NULL), &text, settings->html_path);
+    if (settings->summary_path)
+        result |= deliver(tare_report_text(&text, run, &page), &text, settings->summary_path);
+    if (settings->junit_path)
+        result |= deliver(tare_report_junit(&text, run), &text, settings->junit_path);
+    return result;
 }
 
 int print_run(const tare_run *run, const output_settings *settings, bool with_environment)
@@ -181,10 +186,6 @@ int print_run(const tare_run *run, const output_settings *settings, bool with_en
 
     /* First, so that the files are written even if the reader of our output has gone. */
     int result = export_run(run, settings);
-    if (settings->summary_path)
-        result |= deliver(tare_report_text(&text, run, &page), &text, settings->summary_path);
-    if (settings->junit_path)
-        result |= deliver(tare_report_junit(&text, run), &text, settings->junit_path);
     result |=
         deliver(settings->json ? tare_run_to_json(&text, run)
                                : tare_report_text(&text, run, settings->markdown ? &page : &screen),

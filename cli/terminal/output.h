@@ -48,8 +48,8 @@ int check_export(const output_settings *settings);
 /* Writes and releases the text that `status` came with. A NULL path is standard output. */
 int deliver(tare_status status, char *const *text, const char *path);
 
-/* The first writes any JSON and page, and the second prints too. Each gives EXIT_DONE or
- * EXIT_ERROR. */
+/* The first writes the files that were asked for, and the second prints too. Each gives EXIT_DONE
+ * or EXIT_ERROR. */
 int export_run(const tare_run *run, const output_settings *settings);
 int print_run(const tare_run *run, const output_settings *settings, bool with_environment);
 

@@ -12,6 +12,7 @@
 #include <tare/check.h>
 #include <tare/checkout.h>
 #include <tare/checkpoint_statistics.h>
+#include <tare/ci.h>
 #include <tare/clock.h>
 #include <tare/command.h>
 #include <tare/executor.h>

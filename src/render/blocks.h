@@ -37,7 +37,8 @@ typedef enum tare_text_role {
     TARE_PARAGRAPH,
     TARE_HEADLINE,
     TARE_HEADING,
-    TARE_WARNING
+    TARE_WARNING,
+    TARE_LOG /* a program's output, whose lines are kept in Markdown too */
 } tare_text_role;
 
 typedef struct tare_grid_column {

@@ -50,7 +50,7 @@ static void begin_paragraph(tare_doc *doc, tare_style style)
     (void)style;
     tare_doc_gap(doc);
     tare_buffer_add(&doc->out, doc->role == TARE_HEADLINE  ? "### "
-                               : doc->role == TARE_WARNING ? "> "
+                               : doc->role >= TARE_WARNING ? "> "
                                                            : "");
 }
 
@@ -63,7 +63,9 @@ static void end_paragraph(tare_doc *doc)
 static void break_line(tare_doc *doc, size_t indent)
 {
     (void)indent;
-    tare_buffer_add(&doc->out, doc->role == TARE_HEADLINE ? "\n\n" : " ");
+    tare_buffer_add(&doc->out, doc->role == TARE_HEADLINE ? "\n\n"
+                               : doc->role == TARE_LOG    ? "<br>"
+                                                          : " ");
 }
 
 static void write_table(tare_doc *doc, tare_grid *grid)

@@ -43,8 +43,8 @@ def _a_git_user(monkeypatch):
 def test_sessions_run(page, prefix, tmp_path):
     """As one script, in which a line that shows its exit status must give that of a failed gate."""
     library = next(prefix.rglob("libtare.a"))
-    examples = [ROOT / "examples" / name for name in ("zlib_suite.c", "sort_bench.cc")]
-    for file in (library, ROOT / "tests/fixtures/chain.json", *examples):
+    shutil.copytree(ROOT / "examples/projects", tmp_path / "examples/projects")
+    for file in (library, ROOT / "tests/fixtures/chain.json", ROOT / "examples/zlib_suite.c"):
         shutil.copy(file, tmp_path)
     (tmp_path / "bench.py").write_text("".join(blocks(page, "python")))
     environment = os.environ | {
@@ -81,6 +81,11 @@ def test_json_opens(page, cli):
     for block in blocks(page, "json"):
         if "points" in json.loads(block):
             assert cli.json("show", "-", input=block)["points"]
+            continue
+        if "suites" in json.loads(block):  # the tutorials run these
+            assert block in [
+                path.read_text() for path in ROOT.glob("examples/projects/*/tare.json")
+            ]
             continue
         if "layers" in json.loads(block):
             assert cli.json("checkpoint", "-", "--budget", "100%", input=block)["feasible"]

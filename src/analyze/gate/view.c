@@ -14,7 +14,8 @@
 enum {
     ALWAYS_LISTED = 20,
     /* GitHub refuses a comment of over 65,536 characters. */
-    MOST_MARKDOWN_ROWS = 100
+    MOST_MARKDOWN_ROWS = 100,
+    MOST_MARKDOWN_LOGS = 3
 };
 
 static const tare_verdict worst_first[] = {
@@ -95,6 +96,8 @@ static void write_sides(tare_doc *doc, const tare_run *run)
     tare_buffer *text = &doc->text;
 
     if (tare_run_is(run, "suite_comparison")) {
+        if (!tare_map_get(facts, "suite"))
+            return; /* it failed before there were sides */
         tare_buffer_printf(text, "%s against %s", tare_map_text(facts, "suite"),
                            tare_map_text(facts, "baseline_suite"));
     } else {
@@ -230,10 +233,12 @@ static void write_long_reasons(tare_doc *doc, const tare_run *run)
 {
     const tare_comparison *finding;
 
-    for (size_t i = 0; (finding = tare_run_comparison_at(run, i)); i++) {
+    for (size_t i = 0, written = 0; (finding = tare_run_comparison_at(run, i)); i++) {
         const char *rest = finding->reason ? strchr(finding->reason, '\n') : NULL;
-        if (!rest || doc->medium == TARE_MARKDOWN || !tare_doc_has_room(doc, ALWAYS_LISTED))
+        if (!rest || (doc->medium == TARE_MARKDOWN && ++written > MOST_MARKDOWN_LOGS) ||
+            !tare_doc_has_room(doc, ALWAYS_LISTED))
             continue;
+        doc->role = TARE_LOG;
         tare_add_label_of(&doc->text, finding->name, finding->scenario, finding->tags);
         tare_doc_add(doc, TARE_FAILED, ":");
         tare_doc_lines(doc, TARE_PLAIN, 4, "%s", rest);

@@ -63,6 +63,18 @@ static tare_status read_number(double *out, const tare_place *place)
     return TARE_OK;
 }
 
+tare_status tare_place_refuse(const tare_place *place, const char *cause)
+{
+    return tare_place_error(place, tare_fail(TARE_ERR_FORMAT, "%s", cause));
+}
+
+tare_status tare_place_read_text(const char **out, const tare_place *place)
+{
+    TARE_TRY(tare_place_expect(place, TARE_JSON_TEXT));
+    *out = tare_json_as_text(place->value);
+    return TARE_OK;
+}
+
 tare_status tare_place_read_count(size_t *out, const tare_place *place, double largest)
 {
     TARE_TRY(tare_place_expect(place, TARE_JSON_NUMBER));

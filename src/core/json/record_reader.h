@@ -15,6 +15,7 @@ typedef struct tare_place {
 
 /* Turns the failure of the step just taken into one about the file, at this place. */
 tare_status tare_place_error(const tare_place *place, tare_status status);
+tare_status tare_place_refuse(const tare_place *place, const char *cause);
 tare_status tare_place_expect(const tare_place *place, tare_json_kind kind);
 
 /* A member that is absent, null, or of this kind. */
@@ -22,6 +23,7 @@ tare_status tare_place_enter(tare_place *out, const tare_place *object, const ch
                              tare_json_kind kind);
 tare_place tare_place_item(const tare_place *array, size_t index);
 
+tare_status tare_place_read_text(const char **out, const tare_place *place);
 tare_status tare_place_read_count(size_t *out, const tare_place *place, double largest);
 
 /* Reads an object's fields into `record`, whose text then points into the document. Release it

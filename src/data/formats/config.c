@@ -16,21 +16,9 @@ enum {
 
 typedef tare_status member_reader(tare_rules *rules, const tare_place *place);
 
-static tare_status refuse(const tare_place *place, const char *cause)
-{
-    return tare_place_error(place, tare_fail(TARE_ERR_FORMAT, "%s", cause));
-}
-
 static tare_place place_of(const tare_place *object, tare_json_member member)
 {
     return (tare_place){.value = member.value, .parent = object, .key = member.key};
-}
-
-static tare_status read_text(const char **out, const tare_place *place)
-{
-    TARE_TRY(tare_place_expect(place, TARE_JSON_TEXT));
-    *out = tare_json_as_text(place->value);
-    return TARE_OK;
 }
 
 static tare_status read_share(double *out, const tare_place *place)
@@ -41,7 +29,7 @@ static tare_status read_share(double *out, const tare_place *place)
     if (tare_json_kind_of(place->value) == TARE_JSON_NUMBER)
         tare_format(number.text, sizeof number.text, "%.15g", tare_json_as_number(place->value));
     else
-        TARE_TRY(read_text(&text, place));
+        TARE_TRY(tare_place_read_text(&text, place));
     return tare_place_error(place, tare_parse_fraction(out, text));
 }
 
@@ -51,18 +39,19 @@ static tare_status read_amount(double *out, const char **unit, const tare_place 
     if (tare_json_kind_of(place->value) == TARE_JSON_NUMBER) {
         *out = tare_json_as_number(place->value);
         *unit = NULL;
-        return isfinite(*out) ? TARE_OK : refuse(place, "expected a finite number");
+        return isfinite(*out) ? TARE_OK : tare_place_refuse(place, "expected a finite number");
     }
 
     const char *text;
     char *end;
-    TARE_TRY(read_text(&text, place));
+    TARE_TRY(tare_place_read_text(&text, place));
     *out = tare_read_double(text, &end);
     tare_unit given = tare_unit_of(end + strspn(end, " "));
     *out *= given.factor;
     *unit = *given.base ? given.base : NULL;
-    return end > text && isfinite(*out) ? TARE_OK
-                                        : refuse(place, "expected an amount such as 200ms or 2GiB");
+    return end > text && isfinite(*out)
+               ? TARE_OK
+               : tare_place_refuse(place, "expected an amount such as 200ms or 2GiB");
 }
 
 static tare_status add_amount(tare_limit *limit, double *amount, const tare_place *place)
@@ -73,15 +62,16 @@ static tare_status add_amount(tare_limit *limit, double *amount, const tare_plac
     TARE_TRY(read_amount(amount, &limit->unit, place));
     if (is_first || strcmp(earlier, limit->unit ? limit->unit : "") == 0)
         return TARE_OK;
-    return refuse(place, "the amounts of one limit must all have a unit of one kind, or none");
+    return tare_place_refuse(place,
+                             "the amounts of one limit must all have a unit of one kind, or none");
 }
 
 static tare_status read_limit_member(tare_limit *limit, const tare_place *place)
 {
     if (strcmp(place->key, "name") == 0)
-        return read_text(&limit->name, place);
+        return tare_place_read_text(&limit->name, place);
     if (strcmp(place->key, "metric") == 0)
-        return read_text(&limit->metric, place);
+        return tare_place_read_text(&limit->metric, place);
     if (strcmp(place->key, "threshold") == 0)
         return read_share(&limit->threshold, place);
     if (strcmp(place->key, "tolerance") == 0)
@@ -93,8 +83,8 @@ static tare_status read_limit_member(tare_limit *limit, const tare_place *place)
     if (strcmp(place->key, "why") == 0) /* JSON has no comments */
         return TARE_OK;
     if (strcmp(place->key, "ignore") != 0)
-        return refuse(place,
-                      "a limit has name, metric, threshold, tolerance, max, min, ignore and why");
+        return tare_place_refuse(
+            place, "a limit has name, metric, threshold, tolerance, max, min, ignore and why");
     TARE_TRY(tare_place_expect(place, TARE_JSON_BOOLEAN));
     limit->ignore = tare_json_is_true(place->parent->value, place->key);
     return TARE_OK;
@@ -121,7 +111,7 @@ static tare_status read_alias(tare_rules *rules, const tare_place *place)
 {
     const char *new_name;
 
-    TARE_TRY(read_text(&new_name, place));
+    TARE_TRY(tare_place_read_text(&new_name, place));
     return tare_place_error(place, tare_rules_add_alias(rules, place->key, new_name));
 }
 
@@ -171,14 +161,15 @@ static tare_status read_section(tare_rules *rules, const tare_place *place)
     /* calibrax's config.json has keys of its own, but a typo must not switch a limit off. */
     for (size_t i = 0; i < TARE_COUNT_OF(stems); i++) {
         if (strncasecmp(place->key, stems[i], strlen(stems[i])) == 0)
-            return refuse(place, "the keys are threshold, limits, aliases and metric_defs");
+            return tare_place_refuse(place,
+                                     "the keys are threshold, limits, aliases and metric_defs");
     }
     return TARE_OK;
 }
 
-/* `status` is that of getting the text. */
-static tare_status parse(tare_rules **out, tare_status status, const char *text, size_t length,
-                         const char *source, member_reader *read)
+/* `status` is that of getting the text. `kept`, unless it is NULL, takes the document. */
+static tare_status parse(tare_rules **out, tare_json **kept, tare_status status, const char *text,
+                         size_t length, const char *source, member_reader *read)
 {
     tare_json *document = NULL;
 
@@ -188,7 +179,10 @@ static tare_status parse(tare_rules **out, tare_status status, const char *text,
         status = tare_rules_new(out);
     if (status == TARE_OK)
         status = read_members(*out, &(tare_place){.value = document}, read);
-    tare_json_free(document);
+    if (kept)
+        *kept = document;
+    else
+        tare_json_free(document);
     if (status == TARE_OK)
         return TARE_OK;
     tare_rules_free(*out);
@@ -196,7 +190,7 @@ static tare_status parse(tare_rules **out, tare_status status, const char *text,
     return tare_fail(status, "%s: %s", source ? source : "JSON", tare_last_error());
 }
 
-static tare_status load(tare_rules **out, const char *path, member_reader *read)
+static tare_status load(tare_rules **out, tare_json **kept, const char *path, member_reader *read)
 {
     tare_buffer content = {0};
     TARE_REQUIRE(out);
@@ -206,7 +200,7 @@ static tare_status load(tare_rules **out, const char *path, member_reader *read)
     tare_status status = tare_file_read(&content, path, MOST_BYTES);
     if (status == TARE_OK) {
         status = tare_text_decode(&content);
-        status = parse(out, status, content.text, content.length, path, read);
+        status = parse(out, kept, status, content.text, content.length, path, read);
     }
     tare_buffer_clear(&content);
     return status;
@@ -218,15 +212,20 @@ tare_status tare_rules_from_json(tare_rules **out, const char *text, size_t leng
     TARE_REQUIRE(out);
     *out = NULL;
     TARE_REQUIRE(text);
-    return parse(out, TARE_OK, text, length, source, read_section);
+    return parse(out, NULL, TARE_OK, text, length, source, read_section);
 }
 
 tare_status tare_rules_load(tare_rules **out, const char *path)
 {
-    return load(out, path, read_section);
+    return load(out, NULL, path, read_section);
 }
 
 tare_status tare_config_load_definitions(tare_rules **out, const char *path)
 {
-    return load(out, path, read_definitions);
+    return load(out, NULL, path, read_definitions);
+}
+
+tare_status tare_config_load_document(tare_rules **out, tare_json **document, const char *path)
+{
+    return load(out, document, path, read_section);
 }

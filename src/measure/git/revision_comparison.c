@@ -37,6 +37,17 @@ tare_status tare_compare_revisions(tare_run *run, const tare_labelled_revision r
     return status;
 }
 
+tare_status tare_label_merge_base(tare_labelled_revision *out, tare_repository *repository,
+                                  const char *branch, const char *other)
+{
+    tare_commit_id commit;
+    TARE_TRY(tare_find_merge_base(&commit, repository, branch, other));
+
+    tare_format(out->revision, sizeof out->revision, "%s", commit.text);
+    tare_format(out->label, sizeof out->label, "the merge base with %s", branch);
+    return TARE_OK;
+}
+
 /* Both are checked now, since the first build may take long. Dots in :/TEXT or ^{/TEXT} are no
  * range. */
 static tare_status read_range(tare_labelled_revision out[2], const char *text,
@@ -61,10 +72,8 @@ static tare_status read_range(tare_labelled_revision out[2], const char *text,
     if (!wants_merge_base)
         return tare_resolve_revision(&commit, &repository, candidate);
 
-    TARE_TRY(tare_find_merge_base(&commit, &repository, out[0].revision, candidate));
-    tare_format(out[0].label, sizeof out[0].label, "the merge base with %s", out[0].revision);
-    tare_format(out[0].revision, sizeof out[0].revision, "%s", commit.text);
-    return TARE_OK;
+    tare_labelled_revision branch = out[0];
+    return tare_label_merge_base(&out[0], &repository, branch.revision, candidate);
 }
 
 tare_status tare_compare_revision(tare_run *run, const char *revision,

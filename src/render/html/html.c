@@ -54,8 +54,11 @@ static void begin_block(tare_doc *doc)
     doc->section = NULL;
 }
 
-static const char *const tags[] = {
-    [TARE_PARAGRAPH] = "p", [TARE_HEADLINE] = "h1", [TARE_HEADING] = "h3", [TARE_WARNING] = "p"};
+static const char *const tags[] = {[TARE_PARAGRAPH] = "p",
+                                   [TARE_HEADLINE] = "h1",
+                                   [TARE_HEADING] = "h3",
+                                   [TARE_WARNING] = "p",
+                                   [TARE_LOG] = "p"};
 
 static void begin_paragraph(tare_doc *doc, tare_style style)
 {
@@ -73,7 +76,8 @@ static void end_paragraph(tare_doc *doc)
 
 static void write_span(tare_doc *doc, tare_style style, const char *text)
 {
-    bool is_styled = doc->role == TARE_PARAGRAPH && *tare_html_class(style);
+    bool is_styled =
+        (doc->role == TARE_PARAGRAPH || doc->role == TARE_LOG) && *tare_html_class(style);
     const char *tag = style == TARE_CODE ? "code" : is_styled ? "span" : NULL;
 
     if (tag)
