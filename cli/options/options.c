@@ -101,6 +101,9 @@ static void store(const verb *self, const option_spec *spec, void *target, int a
     case OPTION_OUTPUT:
         *(const char **)target = path_for_rank(optarg);
         break;
+    case OPTION_EXPORT:
+        *(const char **)target = plan_export(optarg);
+        break;
     case OPTION_COUNT:
     case OPTION_POSITIVE:
         *(long *)target = read_count(self, spec, optarg);

@@ -22,6 +22,7 @@ typedef enum option_type {
     OPTION_FLAG,     /* bool */
     OPTION_TEXT,     /* const char * */
     OPTION_OUTPUT,   /* const char *; a file to write, named apart for each rank of a job */
+    OPTION_EXPORT,   /* the same, or - for standard output, which then has nothing else */
     OPTION_COUNT,    /* long */
     OPTION_POSITIVE, /* long, at least 1 */
     OPTION_SECONDS,  /* double, above 0 */

@@ -1,6 +1,7 @@
 #include "terminal/output.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,7 @@ const option_group output_options = {
     (const option_spec[]){
         {"json", 0, NULL, OPTION_FLAG, AT(json),
          "Print the Run as JSON, and nothing else, on standard output."},
-        {"export-json", 'o', "FILE", OPTION_OUTPUT, AT(export_path), "Also write the Run to FILE."},
+        {"export-json", 'o', "FILE", OPTION_EXPORT, AT(export_path), "Also write the Run to FILE."},
         HTML_OPTION(AT(html_path)),
         {0},
     },
@@ -26,12 +27,14 @@ const option_group findings_options = {
     (const option_spec[]){
         {"markdown", 0, NULL, OPTION_FLAG, AT(markdown), "Print Markdown, for a pull request."},
         {"all", 0, NULL, OPTION_FLAG, AT(all), "List unchanged results too, however many."},
-        {"export-markdown", 0, "FILE", OPTION_OUTPUT, AT(summary_path),
+        {"export-markdown", 0, "FILE", OPTION_EXPORT, AT(summary_path),
          "Also write the Markdown to FILE."},
-        {"export-junit", 0, "FILE", OPTION_OUTPUT, AT(junit_path), "Also write JUnit XML to FILE."},
+        {"export-junit", 0, "FILE", OPTION_EXPORT, AT(junit_path), "Also write JUnit XML to FILE."},
         {0},
     },
 };
+
+static FILE *exported_output; /* once an export has taken standard output */
 
 bool is_smart_terminal(FILE *stream)
 {
@@ -74,6 +77,23 @@ const char *path_for_rank(const char *path)
     tare_status status = tare_path_for_rank(&own, path);
 
     return keep(status, own);
+}
+
+static bool is_standard_output(const char *path)
+{
+    return path && strcmp(path, "-") == 0;
+}
+
+const char *plan_export(const char *path)
+{
+    if (!is_standard_output(path))
+        return path_for_rank(path);
+    if (!exported_output) {
+        exported_output = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w");
+        if (!exported_output || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+            exit(print_error("cannot write to standard output"));
+    }
+    return path;
 }
 
 const char *as_json(const char *text)
@@ -127,9 +147,9 @@ void print_warnings(const tare_run *run)
     }
 }
 
-static int check_writable(const char *path)
+int check_writable(const char *path)
 {
-    if (!path || access(path, W_OK) == 0 ||
+    if (!path || is_standard_output(path) || access(path, W_OK) == 0 ||
         (errno == ENOENT && access(dirname(arena_printf("%s", path)), W_OK) == 0))
         return EXIT_DONE;
     return print_error(arena_printf("%s: cannot write: %s", path, strerror(errno)));
@@ -139,6 +159,8 @@ int check_export(const output_settings *settings)
 {
     if (settings->json && settings->markdown)
         return print_error("choose --json or --markdown, and export the other");
+    if ((settings->json || settings->markdown) && exported_output)
+        return print_error("standard output cannot take an export too: name a file for that");
     return check_writable(settings->export_path) | check_writable(settings->html_path) |
            check_writable(settings->summary_path) | check_writable(settings->junit_path);
 }
@@ -148,10 +170,10 @@ int deliver(tare_status status, char *const *text, const char *path)
     if (status != TARE_OK)
         return print_error(tare_last_error());
 
-    FILE *file = path ? fopen(path, "we") : stdout;
+    FILE *file = !path ? stdout : is_standard_output(path) ? exported_output : fopen(path, "we");
     bool written = file && fputs(*text, file) >= 0;
     if (file && path)
-        written &= fclose(file) == 0;
+        written &= (file == exported_output ? fflush(file) : fclose(file)) == 0;
     tare_free(*text);
     return written || !path
                ? EXIT_DONE
@@ -161,10 +183,13 @@ int deliver(tare_status status, char *const *text, const char *path)
 int export_run(const tare_run *run, const output_settings *settings)
 {
     tare_report_options page = {.size = sizeof page, .markdown = true, .everything = settings->all};
-    int result =
-        settings->export_path ? exit_for(tare_run_save(run, settings->export_path)) : EXIT_DONE;
+    int result = EXIT_DONE;
     char *text;
 
+    if (is_standard_output(settings->export_path))
+        result = deliver(tare_run_to_json(&text, run), &text, settings->export_path);
+    else if (settings->export_path)
+        result = exit_for(tare_run_save(run, settings->export_path));
     if (settings->html_path)
         result |= deliver(tare_report_html(&text, run, NULL), &text, settings->html_path);
     if (settings->summary_path)

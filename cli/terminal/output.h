@@ -19,7 +19,7 @@ extern const option_group output_options, findings_options;
 /* For the verbs that do not output a Run. */
 #define HTML_OPTION(offset)                                                                \
     {                                                                                      \
-        "html", 0, "FILE", OPTION_OUTPUT, offset, "Also write a page with charts to FILE." \
+        "html", 0, "FILE", OPTION_EXPORT, offset, "Also write a page with charts to FILE." \
     }
 
 bool is_smart_terminal(FILE *stream);
@@ -32,6 +32,10 @@ const char *as_json(const char *text);
 /* As tare_path_for_rank, in the arena. */
 const char *path_for_rank(const char *path);
 
+/* The same for an export. For -, it keeps standard output for that, and sends all else that would
+ * go there to standard error. */
+const char *plan_export(const char *path);
+
 /* A line on standard error. `color` is an ANSI style for the heading. */
 void print_notice(const char *heading, const char *color, const char *message);
 /* Returns EXIT_ERROR. */
@@ -42,10 +46,12 @@ void print_warning(const char *message);
 /* Those of the Run and of its Points. */
 void print_warnings(const tare_run *run);
 
+int check_writable(const char *path);
 /* Fails before a long measurement does, if the export could not be written. */
 int check_export(const output_settings *settings);
 
-/* Writes and releases the text that `status` came with. A NULL path is standard output. */
+/* Writes and releases the text that `status` came with. A NULL path is the report on standard
+ * output. */
 int deliver(tare_status status, char *const *text, const char *path);
 
 /* The first writes the files that were asked for, and the second prints too. Each gives EXIT_DONE

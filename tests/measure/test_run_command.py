@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -157,3 +158,12 @@ def test_git_state_is_recorded(cli, tmp_path):
     git("checkout", "--detach")
     (tmp_path / "file").write_text("22")
     assert state() == (commit, None, True)
+
+
+def test_a_dash_gives_an_export_standard_output_to_itself(cli):
+    done = cli("run", "-r", 1, "--show-output", "-n", "x", "--export-json", "-", "echo hello")
+    assert json.loads(done.stdout)["points"][0]["name"] == "x"
+    assert done.stderr.startswith("hello\n")
+    assert "peak_rss_bytes" in done.stderr
+    assert not any(cli.folder.iterdir())
+    assert "name a file" in cli("run", "--json", "--html", "-", "true", status=2).stderr

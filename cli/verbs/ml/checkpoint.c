@@ -33,7 +33,7 @@ static const option_group plan_output_options = {
         {"json", 0, NULL, OPTION_FLAG, AT(output.json),
          "Print the plan as JSON, and nothing else, on standard output."},
         {"all", 0, NULL, OPTION_FLAG, AT(everything), "List the whole of a long plan."},
-        {"export-json", 'o', "FILE", OPTION_OUTPUT, AT(output.export_path),
+        {"export-json", 'o', "FILE", OPTION_EXPORT, AT(output.export_path),
          "Also write the figures to FILE, as a Run."},
         HTML_OPTION(AT(output.html_path)),
         {"name", 'n', "NAME", OPTION_TEXT, AT(name), "Call that Run's results NAME."},

@@ -14,7 +14,7 @@ typedef struct report_settings {
 static const option_group page_options = {
     "Page",
     (const option_spec[]){
-        {"output", 'o', "FILE", OPTION_OUTPUT, AT(path),
+        {"output", 'o', "FILE", OPTION_EXPORT, AT(path),
          "Write it to FILE, or - for standard output. Default tare-report.html."},
         {"title", 0, "TEXT", OPTION_TEXT, AT(title), "Give it this title."},
         {"name", 'n', "PATTERN", OPTION_TEXT, AT(pattern),
@@ -29,7 +29,7 @@ static int write_page(const tare_run *run, const tare_html_options *options, con
 {
     bool is_printed = strcmp(path, "-") == 0;
     char *page;
-    int result = deliver(tare_report_html(&page, run, options), &page, is_printed ? NULL : path);
+    int result = deliver(tare_report_html(&page, run, options), &page, path);
 
     if (result == EXIT_DONE && !is_printed)
         fprintf(stderr, "Wrote %s.\n", shown(path));
