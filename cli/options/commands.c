@@ -31,8 +31,9 @@ const option_group command_options = {
          "for a line with shell syntax."},
         {"no-shell", 'N', NULL, OPTION_FLAG, AT(no_shell), "The same as --shell none."},
         {"input", 0, "FILE", OPTION_TEXT, AT(input), "Give FILE to each run as standard input."},
-        {"output", 0, "WHERE", OPTION_TEXT, AT(output),
-         "Send the commands' output to null, pipe or inherit. Default null."},
+        {"output", 0, "WHERE", OPTION_LIST, AT(outputs),
+         "Send the commands' output to null, pipe, inherit or a file such as ./out. Default null. "
+         "Give it once, or once for each command."},
         {"show-output", 0, NULL, OPTION_FLAG, AT(show_output),
          "The same as --output inherit. With --json, the output goes to standard error."},
         {"ignore-failure", 'i', NULL, OPTION_FLAG, AT(ignore_failure),
@@ -49,18 +50,21 @@ const option_group command_options = {
     },
 };
 
-static tare_output choose_output(const verb *self, const command_settings *settings,
-                                 bool stdout_is_taken)
+/* A file needs a slash or a dot, so that a misspelt word does not become one. */
+static void choose_output(tare_command *command, const verb *self, const char *where,
+                          bool stdout_is_taken)
 {
-    const char *where = settings->show_output ? "inherit" : settings->output;
-
     if (!where || strcmp(where, "null") == 0)
-        return TARE_OUTPUT_DISCARD;
-    if (strcmp(where, "pipe") == 0)
-        return TARE_OUTPUT_PIPE;
-    if (strcmp(where, "inherit") == 0)
-        return stdout_is_taken ? TARE_OUTPUT_STDERR : TARE_OUTPUT_INHERIT;
-    usage_error(self, "--output takes null, pipe or inherit, not '%s'", where);
+        command->output = TARE_OUTPUT_DISCARD;
+    else if (strcmp(where, "pipe") == 0)
+        command->output = TARE_OUTPUT_PIPE;
+    else if (strcmp(where, "inherit") == 0)
+        command->output = stdout_is_taken ? TARE_OUTPUT_STDERR : TARE_OUTPUT_INHERIT;
+    else if (strpbrk(where, "/."))
+        command->output_file = where;
+    else
+        usage_error(self, "--output takes null, pipe, inherit or a file such as ./%s, not '%s'",
+                    where, where);
 }
 
 /* Which of a repeatable option's values goes with one command. */
@@ -107,15 +111,17 @@ command_list plan_commands(const verb *self, const command_settings *settings, w
 {
     parameter_grid grid = parameter_grid_read(self, settings->parameter_lists,
                                               settings->parameter_scans, settings->parameter_step);
-    tare_output output = choose_output(self, settings, stdout_is_taken);
     size_t total = grid.combinations * lines.count;
-    command_list list = {arena_allocate(total, sizeof(tare_command)), total,
-                         output >= TARE_OUTPUT_INHERIT};
+    command_list list = {arena_allocate(total, sizeof(tare_command)), total};
+    word_list outputs = settings->outputs;
     const char *shell =
         settings->shell && strcmp(settings->shell, "default") == 0 ? "/bin/sh" : settings->shell;
     const char *input =
         settings->input && strcmp(settings->input, "null") == 0 ? NULL : settings->input;
 
+    /* Unless there is one for each, a later one overrides. */
+    if (outputs.count > 1 && outputs.count != lines.count && outputs.count != total)
+        outputs = (word_list){&outputs.words[outputs.count - 1], 1};
     for (size_t i = 0; i < total; i++) {
         slot at = {self, i, total, lines.count, parameter_grid_at(&grid, i / lines.count)};
         list.commands[i] = (tare_command){
@@ -128,11 +134,14 @@ command_list plan_commands(const verb *self, const command_settings *settings, w
             .conclude = pick(at, settings->concludes, "conclude"),
             .cleanup = pick(at, settings->cleanups, "cleanup"),
             .input = substitute_parameters(input, at.combination),
-            .output = output,
             .timeout_s = settings->timeout_s,
             .ignore_failure = settings->ignore_failure,
             .tags = at.combination,
         };
+        choose_output(&list.commands[i], self,
+                      settings->show_output ? "inherit" : pick(at, outputs, "output"),
+                      stdout_is_taken);
+        list.shows_output |= list.commands[i].output >= TARE_OUTPUT_INHERIT;
     }
     return list;
 }

@@ -7,8 +7,8 @@
 typedef struct command_settings {
     word_list names, setups, prepares, concludes, cleanups;
     word_list parameter_lists, parameter_scans;
-    word_list metrics, metric_files;
-    const char *parameter_step, *shell, *input, *output;
+    word_list metrics, metric_files, outputs;
+    const char *parameter_step, *shell, *input;
     bool no_shell, ignore_failure, show_output;
     double timeout_s;
 } command_settings;

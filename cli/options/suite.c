@@ -21,7 +21,7 @@ static bool is_for_commands(const command_settings *settings)
     return settings->setups.count || settings->prepares.count || settings->concludes.count ||
            settings->cleanups.count || settings->parameter_lists.count ||
            settings->parameter_scans.count || settings->shell || settings->no_shell ||
-           settings->input || settings->output || settings->ignore_failure ||
+           settings->input || settings->outputs.count || settings->ignore_failure ||
            settings->metrics.count;
 }
 

@@ -32,14 +32,17 @@ typedef struct tare_command {
     /* Changes to the environment of it and its hooks: "NAME=value", or "NAME" to remove one, …,
      * NULL */
     const char *const *environment;
+    const char *output_file; /* takes each run's standard output afresh, in place of `output` */
 } tare_command;
 #define TARE_COMMAND_INIT(command)                                               \
     {                                                                            \
         sizeof(tare_command), command, NULL, NULL, NULL, NULL, NULL, NULL, NULL, \
-            TARE_OUTPUT_DISCARD, 0, false, NULL, NULL, NULL                      \
+            TARE_OUTPUT_DISCARD, 0, false, NULL, NULL, NULL, NULL                \
     }
 
-/* Adds a Point with `time`, `cpu_time` and `peak_rss_bytes`. If the command fails, the error ends
+/* Each run has $HYPERFINE_ITERATION: 0, 1, …, and before those warmup-0, warmup-1, …
+ *
+ * Adds a Point with `time`, `cpu_time` and `peak_rss_bytes`. If the command fails, the error ends
  * with the last of its standard error. After a failure or an interruption, every process that it
  * started is ended. */
 TARE_API tare_status tare_measure_command(tare_run *run, const tare_command *command,

@@ -17,6 +17,7 @@ static const tare_metric_def builtins[] = {
     DEF("user_time", "s", INFO, SECONDARY, "CPU time in the program"),
     DEF("system_time", "s", INFO, SECONDARY, "CPU time in the kernel"),
     DEF("peak_rss_bytes", "B", LOWER, SECONDARY, "Peak resident memory of the largest process"),
+    DEF("exit_code", "", INFO, SECONDARY, "The highest exit status, of runs that were let fail"),
     DEF("shell_time", "s", INFO, SECONDARY, "The shell's start-up, which time includes"),
     DEF("speed_rank", "", INFO, SECONDARY, "1 more than the number of sides shown to be faster"),
     DEF("first_call_time", "s", INFO, SECONDARY, "The first call, which time leaves out"),

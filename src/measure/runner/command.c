@@ -189,6 +189,7 @@ static tare_status warm_and_sample(tare_command_subject *commands, size_t count)
 
     tare_session_restart(session);
     TARE_TRY(warm_up(commands, count));
+    commands->shared->is_warm = true;
     if (count == 1)
         return tare_repeat(&commands[0].subject, measure_time_s);
 

@@ -70,6 +70,18 @@ static tare_status set_cpu_time(const tare_command_subject *self)
     return tare_point_set_value(point, "system_time", self->system_total_s / runs);
 }
 
+static tare_status set_exit_codes(const tare_command_subject *self)
+{
+    tare_metric codes = TARE_METRIC_INIT;
+
+    codes.name = "exit_code";
+    codes.samples = self->exit_codes.values;
+    codes.n = codes.sample_count = self->exit_codes.count;
+    for (size_t i = 0; i < codes.n; i++)
+        codes.value = fmax(codes.value, codes.samples[i]);
+    return codes.value > 0 ? tare_point_set_metric(self->subject.point, &codes) : TARE_OK;
+}
+
 tare_status tare_command_describe(tare_subject *subject)
 {
     const tare_command_subject *self = (tare_command_subject *)subject;
@@ -78,6 +90,7 @@ tare_status tare_command_describe(tare_subject *subject)
 
     TARE_TRY(tare_command_metrics_describe(&self->metrics));
     TARE_TRY(set_cpu_time(self));
+    TARE_TRY(set_exit_codes(self));
     if (peaks->values[0] > 0)
         TARE_TRY(tare_point_set_samples(point, "peak_rss_bytes", peaks->values, peaks->count));
     else

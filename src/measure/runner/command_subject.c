@@ -9,10 +9,11 @@
 
 #include "measure/runner/self_timed.h"
 
-/* How a shell says that it could not run the command at all. */
+/* How a shell says that it could not run the command at all, or that a signal ended it. */
 enum {
     SHELL_NOT_EXECUTABLE = 126,
-    SHELL_NOT_FOUND = 127
+    SHELL_NOT_FOUND = 127,
+    SHELL_SIGNAL_BASE = 128
 };
 
 enum {
@@ -113,32 +114,59 @@ static bool is_failure(const tare_command_subject *self, const tare_launch_resul
            (result->wait_status != 0 && !self->command.ignore_failure);
 }
 
+static void set_iteration(tare_command_subject *self)
+{
+    bool is_warm = self->shared->is_warm;
+
+    self->program.variables.length = self->variable_bytes;
+    tare_variables_add(&self->program.variables, "HYPERFINE_ITERATION=%s%zu",
+                       is_warm ? "" : "warmup-",
+                       is_warm ? self->runs - self->warmup_runs : self->warmup_runs++);
+}
+
+static tare_status open_stream(int *out, const char *path, int flags, const char *role)
+{
+    *out = open(path, flags | O_CLOEXEC, DEFFILEMODE);
+    return *out >= 0 ? TARE_OK
+                     : tare_fail(TARE_ERR_SYSTEM, "%s: cannot open the %s: %s", path, role,
+                                 strerror(errno));
+}
+
 tare_status tare_command_begin_run(tare_launch *out, tare_command_subject *self)
 {
     const tare_command *command = &self->command;
     TARE_TRY(tare_command_run_hook(self, command->prepare, "the prepare command"));
-    if (!self->program.words.text)
+    if (!self->program.words.text) {
         TARE_TRY(parse(&self->program, self, command->command, self->shell));
+        self->variable_bytes = self->program.variables.length;
+    }
+    set_iteration(self);
     TARE_TRY(tare_command_metrics_prepare(&self->metrics));
 
     *out = plan_launch(self, &self->program);
     out->timeout_s = command->timeout_s;
     out->cpu = self->shared->cpu;
+    if (command->input) {
+        TARE_TRY(open_stream(&self->input, command->input, O_RDONLY, "input"));
+        out->streams[STDIN_FILENO] = self->input;
+    }
+    if (command->output_file) {
+        TARE_TRY(open_stream(&self->output, command->output_file, O_WRONLY | O_CREAT | O_TRUNC,
+                             "output"));
+        out->streams[STDOUT_FILENO] = self->output;
+    }
     if (self->metrics.capture)
         out->streams[STDOUT_FILENO] = out->streams[STDERR_FILENO] = fileno(self->metrics.capture);
-    if (!command->input)
-        return TARE_OK;
-    out->streams[STDIN_FILENO] = self->input = open(command->input, O_RDONLY | O_CLOEXEC);
-    return self->input >= 0 ? TARE_OK
-                            : tare_fail(TARE_ERR_SYSTEM, "%s: cannot open the input: %s",
-                                        command->input, strerror(errno));
+    return TARE_OK;
 }
 
-static void close_input(tare_command_subject *self)
+static void close_streams(tare_command_subject *self)
 {
     if (self->subject.session && self->input >= 0)
         close(self->input);
-    self->input = -1;
+    if (self->subject.session && self->output >= 0)
+        close(self->output);
+    self->input = self->output = -1;
 }
 
 static tare_status check_result(tare_command_subject *self, const tare_launch_result *result)
@@ -157,11 +185,12 @@ static tare_status check_result(tare_command_subject *self, const tare_launch_re
 tare_status tare_command_end_run(tare_command_subject *self, tare_status status,
                                  const tare_launch_result *result, tare_metric_use use)
 {
-    int shown_on = plan_launch(self, NULL).streams[STDOUT_FILENO];
+    int shown_on =
+        self->output >= 0 ? self->output : plan_launch(self, NULL).streams[STDOUT_FILENO];
 
-    close_input(self);
     if (self->metrics.capture && shown_on >= 0)
         tare_command_metrics_echo(&self->metrics, shown_on);
+    close_streams(self);
     TARE_TRY(status);
     TARE_TRY(check_result(self, result));
     self->subject.is_self_timed |=
@@ -201,12 +230,16 @@ tare_timing tare_command_timing(const tare_launch_result *result)
 tare_status tare_command_keep_usage(tare_command_subject *self, const tare_launch_result *result)
 {
     double cpu_s = tare_command_timing(result).cpu_s;
+    int ending = result->wait_status;
 
     self->user_total_s += (double)result->user_ns / 1e9;
     self->system_total_s += (double)result->system_ns / 1e9;
     self->subject.failed_samples += result->wait_status != 0;
     tare_command_metrics_measure(&self->metrics, cpu_s, (double)result->peak_rss_bytes);
     TARE_TRY(tare_doubles_push(&self->cpu_s, cpu_s));
+    TARE_TRY(tare_doubles_push(&self->exit_codes, WIFEXITED(ending)
+                                                      ? WEXITSTATUS(ending)
+                                                      : SHELL_SIGNAL_BASE + WTERMSIG(ending)));
     return tare_doubles_push(&self->peak_rss_bytes, (double)result->peak_rss_bytes);
 }
 
@@ -253,6 +286,7 @@ tare_status tare_command_subject_open(tare_command_subject *self, tare_session *
                                .shared = shared,
                                .launcher = shared->launcher,
                                .input = -1,
+                               .output = -1,
                                .shell = command->shell ? command->shell : shared->default_shell};
     TARE_TRY(tare_subject_open(&self->subject, ops, session,
                                command->name ? command->name : command->command, "command",
@@ -264,10 +298,11 @@ tare_status tare_command_subject_open(tare_command_subject *self, tare_session *
 tare_status tare_command_subject_close(tare_command_subject *self, tare_status status)
 {
     status = tare_subject_close(&self->subject, status);
-    close_input(self);
+    close_streams(self);
     tare_command_metrics_close(&self->metrics);
     tare_program_clear(&self->program);
     free(self->cpu_s.values);
+    free(self->exit_codes.values);
     free(self->peak_rss_bytes.values);
     return status;
 }

@@ -11,7 +11,7 @@
 typedef struct tare_command_context {
     tare_launcher *launcher; /* for the hooks, and for commands that do not run together */
     const char *default_shell;
-    bool is_comparison;
+    bool is_comparison, is_warm;
     bool pins_rounds; /* both sides of each round run on one CPU */
     int cpu;          /* that CPU, or -1 */
     bool crowded;     /* a run of this round had to share it */
@@ -23,18 +23,19 @@ typedef struct tare_command_subject {
     tare_command command;
     tare_command_context *shared;
     tare_launcher *launcher; /* the shared one, or its own */
-    int input;               /* open during a run, or -1 */
+    int input, output;       /* open during a run, or -1 */
     const char *shell;
-    tare_program program; /* found at the first run, since the set-up may be what builds it */
-    double shell_s;       /* what the shell takes to start; 0 without one */
+    tare_program program;  /* found at the first run, since the set-up may be what builds it */
+    size_t variable_bytes; /* of its own, which the iteration's follows */
+    double shell_s;        /* what the shell takes to start; 0 without one */
     bool needs_cleanup, warmed_up;
 
     tare_command_metrics metrics;
-    tare_doubles cpu_s, peak_rss_bytes;
+    tare_doubles cpu_s, peak_rss_bytes, exit_codes;
     double user_total_s, system_total_s;
 
     /* Of all runs, with the warm-up: */
-    size_t runs;
+    size_t runs, warmup_runs;
     double waits;
     double busiest_share; /* the most CPU time per wall time */
     bool left_running;
