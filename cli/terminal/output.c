@@ -34,6 +34,7 @@ const option_group findings_options = {
     },
 };
 
+terminal_style output_style;
 static FILE *exported_output; /* once an export has taken standard output */
 
 bool is_smart_terminal(FILE *stream)
@@ -47,6 +48,8 @@ bool wants_color(FILE *stream)
 {
     const char *no_color = getenv("NO_COLOR");
 
+    if (output_style != STYLE_AUTO)
+        return output_style == STYLE_FULL || output_style == STYLE_COLOR;
     return is_smart_terminal(stream) && !(no_color && *no_color);
 }
 
@@ -147,7 +150,7 @@ void print_warnings(const tare_run *run)
     }
 }
 
-int check_writable(const char *path)
+static int check_writable(const char *path)
 {
     if (!path || is_standard_output(path) || access(path, W_OK) == 0 ||
         (errno == ENOENT && access(dirname(arena_printf("%s", path)), W_OK) == 0))
@@ -161,6 +164,10 @@ int check_export(const output_settings *settings)
         return print_error("choose --json or --markdown, and export the other");
     if ((settings->json || settings->markdown) && exported_output)
         return print_error("standard output cannot take an export too: name a file for that");
+    for (size_t i = 0; i < HYPERFINE_EXPORTS; i++) {
+        if (check_writable(settings->hyperfine_paths[i]) != EXIT_DONE)
+            return EXIT_ERROR;
+    }
     return check_writable(settings->export_path) | check_writable(settings->html_path) |
            check_writable(settings->summary_path) | check_writable(settings->junit_path);
 }
@@ -180,9 +187,17 @@ int deliver(tare_status status, char *const *text, const char *path)
                : print_error(arena_printf("%s: cannot write: %s", path, strerror(errno)));
 }
 
+tare_report_options markdown_options(const output_settings *settings)
+{
+    return (tare_report_options){.size = sizeof(tare_report_options),
+                                 .markdown = true,
+                                 .everything = settings->all,
+                                 .time_unit = settings->time_unit};
+}
+
 int export_run(const tare_run *run, const output_settings *settings)
 {
-    tare_report_options page = {.size = sizeof page, .markdown = true, .everything = settings->all};
+    tare_report_options page = markdown_options(settings);
     int result = EXIT_DONE;
     char *text;
 
@@ -196,25 +211,34 @@ int export_run(const tare_run *run, const output_settings *settings)
         result |= deliver(tare_report_text(&text, run, &page), &text, settings->summary_path);
     if (settings->junit_path)
         result |= deliver(tare_report_junit(&text, run), &text, settings->junit_path);
+    for (size_t i = 0; i < HYPERFINE_EXPORTS; i++) {
+        tare_hyperfine_options form = {sizeof form, (tare_hyperfine_export)i,
+                                       settings->sorts_by_time, .time_unit = settings->time_unit};
+        if (settings->hyperfine_paths[i])
+            result |= deliver(tare_run_to_hyperfine(&text, run, &form), &text,
+                              settings->hyperfine_paths[i]);
+    }
     return result;
 }
 
 int print_run(const tare_run *run, const output_settings *settings, bool with_environment)
 {
-    tare_report_options page = {.size = sizeof page, .markdown = true, .everything = settings->all};
+    tare_report_options page = markdown_options(settings);
     tare_report_options screen = {.size = sizeof screen,
                                   .color = wants_color(stdout),
                                   .environment = with_environment,
                                   .omit_warnings = true,
+                                  .time_unit = settings->time_unit,
                                   .everything = settings->all};
     char *text;
 
     /* First, so that the files are written even if the reader of our output has gone. */
     int result = export_run(run, settings);
-    result |=
-        deliver(settings->json ? tare_run_to_json(&text, run)
-                               : tare_report_text(&text, run, settings->markdown ? &page : &screen),
-                &text, NULL);
+    if (output_style != STYLE_NONE || settings->json || settings->markdown)
+        result |= deliver(settings->json
+                              ? tare_run_to_json(&text, run)
+                              : tare_report_text(&text, run, settings->markdown ? &page : &screen),
+                          &text, NULL);
     print_warnings(run);
     return result;
 }

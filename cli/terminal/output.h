@@ -6,11 +6,17 @@
 
 #include "options/verb.h"
 
+enum {
+    HYPERFINE_EXPORTS = TARE_HYPERFINE_SUMMARY
+};
+
 typedef struct output_settings {
     bool json;
     const char *export_path, *html_path;
     bool all, markdown;
     const char *summary_path, *junit_path;
+    const char *hyperfine_paths[HYPERFINE_EXPORTS], *time_unit;
+    bool sorts_by_time;
 } output_settings;
 
 /* Both fill one output_settings. The second is for verbs that give a table of findings. */
@@ -21,6 +27,17 @@ extern const option_group output_options, findings_options;
     {                                                                                      \
         "html", 0, "FILE", OPTION_EXPORT, offset, "Also write a page with charts to FILE." \
     }
+
+typedef enum terminal_style {
+    STYLE_AUTO, /* colours and a progress bar, on a terminal */
+    STYLE_FULL,
+    STYLE_COLOR,
+    STYLE_NO_COLOR,
+    STYLE_BASIC,
+    STYLE_NONE /* not even the report */
+} terminal_style;
+
+extern terminal_style output_style;
 
 bool is_smart_terminal(FILE *stream);
 bool wants_color(FILE *stream);
@@ -46,13 +63,14 @@ void print_warning(const char *message);
 /* Those of the Run and of its Points. */
 void print_warnings(const tare_run *run);
 
-int check_writable(const char *path);
 /* Fails before a long measurement does, if the export could not be written. */
 int check_export(const output_settings *settings);
 
 /* Writes and releases the text that `status` came with. A NULL path is the report on standard
  * output. */
 int deliver(tare_status status, char *const *text, const char *path);
+
+tare_report_options markdown_options(const output_settings *settings);
 
 /* The first writes the files that were asked for, and the second prints too. Each gives EXIT_DONE
  * or EXIT_ERROR. */

@@ -129,7 +129,10 @@ tare_progress_fn *progress_begin(bool visible)
     }
     /* One write for each frame, so that the bar does not flicker. */
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
-    style = !visible ? HIDDEN : is_smart_terminal(stderr) ? BAR : LOG_LINES;
+    bool has_bar = output_style == STYLE_AUTO
+                       ? is_smart_terminal(stderr)
+                       : output_style == STYLE_FULL || output_style == STYLE_NO_COLOR;
+    style = !visible || output_style == STYLE_NONE ? HIDDEN : has_bar ? BAR : LOG_LINES;
     return show_progress;
 }
 

@@ -19,6 +19,32 @@ TARE_API tare_status tare_run_to_csv(char **out, const tare_run *run, bool with_
 /* A line that says which Run this is, then a row for each metric of each Point. */
 TARE_API tare_status tare_run_to_markdown(char **out, const tare_run *run);
 
+typedef enum tare_hyperfine_export {
+    TARE_HYPERFINE_JSON = 0,
+    TARE_HYPERFINE_CSV = 1,
+    TARE_HYPERFINE_MARKDOWN = 2,
+    TARE_HYPERFINE_ASCIIDOC = 3,
+    TARE_HYPERFINE_ORGMODE = 4,
+    TARE_HYPERFINE_SUMMARY = 5 /* each mean over the reference's, for a terminal */
+} tare_hyperfine_export;
+
+typedef struct tare_hyperfine_options {
+    size_t size;
+    tare_hyperfine_export format;
+    /* JSON and CSV ignore these: */
+    bool sorts_by_time;
+    bool first_is_reference; /* of the summary; otherwise the fastest is */
+    const char *time_unit;   /* "s", "ms" or "µs"; by default one that fits the first Point */
+} tare_hyperfine_options;
+#define TARE_HYPERFINE_OPTIONS_INIT                                             \
+    {                                                                           \
+        sizeof(tare_hyperfine_options), TARE_HYPERFINE_JSON, false, false, NULL \
+    }
+
+/* The Points that have samples of `time`, as hyperfine exports them. */
+TARE_API tare_status tare_run_to_hyperfine(char **out, const tare_run *run,
+                                           const tare_hyperfine_options *options);
+
 TARE_END_DECLS
 
 #endif

@@ -14,10 +14,12 @@ typedef struct tare_report_options {
     bool markdown;      /* for a pull request or a page, instead of a terminal */
     bool everything;    /* list what a long report would only count */
     size_t levels;      /* how many of a tree's levels to show; default all */
+    const char
+        *time_unit; /* such as "ms", for the times of Points; by default each gets one that fits */
 } tare_report_options;
-#define TARE_REPORT_OPTIONS_INIT                                          \
-    {                                                                     \
-        sizeof(tare_report_options), false, false, false, false, false, 0 \
+#define TARE_REPORT_OPTIONS_INIT                                                \
+    {                                                                           \
+        sizeof(tare_report_options), false, false, false, false, false, 0, NULL \
     }
 
 /* The Points, their distributions and the verdicts, or the findings of a check. Safe to print to a

@@ -2,7 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/number.h"
 #include "core/base/options.h"
+#include "core/base/unit.h"
 #include "render/renderer.h"
 
 tare_status tare_doc_open(tare_doc *doc, char **out, const tare_report_options *options)
@@ -11,6 +13,9 @@ tare_status tare_doc_open(tare_doc *doc, char **out, const tare_report_options *
     *out = NULL;
     *doc = (tare_doc){.options = TARE_REPORT_OPTIONS_INIT};
     TARE_TRY(tare_options_copy(&doc->options, sizeof doc->options, options));
+    if (doc->options.time_unit && isnan(tare_unit_ratio(doc->options.time_unit, "s")))
+        return tare_fail(TARE_ERR_ARGUMENT, "'%.20s' is not a unit of time",
+                         doc->options.time_unit);
     doc->medium = doc->options.markdown ? TARE_MARKDOWN : TARE_TERMINAL;
     doc->renderer = doc->options.markdown ? &tare_markdown_renderer : &tare_terminal_renderer;
     return TARE_OK;
@@ -25,6 +30,17 @@ tare_status tare_doc_finish(char **out, tare_doc *doc)
 {
     tare_buffer_clear(&doc->text);
     return tare_buffer_finish(out, &doc->out);
+}
+
+tare_quantity tare_doc_format(const tare_doc *doc, double value, const char *unit)
+{
+    const char *wanted = doc->options.time_unit;
+    if (!wanted || !unit || strcmp(unit, "s") != 0 || isnan(value))
+        return tare_format_quantity(value, unit);
+
+    tare_quantity number = tare_format_quantity(value * tare_unit_ratio("s", wanted), ""), whole;
+    tare_format(whole.text, sizeof whole.text, "%s %s", number.text, wanted);
+    return whole;
 }
 
 void tare_doc_section(tare_doc *doc, const char *title)

@@ -8,6 +8,7 @@
 #define TARE_RENDER_DOCUMENT_H
 
 #include <tare/report.h>
+#include <tare/units.h>
 
 #include "render/blocks.h"
 
@@ -36,6 +37,9 @@ tare_status tare_doc_finish(char **out, tare_doc *doc);
 void tare_doc_section(tare_doc *doc, const char *title);
 /* Counts a chart or a table towards the section's limit on a page. False once that is reached. */
 bool tare_doc_has_room(tare_doc *doc, size_t most);
+
+/* As tare_format_quantity, but seconds are in the options' unit of time if they have one. */
+tare_quantity tare_doc_format(const tare_doc *doc, double value, const char *unit);
 
 /* Paragraphs. Set `doc->role` first for a headline, which is the answer in one sentence. */
 

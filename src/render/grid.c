@@ -57,7 +57,7 @@ void tare_doc_quantity(tare_doc *doc, tare_style style, double value, const char
     tare_unit shown = doc->medium == TARE_PAGE && unit ? tare_unit_of(unit) : (tare_unit){unit, 1};
 
     value *= shown.factor;
-    tare_doc_number(doc, style, value, "%s", tare_format_quantity(value, shown.base).text);
+    tare_doc_number(doc, style, value, "%s", tare_doc_format(doc, value, shown.base).text);
 }
 
 void tare_doc_range(tare_doc *doc, tare_style style, double value, double lower, double upper)

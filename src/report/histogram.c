@@ -67,8 +67,8 @@ static void draw_row(tare_doc *doc, const tare_metric *time, axis range)
 
 static void draw_axis(tare_doc *doc, axis range)
 {
-    tare_quantity low = tare_format_quantity(range.low, "s");
-    tare_quantity high = tare_format_quantity(range.high, "s");
+    tare_quantity low = tare_doc_format(doc, range.low, "s");
+    tare_quantity high = tare_doc_format(doc, range.high, "s");
     const char *note = range.logarithmic ? " log " : "";
     size_t used =
         tare_text_width(low.text) + tare_text_width(high.text) + tare_text_width(note) + 2;

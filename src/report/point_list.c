@@ -23,8 +23,9 @@ static void add_name(tare_doc *doc, const char *name, size_t width)
 }
 
 /* "± 0.4%" where that is faithful, and the bounds themselves where not. */
-static void add_uncertainty(tare_buffer *out, const tare_metric *metric, const char *unit)
+static void add_uncertainty(tare_doc *doc, const tare_metric *metric, const char *unit)
 {
+    tare_buffer *out = &doc->text;
     double below = metric->value - metric->lower, above = metric->upper - metric->value;
     double share = 100 * fmax(below, above) / fabs(metric->value);
 
@@ -33,19 +34,19 @@ static void add_uncertainty(tare_buffer *out, const tare_metric *metric, const c
     if (below >= 0 && above >= 0 && fabs(above - below) <= 0.2 * (above + below) && share < 1000)
         tare_buffer_printf(out, " ± %.*f%%", share < 0.095 ? 2 : share < 9.95, share);
     else
-        tare_buffer_printf(out, " (%s to %s)", tare_format_quantity(metric->lower, unit).text,
-                           tare_format_quantity(metric->upper, unit).text);
+        tare_buffer_printf(out, " (%s to %s)", tare_doc_format(doc, metric->lower, unit).text,
+                           tare_doc_format(doc, metric->upper, unit).text);
 }
 
 static void write_metric(tare_doc *doc, const tare_metric *metric, const char *unit, size_t width)
 {
-    const tare_quantity value = tare_format_quantity(metric->value, unit);
+    const tare_quantity value = tare_doc_format(doc, metric->value, unit);
     tare_summary summary;
 
     add_name(doc, metric->name, width);
     tare_doc_add(doc, TARE_PLAIN, "");
     tare_doc_add(doc, TARE_STRONG, "%s", value.text);
-    add_uncertainty(&doc->text, metric, unit);
+    add_uncertainty(doc, metric, unit);
     if (metric->sample_count > 1 &&
         tare_summarize(&summary, metric->samples, metric->sample_count) == TARE_OK) {
         pad(&doc->text,
@@ -53,9 +54,9 @@ static void write_metric(tare_doc *doc, const tare_metric *metric, const char *u
             VALUE_WIDTH);
         tare_doc_add(doc, TARE_PLAIN, "");
         tare_doc_add(doc, TARE_MUTED, "median %s, %s to %s, n=%zu",
-                     tare_format_quantity(summary.median, unit).text,
-                     tare_format_quantity(summary.min, unit).text,
-                     tare_format_quantity(summary.max, unit).text, summary.count);
+                     tare_doc_format(doc, summary.median, unit).text,
+                     tare_doc_format(doc, summary.min, unit).text,
+                     tare_doc_format(doc, summary.max, unit).text, summary.count);
     }
     tare_doc_line(doc, TARE_PLAIN, "");
 }
@@ -76,7 +77,7 @@ static void write_minor_metrics(tare_doc *doc, const tare_run *run, const tare_p
     for (size_t i = 0; (metric = tare_point_metric_at(point, i)); i++) {
         if (!is_minor(run, metric))
             continue;
-        tare_quantity value = tare_format_quantity(metric->value, tare_unit_in(run, metric->name));
+        tare_quantity value = tare_doc_format(doc, metric->value, tare_unit_in(run, metric->name));
         if (doc->text.length + strlen(metric->name) + strlen(value.text) > LINE_WIDTH)
             tare_doc_line(doc, TARE_MUTED, "");
         tare_buffer_printf(&doc->text, "%s%s %s", doc->text.length ? ", " : "  ", metric->name,

@@ -57,10 +57,9 @@ static int plan_reports(output_settings *output, const char *folder)
     return is_new ? write_text(arena_printf("%s/.gitignore", folder), "we", "*\n") : EXIT_DONE;
 }
 
-static int add_job_summary(const tare_run *run, bool everything)
+static int add_job_summary(const tare_run *run, const output_settings *output)
 {
-    tare_report_options options = {
-        .size = sizeof options, .markdown = true, .everything = everything};
+    tare_report_options options = markdown_options(output);
     const char *path = getenv("GITHUB_STEP_SUMMARY");
     char *text;
     if (!path || !*path)
@@ -108,7 +107,7 @@ static int ci_main(int argc, char **argv)
     int result = tare_ci(run, &options) == TARE_OK
                      ? finish_measurement(run, TARE_OK, &output, &saving)
                      : report_failure(run, &output);
-    int summary_result = add_job_summary(run, output.all);
+    int summary_result = add_job_summary(run, &output);
     result = result != EXIT_DONE           ? result
              : summary_result != EXIT_DONE ? summary_result
                                            : gate_status(run);

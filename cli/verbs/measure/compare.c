@@ -1,5 +1,6 @@
 /* tare compare */
 #include "options/checkouts.h"
+#include "options/hyperfine.h"
 #include "options/metrics.h"
 #include "options/suite.h"
 #include "terminal/progress.h"
@@ -137,17 +138,20 @@ static int compare_main(int argc, char **argv)
     sampling_settings sampling = SAMPLING_SETTINGS_INIT;
     command_settings commands = {0};
     output_settings output = {0};
+    hyperfine_settings hyperfine = {0};
     save_settings saving = {0};
     compare_request asked = {0};
     word_list lines =
         parse_options(&compare_verb,
                       (void *[]){&verdict, &asked.revisions, &asked.checkouts, &asked.suites,
-                                 &sampling, &commands, &output, &output, &saving},
+                                 &sampling, &commands, &output, &output, &hyperfine, &saving},
                       argc, argv);
 
     asked.suite_options = plan_suite(&compare_verb, &asked.suites, &commands);
     asked.suite_options.strict = verdict.strict;
-    asked.list = plan_commands(&compare_verb, &commands, lines, output.json || output.markdown);
+    plan_hyperfine(&output, &compare_verb, &hyperfine);
+    asked.list = plan_with_reference(&compare_verb, &hyperfine, commands, lines,
+                                     output.json || output.markdown);
     asked.options = plan_sampling(&compare_verb, &sampling);
     plan_verdict(&asked.options, &verdict);
     plan_metrics(&asked.options, &compare_verb, &commands, verdict.fail_above, "fail-above");
@@ -189,6 +193,7 @@ const verb compare_verb = {
         "are compared benchmark by benchmark, with the output and the exit status of 'tare check'.",
     .example = "tare compare --fail-above 2% './old data.bin' './new data.bin'",
     .groups = {&verdict_options, &git_options, &checkout_options, &suite_options, &sampling_options,
-               &command_options, &output_options, &findings_options, &save_options},
+               &command_options, &output_options, &findings_options, &hyperfine_options,
+               &save_options},
     .main = compare_main,
 };

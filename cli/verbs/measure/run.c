@@ -1,4 +1,5 @@
 /* tare run */
+#include "options/hyperfine.h"
 #include "options/metrics.h"
 #include "options/suite.h"
 #include "terminal/progress.h"
@@ -9,17 +10,21 @@ static int run_main(int argc, char **argv)
     command_settings commands = {0};
     suite_settings suites = {0};
     output_settings output = {0};
+    hyperfine_settings hyperfine = {0};
     save_settings saving = {0};
     word_list lines = parse_options(
-        &run_verb, (void *[]){&sampling, &commands, &suites, &output, &saving}, argc, argv);
+        &run_verb,
+        (void *[]){&sampling, &commands, &suites, &output, &hyperfine, &hyperfine, &saving}, argc,
+        argv);
     if (lines.count == 0)
         usage_error(&run_verb, "name a command to time");
 
-    command_list list = plan_commands(&run_verb, &commands, lines, output.json);
+    plan_hyperfine(&output, &run_verb, &hyperfine);
+    command_list list = plan_with_reference(&run_verb, &hyperfine, commands, lines, output.json);
     tare_measure_options options = plan_sampling(&run_verb, &sampling);
     tare_suite_options suite_choices = plan_suite(&run_verb, &suites, &commands);
     plan_metrics(&options, &run_verb, &commands, (word_list){0}, NULL);
-    if (suites.is_suite && lines.count > 1)
+    if (suites.is_suite && list.count > 1)
         usage_error(&run_verb, "name one suite; for two, use 'tare compare --suite'");
     if (suites.is_suite) {
         tare_suite suite = suite_of(list.commands, &suites);
@@ -35,7 +40,10 @@ static int run_main(int argc, char **argv)
         status = tare_measure_command(run, &list.commands[i], &options);
 
     int result = finish_measurement(run, status, &output, &saving);
-    if (result == EXIT_DONE && lines.count > 1 && !output.json) {
+    if (result == EXIT_DONE)
+        result = print_relative_times(run, &hyperfine, &output);
+    if (result == EXIT_DONE && (lines.count > 1 || hyperfine.reference) && !output.json &&
+        output_style != STYLE_NONE) {
         fflush(stdout);
         fputs("\nThese ran one after another, so drift can pass for a difference. "
               "For a verdict, use 'tare compare'.\n",
@@ -54,6 +62,7 @@ const verb run_verb = {
         "as means with 95% intervals. By default it does at least 10 runs, and stops "
         "when the mean is known within 1% or after 3 seconds. Quote each command.",
     .example = "tare run -w 2 -L level 1,6,9 'gzip -{level} -c data.bin'",
-    .groups = {&sampling_options, &command_options, &suite_options, &output_options, &save_options},
+    .groups = {&sampling_options, &command_options, &suite_options, &output_options,
+               &hyperfine_options, &hyperfine_table_options, &save_options},
     .main = run_main,
 };

@@ -1,55 +1,19 @@
 /* A Run as CSV (RFC 4180) in the long form. */
-#include <string.h>
 #include <tare/export.h>
 
-#include "core/base/number.h"
 #include "core/json/json_writer.h"
 #include "core/model/schema.h"
+#include "data/formats/run/csv_cell.h"
 
 static const char header[] = "run,timestamp,commit,branch,name,scenario,tags,status,metric,value,"
                              "unit,direction,lower,upper,n,stddev\n";
-
-/* Spreadsheets look past leading space for a formula's first character. An apostrophe is guarded
- * too, so that a reader can always drop the first one. */
-static bool needs_apostrophe(const char *text)
-{
-    const char *first = text + strspn(text, " \t\r\n");
-
-    return (*text && strchr("'\t\r", *text)) || (*first && strchr("=+-@", *first));
-}
-
-/* Each cell ends in its comma. Semicolons and tabs are quoted because some spreadsheets split at
- * them, which could leave a formula at the start of a cell. */
-static void add_text(tare_buffer *out, const char *given)
-{
-    const char *text = given ? given : "";
-    bool padded = *text && (*text == ' ' || text[strlen(text) - 1] == ' ');
-    const char *quote = padded || strpbrk(text, ",;\"\t\r\n") ? "\"" : "";
-
-    tare_buffer_add(out, quote);
-    tare_buffer_add(out, needs_apostrophe(text) ? "'" : "");
-    for (const char *inner; (inner = strchr(text, '"')); text = inner + 1) {
-        tare_buffer_add_bytes(out, text, (size_t)(inner - text));
-        tare_buffer_add(out, "\"\"");
-    }
-    tare_buffer_add(out, text);
-    tare_buffer_add(out, quote);
-    tare_buffer_add(out, ",");
-}
-
-static void add_number(tare_buffer *out, double number, const char *ending)
-{
-    if (isfinite(number))
-        tare_buffer_add(out, tare_format_exactly(number).text);
-    tare_buffer_add(out, ending);
-}
 
 static void add_tags(tare_buffer *out, const tare_map *tags)
 {
     tare_json_writer json = {0};
 
     tare_json_texts(&json, tags);
-    add_text(out, json.out.text);
+    tare_csv_add_text(out, json.out.text);
     out->failed |= json.out.failed;
     tare_buffer_clear(&json.out);
 }
@@ -62,22 +26,22 @@ static void add_row(tare_buffer *out, const tare_run *run, const tare_point *poi
     const tare_metric_def *def = metric->name ? tare_run_metric_def(run, metric->name) : NULL;
     size_t n = metric->n ? metric->n : metric->sample_count;
 
-    add_text(out, source->id);
-    add_text(out, source->timestamp);
-    add_text(out, source->commit);
-    add_text(out, source->branch);
-    add_text(out, info->name);
-    add_text(out, info->scenario);
+    tare_csv_add_text(out, source->id);
+    tare_csv_add_text(out, source->timestamp);
+    tare_csv_add_text(out, source->commit);
+    tare_csv_add_text(out, source->branch);
+    tare_csv_add_text(out, info->name);
+    tare_csv_add_text(out, info->scenario);
     add_tags(out, tare_point_tags(point));
-    add_text(out, tare_outcome_name(info->status));
-    add_text(out, metric->name);
-    add_number(out, metric->value, ",");
-    add_text(out, def ? def->unit : NULL);
-    add_text(out, def ? tare_direction_name(def->direction) : NULL);
-    add_number(out, metric->lower, ",");
-    add_number(out, metric->upper, ",");
-    add_number(out, n ? (double)n : NAN, ",");
-    add_number(out, metric->stddev, "\n");
+    tare_csv_add_text(out, tare_outcome_name(info->status));
+    tare_csv_add_text(out, metric->name);
+    tare_csv_add_number(out, metric->value, ",");
+    tare_csv_add_text(out, def ? def->unit : NULL);
+    tare_csv_add_text(out, def ? tare_direction_name(def->direction) : NULL);
+    tare_csv_add_number(out, metric->lower, ",");
+    tare_csv_add_number(out, metric->upper, ",");
+    tare_csv_add_number(out, n ? (double)n : NAN, ",");
+    tare_csv_add_number(out, metric->stddev, "\n");
 }
 
 static void add_point(tare_buffer *out, const tare_run *run, const tare_point *point)
