@@ -9,13 +9,16 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from harness import QUICK, noisy_neighbour, print_headings, print_row, program, scaled, verdict_of
 from scipy import stats
 
 COUNT, NONE = 20, 99
-COMMITS = 32
+COMMITS, PEER_S = 32, 75
+# Google Benchmark overshoots its least time, which is CPU time, and the neighbour takes its share.
+REPETITIONS, WALL_PER_MIN_TIME = 10, 1.875
 
 # From a folder and the benchmark to slow, to those that were called worse.
 Trial = Callable[[Path, int], set[int]]
@@ -35,17 +38,21 @@ def ours(folder: Path, slower: int) -> set[int]:
     return {int(each["tags"]["number"]) for each in findings if each["verdict"] == "worse"}
 
 
-def peer_times(path: str, slower: int) -> list[list[float]]:
-    options = ["repetitions=10", "min_time=0.1", "enable_random_interleaving=true", "format=json"]
+def peer_times(min_time_s: float, path: str, slower: int) -> list[list[float]]:
+    options = [f"repetitions={REPETITIONS}", f"min_time={min_time_s}", "format=json"]
+    options.append("enable_random_interleaving=true")
     command = [path, *(f"--benchmark_{option}" for option in options)]
     report = subprocess.check_output(command, env={**os.environ, "SLOWER": str(slower)})
     rows = [row for row in json.loads(report)["benchmarks"] if row["run_type"] == "iteration"]
     return [[row["cpu_time"] for row in rows if row["name"] == f"work/{i}"] for i in range(COUNT)]
 
 
-def peer(folder: Path, slower: int) -> set[int]:
+def peer(budget_s: float, folder: Path, slower: int) -> set[int]:
     """The U test on CPU time for each benchmark, as its compare.py does."""
-    old, new = map(peer_times, fresh_copies(folder, "suite_peer"), (NONE, slower))
+    min_time_s = budget_s / (2 * COUNT * REPETITIONS * WALL_PER_MIN_TIME)
+    old, new = map(
+        partial(peer_times, min_time_s), fresh_copies(folder, "suite_peer"), (NONE, slower)
+    )
     verdicts = [
         verdict_of(stats.mannwhitneyu(a, b).pvalue, statistics.median(b) / statistics.median(a))
         for a, b in zip(old, new, strict=True)
@@ -53,7 +60,13 @@ def peer(folder: Path, slower: int) -> set[int]:
     return {number for number, verdict in enumerate(verdicts) if verdict == "worse"}
 
 
-def print_trials(name: str, trial: Trial, slowed: list[int]) -> None:
+def print_trial_headings() -> None:
+    counts = "Trials", "With a false alarm", "Named", "Named alone"
+    print_headings("Copies", "Tool", *counts, "Median time", "Longest")
+
+
+def print_trials(case: str, name: str, trial: Trial, slowed: list[int]) -> float:
+    """Gives the median time."""
     named = false_alarms = alone = 0
     seconds = []
     for slower in slowed:
@@ -66,7 +79,7 @@ def print_trials(name: str, trial: Trial, slowed: list[int]) -> None:
         false_alarms += bool(worse - {slower})
     is_identical = slowed[0] == NONE
     print_row(
-        "Identical" if is_identical else "One 3% slower",
+        case,
         name,
         str(len(slowed)),
         str(false_alarms),
@@ -74,6 +87,7 @@ def print_trials(name: str, trial: Trial, slowed: list[int]) -> None:
         f"{statistics.median(seconds):.1f} s",
         f"{max(seconds):.1f} s",
     )
+    return statistics.median(seconds)
 
 
 def bisects_rightly(folder: Path, culprit: int) -> bool:
@@ -101,21 +115,13 @@ def print_bisections(trials: int) -> None:
 
 
 def main() -> None:
-    print_headings(
-        "Copies",
-        "Tool",
-        "Trials",
-        "With a false alarm",
-        "Named",
-        "Named alone",
-        "Median time",
-        "Longest",
-    )
+    print_trial_headings()
     with noisy_neighbour():
-        print_trials("tare", ours, [NONE] * scaled(COUNT))
-        print_trials("tare", ours, list(range(0, COUNT, 9 if QUICK else 1)))
+        print_trials("Identical", "tare", ours, [NONE] * scaled(COUNT))
+        print_trials("One 3% slower", "tare", ours, list(range(0, COUNT, 9 if QUICK else 1)))
         if not QUICK:
-            print_trials("Google Benchmark", peer, list(range(0, COUNT, 4)))
+            slowed = list(range(0, COUNT, 4))
+            print_trials("One 3% slower", "Google Benchmark", partial(peer, PEER_S), slowed)
         print_bisections(scaled(10))
 
 
