@@ -34,7 +34,9 @@ static protocol_state *state_of(const tare_worker *worker)
 static tare_status ask(tare_message *reply, const tare_worker *worker, const char *word,
                        const char *text)
 {
-    return tare_worker_process_ask(reply, &state_of(worker)->process, word, text);
+    *reply = (tare_message){NULL, ""};
+    TARE_TRY(tare_worker_process_send(&state_of(worker)->process, word, text));
+    return tare_worker_process_await(reply, &state_of(worker)->process);
 }
 
 /* Asks it to "measure" or to "open" a benchmark. */
@@ -167,12 +169,25 @@ static tare_status measure(tare_run **out, tare_worker *worker, const char *path
     return TARE_OK;
 }
 
+/* Starting pytest is most of a round, so both sides do that at once. Its set-up is in fixtures,
+ * which still take turns. Other suites may set up as they start, in files that the sides share. */
+static tare_status prepare_round(tare_worker *worker)
+{
+    if (!starts_pytest(worker->suite.command))
+        return TARE_OK;
+    TARE_TRY(tare_worker_process_launch(&state_of(worker)->process));
+    return tare_worker_process_send(&state_of(worker)->process, "stage", "");
+}
+
 static tare_status begin_round(tare_worker *worker)
 {
+    tare_worker_process *process = &state_of(worker)->process;
     tare_message reply;
 
-    TARE_TRY(tare_worker_process_start(&state_of(worker)->process));
-    TARE_TRY(ask(&reply, worker, "stage", ""));
+    TARE_TRY(tare_worker_process_start(process));
+    if (!starts_pytest(worker->suite.command))
+        TARE_TRY(tare_worker_process_send(process, "stage", ""));
+    TARE_TRY(tare_worker_process_await(&reply, process));
     worker->has_shared_pages |= *reply.text != '1';
     return TARE_OK;
 }
@@ -246,4 +261,5 @@ const tare_adapter tare_protocol_adapter = {sizeof(protocol_state),
                                             stop,
                                             enter,
                                             take_turn,
-                                            leave};
+                                            leave,
+                                            prepare_round};

@@ -107,7 +107,11 @@ void tare_suite_pair_end_round(tare_suite_pair *self)
 tare_status tare_suite_pair_begin_round(tare_suite_pair *self)
 {
     tare_suite_pair_end_round(self);
-    for (size_t first = flip_coin(self), i = 0; i < TARE_SIDES; i++)
+
+    size_t first = flip_coin(self);
+    for (size_t i = 0; i < TARE_SIDES; i++)
+        TARE_TRY(name_side(self, first ^ i, tare_worker_prepare_round(&self->workers[first ^ i])));
+    for (size_t i = 0; i < TARE_SIDES; i++)
         TARE_TRY(name_side(self, first ^ i, tare_worker_begin_round(&self->workers[first ^ i])));
     return TARE_OK;
 }

@@ -145,6 +145,11 @@ tare_status tare_worker_open(tare_worker *self, tare_session *session, const tar
     return status;
 }
 
+tare_status tare_worker_prepare_round(tare_worker *self)
+{
+    return self->adapter->prepare_round ? self->adapter->prepare_round(self) : TARE_OK;
+}
+
 tare_status tare_worker_begin_round(tare_worker *self)
 {
     TARE_TRY(self->adapter->begin_round ? self->adapter->begin_round(self) : TARE_OK);

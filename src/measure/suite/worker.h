@@ -61,6 +61,8 @@ typedef struct tare_adapter {
     tare_status (*enter)(tare_block_side *side);
     tare_status (*take_turn)(tare_turn *out, tare_block_side *side);
     tare_status (*leave)(tare_block_side *side);
+    /* Optional. Both sides get it before either gets `begin_round`. */
+    tare_status (*prepare_round)(tare_worker *self);
 } tare_adapter;
 
 extern const tare_adapter tare_protocol_adapter, tare_google_adapter, tare_results_adapter;
@@ -71,6 +73,7 @@ tare_status tare_worker_open(tare_worker *self, tare_session *session, const tar
 /* Accepts a zeroed one. */
 void tare_worker_close(tare_worker *self);
 
+tare_status tare_worker_prepare_round(tare_worker *self);
 tare_status tare_worker_begin_round(tare_worker *self);
 void tare_worker_end_round(tare_worker *self);
 

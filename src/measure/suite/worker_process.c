@@ -34,7 +34,7 @@ static tare_launch_result end_process(tare_worker_process *self, double patience
         result.left_running)
         kill(-self->group, SIGKILL);
     self->group = 0;
-    self->worker->is_ready = false;
+    self->has_said_hello = self->worker->is_ready = false;
     return result;
 }
 
@@ -64,7 +64,7 @@ static tare_status await_bytes(tare_worker_process *self)
     }
 }
 
-static tare_status await_message(tare_message *out, tare_worker_process *self)
+tare_status tare_worker_process_await(tare_message *out, tare_worker_process *self)
 {
     for (;;) {
         TARE_TRY(tare_channel_take(out, &self->channel));
@@ -76,20 +76,20 @@ static tare_status await_message(tare_message *out, tare_worker_process *self)
     }
 }
 
-tare_status tare_worker_process_ask(tare_message *reply, tare_worker_process *self,
-                                    const char *word, const char *text)
+tare_status tare_worker_process_send(tare_worker_process *self, const char *word, const char *text)
 {
-    *reply = (tare_message){NULL, ""};
     resume(self);
 
     /* If it has gone, the wait finds out why. */
     tare_status status = tare_channel_send(&self->channel, word, "%s", text);
-    return status == TARE_ERR_MEMORY ? status : await_message(reply, self);
+    return status == TARE_ERR_MEMORY ? status : TARE_OK;
 }
 
-static tare_status launch(tare_worker_process *self)
+tare_status tare_worker_process_launch(tare_worker_process *self)
 {
     int ends[2];
+    if (self->group > 0)
+        return TARE_OK;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return tare_fail(TARE_ERR_SYSTEM, "cannot make a channel for a suite: %s", strerror(errno));
 
@@ -108,11 +108,11 @@ static tare_status launch(tare_worker_process *self)
 tare_status tare_worker_process_start(tare_worker_process *self)
 {
     tare_message hello;
-    if (self->group > 0)
+    if (self->has_said_hello)
         return TARE_OK;
 
-    TARE_TRY(launch(self));
-    tare_status status = await_message(&hello, self);
+    TARE_TRY(tare_worker_process_launch(self));
+    tare_status status = tare_worker_process_await(&hello, self);
     if (status == TARE_ERR_WORKLOAD)
         return tare_fail(status,
                          "'%.200s' did not start as a suite, which is a program of Google "
@@ -124,6 +124,7 @@ tare_status tare_worker_process_start(tare_worker_process *self)
                          "'%.200s' speaks version %.20s of the suite protocol, and this tare "
                          "only " TARE_PROTOCOL_VERSION ": use a later tare",
                          self->worker->suite.name, hello.text);
+    self->has_said_hello = true;
     return TARE_OK;
 }
 
