@@ -38,6 +38,11 @@ add_executable(tare-launcher src/platform/launcher/main.c)
 target_compile_options(tare-launcher PRIVATE -O2 -fno-sanitize=all)
 target_link_options(tare-launcher PRIVATE -s -fno-sanitize=all -Wl,-z,now)
 
+add_library(tare-preload MODULE src/platform/preload/private_pages.c src/platform/system/private_pages.c)
+target_include_directories(tare-preload PRIVATE src)
+target_compile_options(tare-preload PRIVATE -O2 -fno-sanitize=all -fvisibility=hidden)
+target_link_options(tare-preload PRIVATE -s -fno-sanitize=all)
+
 # Adds a file to the library as the array `name`. `source` is that file or its target.
 macro(embed name file source)
   add_custom_command(
@@ -49,6 +54,7 @@ macro(embed name file source)
 endmacro()
 
 embed(tare_launcher_image $<TARGET_FILE:tare-launcher> tare-launcher)
+embed(tare_preload_image $<TARGET_FILE:tare-preload> tare-preload)
 foreach(asset page.html report.html style.css script.js)
   string(MAKE_C_IDENTIFIER tare_asset_${asset} name)
   embed(${name} ${PROJECT_SOURCE_DIR}/src/render/html/assets/${asset} src/render/html/assets/${asset})
@@ -69,7 +75,7 @@ if(TARE_BUILD_FUZZERS)
 endif()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/src/platform/launcher/[^/]*$")
+list(FILTER library_sources EXCLUDE REGEX "/src/platform/(launcher|preload)/[^/]*$")
 include(cmake/kernels.cmake)
 add_library(tare_objects OBJECT ${library_sources} ${embedded})
 target_include_directories(tare_objects PRIVATE include src)

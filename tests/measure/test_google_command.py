@@ -111,3 +111,22 @@ def test_when_its_messages_are_hidden_that_is_a_warning(cli, program):
 def test_a_fixed_number_of_iterations_may_be_timed_whole(cli, program):
     line = f"{program} --benchmark_filter=fragile --benchmark_min_time=10x; true"
     assert cli.json("compare", "-r", 2, line, line)["comparisons"][0]["verdict"] == "inconclusive"
+
+
+def test_its_code_lies_in_pages_of_its_own(cli, program, monkeypatch):
+    monkeypatch.setenv("LD_PRELOAD", "libz.so.1")
+    script = f"cat /proc/$$/smaps > maps; exec {program}"
+    (cli.folder / "script").write_text(script)
+    cli("run", "--suite", "sh script", "-f", STEADY, "-r", 1)
+    maps = (cli.folder / "maps").read_text()
+    code = maps[maps.index("r-xp") :]
+    assert int(code[code.index("Anonymous:") :].split()[1]) > 0
+    assert "libz.so" in maps
+
+
+def test_a_program_with_address_sanitizer_still_starts(cli, root):
+    source = root / "tests/suites/google_suite.cc"
+    flags = "-fsanitize=address", "-lbenchmark", "-pthread", "-o", cli.folder / "checked"
+    subprocess.run(["c++", source, *flags], check=True)
+    (point,) = cli.json("run", "--suite", "./checked", "-f", STEADY, "-r", 1)["points"]
+    assert point["metrics"]["time"]["value"] == pytest.approx(2e-4)

@@ -2,6 +2,7 @@
  * benchmark for a few short repetitions. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "core/base/number.h"
 #include "core/model/builtins.h"
@@ -32,6 +33,7 @@ typedef struct google_state {
     tare_table known; /* by name */
     tare_run *latest; /* of the benchmark that is open */
     char version[32]; /* of the library; empty before 1.8.4 */
+    int preload;
 } google_state;
 
 static google_state *state_of(const tare_worker *worker)
@@ -65,7 +67,7 @@ static tare_status open_suite(tare_run **listed, tare_worker *worker)
 {
     tare_buffer texts[2] = {{0}};
     tare_table lines[2] = {{0}};
-    tare_status status = TARE_OK;
+    tare_status status = tare_google_open_preload(&state_of(worker)->preload);
 
     for (size_t i = 0; status == TARE_OK && i < 2; i++) {
         status = tare_google_list(&texts[i], worker, i == 1);
@@ -88,6 +90,8 @@ static void close_suite(tare_worker *worker)
 {
     tare_table_clear(&state_of(worker)->known, free);
     tare_run_free(state_of(worker)->latest);
+    if (state_of(worker)->preload >= 0)
+        close(state_of(worker)->preload);
 }
 
 static bool has_manual_time(const char *name)
@@ -144,6 +148,7 @@ static tare_status run_once(tare_run **out, tare_timing *process, tare_worker *w
     tare_run *all;
 
     plan.needs_unit = *state_of(worker)->version;
+    plan.preload = state_of(worker)->preload;
     tare_status status = tare_google_run(&all, process, worker, name, plan);
     if (status == TARE_OK)
         status = pick_result(out, all, worker, name);

@@ -1,5 +1,6 @@
 #include "measure/suite/google_program.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <tare/read.h>
 #include <unistd.h>
@@ -10,6 +11,9 @@
 enum {
     PAGE_BYTES = 4096
 };
+
+extern const unsigned char tare_preload_image[];
+extern const size_t tare_preload_image_size;
 
 /* A flag of the user's would win over a variable. So it is repeated, with the variable's value. */
 static void set_flag(tare_buffer *variables, tare_buffer *line, const char *flag,
@@ -69,6 +73,24 @@ tare_status tare_google_list(tare_buffer *out, tare_worker *worker, bool of_none
     return tare_worker_launch_once(worker, &launch);
 }
 
+tare_status tare_google_open_preload(int *file)
+{
+    TARE_TRY(tare_memory_file_open(file));
+    return tare_write_all(*file, tare_preload_image, tare_preload_image_size) ? TARE_OK
+                                                                              : tare_fail_memory();
+}
+
+/* AddressSanitizer would refuse to start behind a preloaded library. */
+static void set_preload(tare_buffer *variables, int file)
+{
+    const char *libraries = getenv("LD_PRELOAD"), *options = getenv("ASAN_OPTIONS");
+
+    tare_variables_add(variables, "LD_PRELOAD=%s %s", libraries ? libraries : "",
+                       tare_memory_file_path(file).text);
+    tare_variables_add(variables, "ASAN_OPTIONS=verify_asan_link_order=0:%s",
+                       options ? options : "");
+}
+
 static tare_status read_results(tare_run **out, int file, const tare_worker *worker)
 {
     tare_read_options options = {sizeof options, "google-benchmark"};
@@ -94,6 +116,7 @@ tare_status tare_google_run(tare_run **out, tare_timing *process, tare_worker *w
     tare_buffer_add(&launch.line, worker->suite.command);
     set_output(variables, &launch.line, tare_memory_file_path(file).text);
     set_filter(variables, &launch.line, name);
+    set_preload(variables, plan.preload);
     tare_variables_add(variables, "BENCHMARK_REPETITIONS=%.0f", plan.repetitions);
     tare_variables_add(variables, "BENCHMARK_MIN_TIME=%.6f%s", plan.min_time_s,
                        plan.needs_unit ? "s" : "");

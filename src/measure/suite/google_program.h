@@ -17,7 +17,11 @@ typedef struct tare_google_plan {
     double repetitions, min_time_s;
     int cpu;         /* or -1 */
     bool needs_unit; /* on the time, which versions before 1.8 refuse */
+    int preload;
 } tare_google_plan;
+
+/* Gives the descriptor of a library that moves the program's code to fresh pages, or -1. */
+tare_status tare_google_open_preload(int *file);
 
 /* Runs one benchmark. TARE_ERR_WORKLOAD if the program fails. `*out` is NULL if it has no such
  * benchmark. */

@@ -154,7 +154,8 @@ static tare_status answer(server *self, tare_message request)
     if (tare_message_is(request, "measure") || tare_message_is(request, "open"))
         return perform(self, request);
     if (tare_message_is(request, "stage"))
-        return tare_channel_send(&self->channel, "staged", "%d", tare_make_pages_private());
+        return tare_channel_send(&self->channel, "staged", "%d",
+                                 tare_make_pages_private(TARE_PAGES_OF_ALL));
     return tare_fail(TARE_ERR_FORMAT, "it does not know the request '%.40s'", request.word);
 }
 

@@ -1,6 +1,7 @@
 #include "platform/system/private_pages.h"
 
 #include <link.h>
+#include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@ enum {
 };
 
 typedef struct copy_progress {
+    tare_pages which;
     size_t bytes;
     bool refused;
 } copy_progress;
@@ -30,11 +32,19 @@ copy_pages(uintptr_t begin, uintptr_t end, int protection)
     return mprotect(pages, end - first, protection) == 0;
 }
 
+static bool is_the_system_s(const char *path)
+{
+    return strncmp(path, "/lib", strlen("/lib")) == 0 ||
+           strncmp(path, "/usr/lib", strlen("/usr/lib")) == 0;
+}
+
 static int copy_object(struct dl_phdr_info *object, size_t size, void *context)
 {
     copy_progress *copied = context;
 
     (void)size;
+    if (copied->which == TARE_PAGES_OF_PROJECT && is_the_system_s(object->dlpi_name))
+        return 0;
     for (size_t i = 0; i < object->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
         uintptr_t begin = object->dlpi_addr + segment->p_vaddr;
@@ -49,9 +59,9 @@ static int copy_object(struct dl_phdr_info *object, size_t size, void *context)
     return 0;
 }
 
-bool tare_make_pages_private(void)
+bool tare_make_pages_private(tare_pages which)
 {
-    copy_progress copied = {0};
+    copy_progress copied = {which};
 
     dl_iterate_phdr(copy_object, &copied);
     return !copied.refused;

@@ -6,8 +6,13 @@
 
 #include <stdbool.h>
 
+typedef enum tare_pages {
+    TARE_PAGES_OF_ALL,
+    TARE_PAGES_OF_PROJECT /* without the system's libraries, which two versions share anyway */
+} tare_pages;
+
 /* Gives this process a fresh private copy of the code and constants of its executable and
  * libraries, but for the very large ones. False if the system forbids it. */
-bool tare_make_pages_private(void);
+bool tare_make_pages_private(tare_pages which);
 
 #endif
