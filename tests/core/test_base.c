@@ -116,9 +116,30 @@ TEST(words_are_split_as_a_shell_would)
     assert_fails(tare_program_parse(&program, "./x 'a", "none"), TARE_ERR_ARGUMENT, "never closed");
 }
 
+TEST(a_lone_program_can_take_the_shell_s_place)
+{
+    const char *const places[][2] = {{"", "bench -f 'a|b;c' \"$X\" 2>&1"},
+                                     {"A=1 B='x y' ", "./bench C=2"},
+                                     {"A=$(cat a | tr '()' b) ", "bench"},
+                                     {"cd a\\ b && export A=1; B=2 ", "./bench > log"}};
+    const char *const none[] = {"a | b",    "a; b", "a && b", "cd a || b",
+                                "cd a & b", "a &",  "(a)",    "trap x EXIT; a",
+                                "cd a",     "A=1",  "a\nb",   "for i in 1; do a; done",
+                                ""};
+    char line[128];
+
+    for (size_t i = 0; i < COUNT(places); i++) {
+        snprintf(line, sizeof line, "%s%s", places[i][0], places[i][1]);
+        assert_ptr_equal(tare_place_for_exec(line), line + strlen(places[i][0]));
+    }
+    for (size_t i = 0; i < COUNT(none); i++)
+        assert_null(tare_place_for_exec(none[i]));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_lone_program_can_take_the_shell_s_place),
         cmocka_unit_test(durations_take_units),
         cmocka_unit_test(a_bare_two_is_not_guessed_to_be_a_percentage),
         cmocka_unit_test(quantities_get_a_fitting_prefix),

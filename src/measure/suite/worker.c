@@ -19,10 +19,14 @@ double tare_worker_timeout_s(const tare_worker *self)
 /* Without exec, a crash would only show as the shell's exit status. */
 tare_status tare_worker_program(tare_program *program, const tare_worker *self, const char *line)
 {
+    /* Under a shell that stays, a program would not count as one thread. */
+    const char *start = tare_place_for_exec(line);
     tare_buffer script = {0};
 
     tare_variables_add_all(&program->variables, self->suite.environment);
-    tare_buffer_printf(&script, "%s%s", tare_needs_shell(line) ? "" : "exec ", line);
+    tare_buffer_printf(&script, "%.*s%s", start ? (int)(start - line) : INT_MAX, line,
+                       start ? "exec " : "");
+    tare_buffer_add(&script, start ? start : "");
     tare_status status = script.failed
                              ? tare_fail_memory()
                              : tare_program_parse(program, script.text, TARE_DEFAULT_SHELL);

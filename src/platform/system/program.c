@@ -1,5 +1,6 @@
 #include "platform/system/program.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -71,6 +72,59 @@ bool tare_needs_shell(const char *line)
 
     tare_buffer_clear(&parts.words);
     return needed;
+}
+
+/* NULL at syntax that may hold further commands. */
+static const char *skip_word(const char *text)
+{
+    char quote = 0;
+
+    for (int depth = 0; *text && (quote || depth || !strchr(" \t;&", *text)); text++) {
+        if (quote ? *text == quote : *text == '\'' || *text == '"') {
+            quote = (char)(quote ? 0 : *text);
+        } else if (*text == '\\' ? quote != '\'' && text[1]
+                                 : !quote && strncmp(text, ">&", 2) == 0) {
+            text++;
+        } else if (!quote && (depth || strncmp(text, "$(", 2) == 0)) {
+            text += !depth;
+            depth += (*text == '(') - (*text == ')');
+        } else if (!quote && strchr("|(){}`#!\n", *text)) {
+            return NULL;
+        }
+    }
+    return text;
+}
+
+static bool is_assignment(const char *word)
+{
+    const char *end = word;
+
+    while (isalnum((unsigned char)*end) || *end == '_')
+        end++;
+    return end > word && *end == '=';
+}
+
+const char *tare_place_for_exec(const char *line)
+{
+    const char *program = NULL;
+    char name[16] = "";
+
+    while (line && *(line += strspn(line, " \t"))) {
+        if (strchr(";&", *line)) {
+            if ((strcmp(name, "cd") != 0 && strcmp(name, "export") != 0) ||
+                (*line == '&' && line[1] != '&'))
+                return NULL;
+            line += *line == '&' ? 2 : 1;
+            program = NULL;
+            continue;
+        }
+        if (!program && !is_assignment(line)) {
+            program = line;
+            tare_format(name, sizeof name, "%.*s", (int)strcspn(line, " \t;&"), line);
+        }
+        line = skip_word(line);
+    }
+    return line && !is_builtin(name) ? program : NULL;
 }
 
 tare_path tare_find_in_path(const tare_buffer *variables, const char *name)

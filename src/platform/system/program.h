@@ -17,6 +17,10 @@ typedef struct tare_program {
 /* Whether the line uses more of the shell than quotes and backslashes. */
 bool tare_needs_shell(const char *line);
 
+/* Where `exec` can go in the line, so that its program takes the shell's place, or NULL. Only
+ * assignments, `cd` and `export` may come before the program, and nothing after it. */
+const char *tare_place_for_exec(const char *line);
+
 /* `shell` is a command line, or TARE_NO_SHELL. PATH is searched now, so the search is not timed.
  * A program that is not found is TARE_ERR_WORKLOAD. */
 tare_status tare_program_parse(tare_program *program, const char *line, const char *shell);
