@@ -13,13 +13,15 @@
 #include "measure/suite/google_program.h"
 
 enum {
-    REPETITIONS_IN_A_TURN = 5,
+    FEWEST_IN_A_TURN = 3,
+    MOST_IN_A_TURN = 15,
     REPETITIONS_ALONE = 10
 };
 
 /* The median of repetitions this short leaves out those that were preempted. Each runs the
  * benchmark's set-up again, so a costly one gets a single, longer repetition. */
-static const double repetition_s = 0.3e-3, costly_s = 0.05, longest_repetition_s = 0.5;
+static const double repetition_s = 0.1e-3, turn_s = 4e-3, costly_s = 0.05,
+                    longest_repetition_s = 0.5;
 /* Finding the number of iterations takes about half as long again. */
 static const double time_alone_s = 1, search_factor = 1.5;
 
@@ -265,7 +267,9 @@ static tare_status take_turn(tare_turn *out, tare_block_side *side)
         side->baseline->worker->adapter == side->worker->adapter ? side->baseline : side;
     const google_benchmark *benchmark =
         tare_table_get(&state_of(model->worker)->known, model->path);
-    tare_google_plan plan = {REPETITIONS_IN_A_TURN, fmax(repetition_s, benchmark->process_s / 16),
+    double each_s = fmax(repetition_s, benchmark->process_s / 48);
+    double repetitions = round(turn_s / fmax(each_s, benchmark->call_s));
+    tare_google_plan plan = {fmax(FEWEST_IN_A_TURN, fmin(repetitions, MOST_IN_A_TURN)), each_s,
                              side->cpu};
     tare_timing process;
 
