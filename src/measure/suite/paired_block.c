@@ -14,7 +14,8 @@ enum {
 
 static const double usual_block_s = 0.02;
 /* More turns cannot reduce the variance between processes. So a block may end once it has lasted
- * this share of its start-up cost, and its error is this share of the scatter between blocks. */
+ * this share of its start-up cost or the usual time, and its error is this share of the scatter
+ * between blocks. It ends at the latest when it has lasted both. */
 static const double overhead_share = 0.5, error_share = 0.5;
 
 typedef struct block_state {
@@ -44,10 +45,11 @@ static bool is_long_enough(const block_state *self, double spent_s)
 {
     const tare_doubles *ratios = &self->log_ratios;
     double steps = 0, count = (double)ratios->count;
+    double share_s = overhead_share * self->budget.overhead_s;
 
-    if (ratios->count < FEWEST_TURNS || spent_s < overhead_share * self->budget.overhead_s)
+    if (ratios->count < FEWEST_TURNS || spent_s < fmin(share_s, usual_block_s))
         return false;
-    if (spent_s >= usual_block_s)
+    if (spent_s >= fmax(share_s, usual_block_s))
         return true;
     for (size_t i = 1; i < ratios->count; i++)
         steps += fabs(ratios->values[i] - ratios->values[i - 1]);
