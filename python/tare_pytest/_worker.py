@@ -1,5 +1,6 @@
-"""A pytest session as a suite: each test that takes the `benchmark` fixture is a benchmark."""
+"""A pytest session as a suite: each test with the `benchmark` fixture or marker is a benchmark."""
 
+import inspect
 import os
 import sys
 from collections import defaultdict
@@ -56,7 +57,7 @@ class Worker:
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         if session.testsfailed:
             raise session.Interrupted("errors during collection")
-        items = [item for item in session.items if "benchmark" in getattr(item, "fixturenames", ())]
+        items = [item for item in session.items if _has_fixture(item) or _is_timed_whole(item)]
         serve(
             Entry(item.name, partial(self._run, item), {"path": {place: place}} if place else {})
             for item, place in _tell_apart(items)
@@ -73,6 +74,15 @@ class Worker:
             if isinstance(value, int | float) and name != "time":
                 self._bench.metric(str(name), value)
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool | None:
+        if not (self._bench and _is_timed_whole(pyfuncitem)):
+            return None
+        arguments = {name: pyfuncitem.funcargs[name] for name in pyfuncitem._fixtureinfo.argnames}
+        BenchmarkFixture(self._bench, pyfuncitem).pedantic(pyfuncitem.obj, kwargs=arguments)
+        self._was_timed = True
+        return True
+
     def _run(self, item: pytest.Item, bench: Bench, path: str = "") -> None:
         """A module's fixtures last until a test of another comes, as in pytest's own loop."""
         self._bench, self._was_timed, self._reports = bench, False, []
@@ -85,6 +95,19 @@ class Worker:
                 bench.skip(_reason_for_skip(report))
         if not self._was_timed:
             bench.skip("it does not call the benchmark fixture")
+
+
+def _has_fixture(item: pytest.Item) -> bool:
+    return "benchmark" in getattr(item, "fixturenames", ())
+
+
+def _is_timed_whole(item: pytest.Item) -> bool:
+    """That is what the marker alone means to pytest-codspeed."""
+    return (
+        item.get_closest_marker("benchmark") is not None
+        and not _has_fixture(item)
+        and not inspect.iscoroutinefunction(getattr(item, "obj", None))
+    )
 
 
 def _tell_apart(items: list[pytest.Item]) -> Iterator[tuple[pytest.Item, str]]:

@@ -155,6 +155,20 @@ def test_coverage_and_parallel_workers_are_switched_off(cli, write):
     assert [point.get("reason") for point in measure(cli, flags="--cov . -n 2")] == [None]
 
 
+def test_a_marked_test_without_the_fixture_is_timed_whole(cli, write):
+    source = """
+        import time, pytest
+        @pytest.mark.benchmark
+        @pytest.mark.parametrize("seconds", [0.002])
+        def test_marked(seconds, tmp_path): time.sleep(seconds)
+        def test_plain(): pass
+    """
+    write(test_a=source)
+    (point,) = measure(cli)
+    assert point["name"] == "test_marked[0.002]"
+    assert point["metrics"]["time"]["value"] >= 0.002
+
+
 def test_what_keeps_it_from_starting_is_named(cli, write, bare_python):
     def complaint():
         return cli("run", "--suite", f"{bare_python} -m pytest", status=2).stderr
