@@ -12,7 +12,9 @@ namespace
 
 double setting(const char *name, double otherwise)
 {
-    return getenv(name) ? strtod(getenv(name), nullptr) : otherwise;
+    const char *text = getenv(name);
+
+    return text ? strtod(text, nullptr) : otherwise;
 }
 
 void take(benchmark::State &state, double seconds)
@@ -40,7 +42,7 @@ class Table : public benchmark::Fixture
     {
         seconds = 3e-4;
     }
-    double seconds = 0;
+    double seconds = 0; // NOLINT(misc-non-private-member-variables-in-classes)
 };
 BENCHMARK_DEFINE_F(Table, scan)(benchmark::State &state)
 {
@@ -71,7 +73,8 @@ BENCHMARK(waits)->Iterations(1);
 
 void fragile(benchmark::State &state)
 {
-    std::string how = getenv("FRAGILE") ? getenv("FRAGILE") : "";
+    const char *given = getenv("FRAGILE");
+    std::string how = given ? given : "";
 
     if (how == "crash")
         raise(SIGKILL);

@@ -151,8 +151,10 @@ static tare_status search_all(file_search *self, const char *line)
     static const char *const search_paths[] = {"LD_LIBRARY_PATH", "PYTHONPATH"};
 
     TARE_TRY(search_text(self, line));
-    for (size_t i = 0; i < TARE_COUNT_OF(search_paths); i++)
-        TARE_TRY(search_text(self, getenv(search_paths[i]) ? getenv(search_paths[i]) : ""));
+    for (size_t i = 0; i < TARE_COUNT_OF(search_paths); i++) {
+        const char *folders = getenv(search_paths[i]);
+        TARE_TRY(search_text(self, folders ? folders : ""));
+    }
     /* The side's own environment sees the packages of this one. */
     return self->checkout->has_python
                ? add_packages(self, tare_find_in_path(&(tare_buffer){0}, "python3"))
