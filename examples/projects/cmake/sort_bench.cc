@@ -5,17 +5,13 @@
 #include <numeric>
 #include <vector>
 
-#ifndef SORT
-#define SORT std::sort
-#endif
-
 static void sorted(benchmark::State &state)
 {
     std::vector<int> values(state.range(0));
 
     std::iota(values.begin(), values.end(), 0);
     while (state.KeepRunning())
-        SORT(values.begin(), values.end());
+        std::sort(values.begin(), values.end());
     state.SetItemsProcessed(state.iterations() * state.range(0));
 }
 BENCHMARK(sorted)->Arg(256)->Arg(4096);
