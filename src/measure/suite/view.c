@@ -80,5 +80,12 @@ static void write_suite(tare_doc *doc, const tare_content *content)
 
 const tare_view tare_suite_view = {
     .kind = "suite", .media = TARE_NOT_PAGE, .write = write_suite, .covers = is_benchmark};
+
 /* The gate's view has a row for each of these. */
-const tare_view tare_suite_comparison_view = {.kind = "suite_comparison", .covers = is_benchmark};
+static bool is_compared(const tare_point *point)
+{
+    return tare_point_is_in(point, "function") || tare_point_is_in(point, "scaling") ||
+           tare_point_is_in(point, "benchmark");
+}
+
+const tare_view tare_suite_comparison_view = {.kind = "suite_comparison", .covers = is_compared};
