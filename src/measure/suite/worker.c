@@ -16,17 +16,18 @@ double tare_worker_timeout_s(const tare_worker *self)
     return self->options.timeout_s > 0 ? self->options.timeout_s : default_timeout_s;
 }
 
-/* Without exec, a crash would only show as the shell's exit status. */
+/* Without exec, a crash would only show as the shell's exit status, and the program would not count
+ * as one thread. */
 tare_status tare_worker_program(tare_program *program, const tare_worker *self, const char *line)
 {
-    /* Under a shell that stays, a program would not count as one thread. */
     const char *start = tare_place_for_exec(line);
     tare_buffer script = {0};
 
     tare_variables_add_all(&program->variables, self->suite.environment);
-    tare_buffer_printf(&script, "%.*s%s", start ? (int)(start - line) : INT_MAX, line,
-                       start ? "exec " : "");
-    tare_buffer_add(&script, start ? start : "");
+    if (start)
+        tare_buffer_printf(&script, "%.*sexec %s", (int)(start - line), line, start);
+    else
+        tare_buffer_add(&script, line);
     tare_status status = script.failed
                              ? tare_fail_memory()
                              : tare_program_parse(program, script.text, TARE_DEFAULT_SHELL);
