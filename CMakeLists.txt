@@ -26,6 +26,7 @@ find_required(JSON_C json-c json-c/json.h json_tokener_new
               "libjson-c-dev (Debian, Ubuntu) or json-c-devel")
 find_required(SQLITE sqlite3 sqlite3.h sqlite3_open
               "libsqlite3-dev (Debian, Ubuntu) or sqlite-devel")
+find_required(ZLIB z zlib.h inflate "zlib1g-dev (Debian, Ubuntu) or zlib-devel")
 
 add_compile_definitions(_GNU_SOURCE)
 # Throughout tare, a field that is left out means its default.
@@ -79,7 +80,8 @@ list(FILTER library_sources EXCLUDE REGEX "/src/platform/(launcher|preload)/[^/]
 include(cmake/kernels.cmake)
 add_library(tare_objects OBJECT ${library_sources} ${embedded})
 target_include_directories(tare_objects PRIVATE include src)
-target_include_directories(tare_objects SYSTEM PRIVATE ${JSON_C_INCLUDE_DIR} ${SQLITE_INCLUDE_DIR})
+target_include_directories(tare_objects SYSTEM PRIVATE ${JSON_C_INCLUDE_DIR} ${SQLITE_INCLUDE_DIR}
+                                                       ${ZLIB_INCLUDE_DIR})
 target_compile_options(tare_objects PRIVATE -fno-semantic-interposition)
 set_target_properties(tare_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 
@@ -91,7 +93,7 @@ foreach(library tare_shared tare_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME tare)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(${library} PRIVATE ${JSON_C_LIBRARY} ${SQLITE_LIBRARY}
+  target_link_libraries(${library} PRIVATE ${JSON_C_LIBRARY} ${SQLITE_LIBRARY} ${ZLIB_LIBRARY}
                                            Threads::Threads m ${CMAKE_DL_LIBS})
 endforeach()
 add_library(tare::tare ALIAS tare_shared)

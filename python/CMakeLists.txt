@@ -1,11 +1,11 @@
-# The wheel: the extension and the command, each with libtare, json-c and SQLite inside it.
+# The wheel: the extension and the command, each with libtare, json-c, SQLite and zlib inside it.
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.SABIModule)
 
 file(GLOB native_sources CONFIGURE_DEPENDS native/*.c)
 Python_add_library(_native MODULE USE_SABI 3.10 WITH_SOABI ${native_sources})
 set_target_properties(_native PROPERTIES C_VISIBILITY_PRESET hidden)
 target_link_libraries(_native PRIVATE tare::main)
-# Keeps our copies of libtare, json-c and SQLite from meeting any others in the process.
+# Keeps our copies of libtare, json-c, SQLite and zlib from meeting any others in the process.
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 
 install(TARGETS _native DESTINATION tare)

@@ -29,7 +29,9 @@ need_packages() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-need_build_tools() { need_packages gcc libc6-dev make cmake libjson-c-dev libsqlite3-dev "$@"; }
+need_build_tools() {
+    need_packages gcc libc6-dev make cmake libjson-c-dev libsqlite3-dev zlib1g-dev "$@"
+}
 
 # Installs a requirements file into the project's own environment, and puts that first on PATH.
 need_python_packages() {

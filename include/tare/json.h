@@ -1,5 +1,5 @@
 /* Runs as JSON (docs/data/format.md). Doubles survive a round trip exactly, in any locale.
- * Only the functions that read need json-c when linking statically. */
+ * Only the functions that read need json-c and zlib when linking statically. */
 #ifndef TARE_JSON_H
 #define TARE_JSON_H
 

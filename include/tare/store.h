@@ -1,7 +1,7 @@
 /* A store keeps Runs, baselines and aliases in a folder or on a server (docs/data/store.md). Any
  * number of processes may use one at once. A change is whole and on disk when its function returns
  * TARE_OK. Otherwise it has not happened, unless a server was lost just then; repeating it is safe.
- * Linking these functions statically needs SQLite and json-c. */
+ * Linking these functions statically needs SQLite, json-c and zlib. */
 #ifndef TARE_STORE_H
 #define TARE_STORE_H
 

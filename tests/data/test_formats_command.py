@@ -1,7 +1,9 @@
 """Other tools' results. The Google Benchmark, hyperfine, pytest and Go fixtures are real output."""
 
 import csv
+import gzip
 import json
+import lzma
 import os
 import statistics
 import struct
@@ -238,6 +240,8 @@ def test_every_way_of_saving_gives_the_same_run(read, name):
         text.replace("\n", "\r").encode("cp1252"),
         f"```\n{text}\n\n```\n",
         text.rstrip("\n"),
+        gzip.compress(windows.encode("utf-16")),
+        gzip.compress(text[:50].encode()) + gzip.compress(text[50:].encode()),
     ):
         assert read(content) | {"timestamp": None} == expected
 
@@ -268,7 +272,6 @@ def test_without_a_date_the_files_is_used(cli, tmp_path):
     [
         ('{"a": 1}', "not a format that tare reads"),
         ("Dear reader,\nhello.\n", "not a format that tare reads"),
-        ("\x1f\udc8b\x08\x00\x01", "gunzip"),
         ('{"context": {}, "benchmarks": [', "is it truncated?"),
         ('{"results": [{"command": "a"},\n{"command": "b"c"}]}', "line 2, column 16"),
         ('{"context": {}, "benchmarks": [{"name": "a"}, {}]}', "benchmarks[1].name: expected text"),
@@ -280,6 +283,19 @@ def test_without_a_date_the_files_is_used(cli, tmp_path):
 def test_what_cannot_be_read_is_explained(cli, tmp_path, content, complaint):
     (tmp_path / "bad").write_bytes(content.encode(errors="surrogateescape"))
     assert complaint in cli("show", "bad", status=2).stderr
+
+
+def test_what_cannot_be_unpacked_is_explained(cli, tmp_path):
+    packed = gzip.compress(b"name,time_s\na,1\n")
+    for content, complaint in [
+        (packed[:-9], "gzipped, and truncated"),
+        (packed[:-8] + bytes(8), "gzipped, and damaged"),
+        (gzip.compress(b""), "it is empty"),
+        (gzip.compress(bytes(1 << 20)) * 513, "limit of 512 MiB"),
+        (lzma.compress(b"a"), "compressed with xz"),
+    ]:
+        (tmp_path / "bad").write_bytes(content)
+        assert complaint in cli("show", "bad", status=2).stderr
 
 
 @needs_samples

@@ -8,6 +8,7 @@
 #include "core/base/options.h"
 #include "data/formats/date.h"
 #include "data/formats/format.h"
+#include "data/formats/gzip.h"
 #include "data/formats/text.h"
 
 enum {
@@ -40,6 +41,12 @@ tare_status tare_source_locate_error(const tare_source *source, tare_status stat
                      tare_last_error());
 }
 
+static tare_status decode(tare_buffer *text)
+{
+    TARE_TRY(tare_gunzip(text, TARE_JSON_MOST_BYTES));
+    return tare_text_decode(text);
+}
+
 tare_status tare_source_open(tare_source *source, const char *path,
                              const tare_read_options *options)
 {
@@ -51,7 +58,7 @@ tare_status tare_source_open(tare_source *source, const char *path,
     if (stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_mtime >= 0)
         source->modified = tare_date_of_seconds((double)facts.st_mtim.tv_sec +
                                                 (double)facts.st_mtim.tv_nsec / 1e9);
-    return tare_source_locate_error(source, tare_text_decode(&source->text));
+    return tare_source_locate_error(source, decode(&source->text));
 }
 
 static tare_status open_bytes(tare_source *source, const char *bytes, size_t length,
@@ -65,7 +72,7 @@ static tare_status open_bytes(tare_source *source, const char *bytes, size_t len
     tare_buffer_add_bytes(&source->text, bytes, length);
     if (source->text.failed)
         return tare_fail_memory();
-    return tare_source_locate_error(source, tare_text_decode(&source->text));
+    return tare_source_locate_error(source, decode(&source->text));
 }
 
 void tare_source_close(tare_source *source)

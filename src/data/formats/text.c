@@ -106,11 +106,17 @@ static void tidy_lines(tare_buffer *text)
 
 static tare_status refuse_binary(const tare_buffer *text)
 {
-    if (tare_starts_with(text->text, "\x1f\x8b"))
-        return tare_fail(TARE_ERR_FORMAT, "it is compressed: unpack it with gunzip");
-    if (tare_starts_with(text->text, "PK\3\4"))
-        return tare_fail(TARE_ERR_FORMAT,
-                         "it is a zip archive or a workbook: unpack it, or save it as CSV");
+    static const char *const kinds[][2] = {
+        {"PK\3\4", "a zip archive or a workbook: unpack it, or save it as CSV"},
+        {"\xfd\x37zXZ", "compressed with xz: unpack it"},
+        {"\x28\xb5\x2f\xfd", "compressed with zstd: unpack it"},
+        {"BZh", "compressed with bzip2: unpack it"},
+        {"SQLite format 3", "a database: if it is a store, name it with --store"}};
+
+    for (size_t i = 0; i < TARE_COUNT_OF(kinds); i++) {
+        if (tare_starts_with(text->text, kinds[i][0]))
+            return tare_fail(TARE_ERR_FORMAT, "it is %s", kinds[i][1]);
+    }
     return tare_fail(TARE_ERR_FORMAT, "it is not text");
 }
 
