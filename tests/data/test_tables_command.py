@@ -132,3 +132,18 @@ def test_dates_with_times(cli, date, timestamp):
 def test_what_is_no_date_is_refused(cli, date):
     table = f"name,date,time_s\na,2026-01-01,1\na,{date},1\n"
     assert f"'{date}' is not a date" in cli("show", "-", input=table, status=2).stderr
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize(
+    "name", ["sort a | uniq -c | sort -n | head", "a;b;c;d", "w,x,y,z", "a|8|b|c"]
+)
+def test_the_header_s_separator_wins(cli, separator, name):
+    cell = f'"{name}"' if separator in name else name
+    text = f"command{separator}time_s\n{cell}{separator}10\n"
+    assert metrics(cli, text) == {name: {"time": 10}}
+
+
+def test_rows_above_a_wider_header_are_not_dropped(cli):
+    text = "name,time_s\na,1\nname,time_s,loss\nb,1,2\n"
+    assert "line 3: 3 cells under the 2 headings" in cli("show", "-", input=text, status=2).stderr

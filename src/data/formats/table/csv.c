@@ -56,7 +56,7 @@ static tare_status take_cell(tare_csv *csv)
     return csv->cells.failed ? tare_fail_memory() : TARE_OK;
 }
 
-static bool is_rule(const char *line)
+bool tare_csv_is_rule(const char *line)
 {
     size_t length = strspn(line, "|-:+ ");
 
@@ -78,7 +78,7 @@ tare_status tare_csv_next(tare_csv *csv)
         csv->has_line_end = *csv->next.text == '\n';
         csv->next.text += csv->has_line_end;
         csv->next.line++;
-    } while (csv->filled == 0 || is_rule(csv->start.text));
+    } while (csv->filled == 0 || tare_csv_is_rule(csv->start.text));
     return TARE_OK;
 }
 

@@ -21,7 +21,9 @@ typedef struct tare_csv {
     size_t *offsets, capacity;
 } tare_csv;
 
-/* Moves to the next row that is neither empty nor a rule such as |---|---|. */
+/* Such as |---|---|. */
+bool tare_csv_is_rule(const char *line);
+/* Moves to the next row that is neither empty nor a rule. */
 tare_status tare_csv_next(tare_csv *csv);
 /* "" past the last. The apostrophe that keeps a spreadsheet from running a cell is dropped. */
 const char *tare_csv_cell(const tare_csv *csv, size_t index);

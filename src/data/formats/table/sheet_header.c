@@ -37,27 +37,79 @@ static size_t score_as_header(const tare_csv *row)
     return score;
 }
 
-static tare_status try_separator(tare_sheet *sheet, size_t *best, char separator)
+typedef struct candidate {
+    tare_csv_position start;
+    size_t score, count;
+    char separator;
+} candidate;
+
+/* Such a header, with results below it, is no part of a preamble. */
+static bool is_certain(const tare_csv *row)
 {
-    tare_csv row = {.next = {sheet->source->text.text, 1}, .separator = separator};
+    bool has_unit = false;
+
+    for (size_t i = 0; i < row->filled; i++)
+        has_unit |= tare_known_unit(tare_read_heading(tare_csv_cell(row, i)).unit) != NULL;
+    return row->count > 1 && (has_unit || tare_csv_is_rule(row->next.text));
+}
+
+static tare_status find_candidate(candidate *best, const char *text, char separator)
+{
+    tare_csv row = {.next = {text, 1}, .separator = separator};
     tare_status status = TARE_OK;
+    bool is_below_certain = false;
 
     for (size_t i = 0; i < LONGEST_PREAMBLE; i++) {
         status = tare_csv_next(&row);
-        if (status != TARE_OK || row.count == 0)
+        if (status != TARE_OK || row.count == 0 ||
+            (is_below_certain && row.count == best->count && has_numbers(&row)))
             break;
 
         size_t score =
-            row.filled * FAMILIAR > *best && !has_numbers(&row) ? score_as_header(&row) : 0;
-        if (score > *best) {
-            *best = score;
-            sheet->header = row.start;
-            /* A tab leaves the decimal commas of a single column alone. */
-            sheet->row.separator = (char)(row.count > 1 ? separator : '\t');
-        }
+            row.filled * FAMILIAR > best->score && !has_numbers(&row) ? score_as_header(&row) : 0;
+        is_below_certain = score > best->score && is_certain(&row);
+        if (score > best->score)
+            *best = (candidate){row.start, score, row.count, separator};
     }
     tare_csv_clear(&row);
-    return status == TARE_ERR_MEMORY || *best == 0 ? status : TARE_OK;
+    return status;
+}
+
+/* A row's names may hold another separator, and then look like headings. */
+static bool is_row_of(const candidate *later, const candidate *header)
+{
+    tare_csv row = {.next = later->start, .separator = header->separator};
+    bool is_row = header->count > 1 && later->start.line > header->start.line &&
+                  tare_csv_next(&row) == TARE_OK && row.count == header->count && has_numbers(&row);
+
+    tare_csv_clear(&row);
+    return is_row;
+}
+
+static tare_status choose_header(tare_sheet *sheet)
+{
+    static const char separators[] = ",;\t|";
+    candidate found[sizeof separators - 1] = {0}, best = {0};
+
+    for (size_t i = 0; i < TARE_COUNT_OF(found); i++) {
+        tare_status status = find_candidate(&found[i], sheet->source->text.text, separators[i]);
+        if (status == TARE_ERR_MEMORY || (status != TARE_OK && !found[0].score))
+            return status;
+    }
+    for (size_t i = 0; i < TARE_COUNT_OF(found); i++) {
+        bool is_row = false;
+        for (size_t k = 0; k < TARE_COUNT_OF(found); k++)
+            is_row |= is_row_of(&found[i], &found[k]);
+        best = !is_row && found[i].score > best.score ? found[i] : best;
+    }
+    if (best.score == 0)
+        return tare_fail(TARE_ERR_FORMAT,
+                         "the table has no header: add a first line such as \"name,time (ms)\" or "
+                         "\"index,value\"");
+    sheet->header = best.start;
+    /* A tab leaves the decimal commas of a single column alone. */
+    sheet->row.separator = (char)(best.count > 1 ? best.separator : '\t');
+    return TARE_OK;
 }
 
 static bool has_titles(const tare_sheet *sheet, const char *const *titles)
@@ -172,14 +224,8 @@ static tare_status replace_heading(tare_sheet *sheet, const char *text)
 tare_status tare_sheet_find_header(tare_sheet *sheet)
 {
     const tare_read_options *options = &sheet->source->options;
-    size_t best = 0;
 
-    for (const char *separator = ",;\t|"; *separator; separator++)
-        TARE_TRY(try_separator(sheet, &best, *separator));
-    if (best == 0)
-        return tare_fail(TARE_ERR_FORMAT,
-                         "the table has no header: add a first line such as \"name,time (ms)\" or "
-                         "\"index,value\"");
+    TARE_TRY(choose_header(sheet));
     TARE_TRY(read_titles(sheet));
     TARE_TRY(read_units_row(sheet));
     for (size_t i = 0; i < options->column_count; i++)
