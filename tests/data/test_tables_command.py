@@ -43,6 +43,7 @@ def test_a_wide_table(cli, root):
         "name,run,time (ms)\na,1,1234\nname,run,time (ms)\na,2,1235\nb,1,2\n",
         "name,time (ms)\na,1234.5\nb,2\nTotal,1236.5\n",
         "| name | time (ms) |\n|---|--:|\n| a | 1234.5 |\n| b | 2 |\n",
+        "Results:\n\n| name | time (ms) |\n|--|--|\n| `a` | **1234.5** |\n| b | 2 |\n\nBy CI.",
     ],
 )
 def test_layouts_that_mean_the_same(cli, text):
@@ -147,3 +148,9 @@ def test_the_header_s_separator_wins(cli, separator, name):
 def test_rows_above_a_wider_header_are_not_dropped(cli):
     text = "name,time_s\na,1\nname,time_s,loss\nb,1,2\n"
     assert "line 3: 3 cells under the 2 headings" in cli("show", "-", input=text, status=2).stderr
+
+
+def test_markdown_s_escapes_and_code(cli):
+    rows = r"`a | b`", r"c \| d\_e", '"f', r"`` `g\|\_ ``"
+    text = "| name | time_s |\n|--|--|\n" + "".join(f"| {row} | 1 |\n" for row in rows)
+    assert list(metrics(cli, text)) == ["a | b", "c | d_e", '"f', r"`g|\_"]

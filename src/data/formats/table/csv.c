@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/array.h"
+#include "data/formats/table/markdown_cell.h"
 #include "data/formats/text.h"
 
 enum {
@@ -43,7 +44,9 @@ static tare_status take_cell(tare_csv *csv)
     csv->offsets[csv->count++] = offset;
     while (is_padding(csv, *text))
         text++;
-    if (*text == '"')
+    if (csv->is_markdown)
+        text = tare_take_markdown_cell(&csv->cells, text);
+    else if (*text == '"')
         text = take_quoted(csv, text);
 
     size_t length = strcspn(text, ends);
@@ -69,6 +72,8 @@ tare_status tare_csv_next(tare_csv *csv)
         csv->start = csv->next;
         csv->count = csv->filled = 0;
         csv->has_open_quote = false;
+        csv->is_markdown =
+            csv->separator == '|' && csv->start.text[strspn(csv->start.text, " ")] == '|';
         tare_buffer_rewind(&csv->cells);
         if (!*csv->next.text)
             return TARE_OK;

@@ -17,6 +17,7 @@ typedef struct tare_csv {
     size_t count;  /* of cells; 0 at the end of the text */
     size_t filled; /* up to the last cell that is not empty */
     bool has_line_end, has_open_quote;
+    bool is_markdown; /* it begins with a bar, and so has escapes instead of quotes */
     tare_buffer cells;
     size_t *offsets, capacity;
 } tare_csv;

@@ -66,6 +66,8 @@ static tare_status classify_row(bool *is_data, tare_sheet *sheet)
     const tare_csv *row = &sheet->row;
 
     *is_data = false;
+    if (sheet->is_markdown && row->count == 1) /* text around the table */
+        return TARE_OK;
     if (row->has_open_quote && row->next.line - row->start.line > 1)
         return tare_fail(TARE_ERR_FORMAT, "a quote opens here and is never closed");
     if (row->has_open_quote || (!row->has_line_end && is_short(sheet)))

@@ -29,7 +29,7 @@ typedef struct tare_sheet {
     bool is_google, is_hyperfine;
     bool has_day_first, has_month_first;
     size_t row_count, totals_line;
-    bool is_truncated;
+    bool is_markdown, is_truncated;
 } tare_sheet;
 
 /* Close it even after a failure. */

@@ -157,6 +157,7 @@ static tare_status read_titles(tare_sheet *sheet)
 
     sheet->row.next = sheet->header;
     TARE_TRY(tare_csv_next(&sheet->row));
+    sheet->is_markdown = sheet->row.is_markdown;
     sheet->is_google =
         (!format || strcmp(format, "csv") != 0) &&
         has_titles(sheet, (const char *[]){"name", "iterations", "real_time", "cpu_time", NULL});
