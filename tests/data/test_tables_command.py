@@ -154,3 +154,35 @@ def test_markdown_s_escapes_and_code(cli):
     rows = r"`a | b`", r"c \| d\_e", '"f', r"`` `g\|\_ ``"
     text = "| name | time_s |\n|--|--|\n" + "".join(f"| {row} | 1 |\n" for row in rows)
     assert list(metrics(cli, text)) == ["a | b", "c | d_e", '"f', r"`g|\_"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "value", "stddev", "unit"),
+    [
+        ("81.50 ± 0.40", 81.5, 0.4, ""),
+        ("81,5+/-0,4", 81.5, 0.4, ""),
+        ("12.5 ± 0.5 ms", 0.0125, 0.0005, "s"),
+        ("1.2 s +- 30 ms", 1.2, 0.03, "s"),
+        ("50 ±2%", 50, 1, ""),
+        ("33 W", 33, None, "W"),
+        ("2.5 passes", 2.5, None, "passes"),
+        ("1.52x", 1.52, None, "x"),
+    ],
+)
+def test_a_measured_value_is_no_tag(cli, cell, value, stddev, unit):
+    run = cli.json("show", "-", input=f"name\tresult\tkind\na\t{cell}\t1.5B\nb\tOOM\t2 layers\n")
+    first = run["points"][0]
+    found = first["metrics"]["result"]
+    assert (found["value"], found.get("stddev")) == pytest.approx((value, stddev))
+    assert (first["tags"], run["metric_defs"]["result"]["unit"]) == ({"kind": "1.5B"}, unit)
+
+
+def test_what_differs_between_runs_is_no_tag(cli):
+    text = (
+        "name,began,ended,at,outliers,time_s\na,2026-01-31 09:30,2026-01-31T09:31,9:31:07,3;9,1\n"
+    )
+    run = cli.json("show", "-", input=text)
+    assert (run["points"][0].get("tags", {}), run["timestamp"]) == ({}, "2026-01-31T09:30:00")
+    assert "the column at," in run["warnings"][0]
+    error = cli("show", "-", input="name,loss,time_s\na,0.25 (0.01),1\n", status=2).stderr
+    assert "'0.25 (0.01)' under 'loss' is not a number" in error

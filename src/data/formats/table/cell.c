@@ -124,23 +124,27 @@ static size_t exponent_length(const char *text)
     return digits > 0 && digits < 6 ? 1 + sign + digits : 0;
 }
 
-/* "7B" and "2h" are more often names than quantities. */
-static bool is_unit_beside(const char *unit, bool has_space)
+/* "7B" and "2h" are more often names than quantities, and so is "2 layers". But "2.5 passes" and
+ * "1.5x" are measured. */
+static bool is_unit_beside(const char *unit, bool has_space, bool has_decimals)
 {
-    return (tare_known_unit(unit) || tare_is_rate(unit)) &&
-           (has_space || unit[1] || *unit == 's' || *unit == '%');
+    if (tare_known_unit(unit) || tare_is_rate(unit) ||
+        tare_is_one_of(unit, "W|mW|kW|J|mJ|kJ|Wh|kWh|Hz|kHz|MHz|GHz|°C|cycles"))
+        return has_space || unit[1] || *unit == 's' || *unit == '%';
+    return has_decimals &&
+           (has_space ? !strpbrk(unit, "0123456789 ([-") : tare_is_one_of(unit, "x|×"));
 }
 
 static bool is_missing(const char *text)
 {
     return tare_is_one_of(text, "nan|-nan|+nan|-nan(ind)|inf|-inf|+inf|infinity|-infinity|∞|n/a|na|"
-                                "null|none|-|--|–|—|?|#n/a") ||
+                                "null|none|-|--|–|—|?|#n/a|oom|timeout|failed|error") ||
            (*text == '#' && strchr("!?", text[strlen(text) - 1]));
 }
 
-tare_cell tare_read_cell(const char *text, char mark)
+static tare_cell read_quantity(const char *text, char mark)
 {
-    tare_cell cell = {*text ? TARE_CELL_TEXT : TARE_CELL_EMPTY, NAN, 0, ""};
+    tare_cell cell = {*text ? TARE_CELL_TEXT : TARE_CELL_EMPTY, NAN, NAN};
     spelling number;
     bool has_space = spell(&number, text);
     const char *digits = number.text + (*number.text == '-' || *number.text == '+');
@@ -153,18 +157,61 @@ tare_cell tare_read_cell(const char *text, char mark)
 
     size_t exponent = has_space ? 0 : exponent_length(number.rest);
     const char *unit = number.rest + exponent + strspn(number.rest + exponent, " ");
-    if (*unit && !is_unit_beside(unit, has_space || unit[-1] == ' '))
+    const char *only_mark = strpbrk(digits, ".,");
+    has_space |= unit > text && unit[-1] == ' ';
+    bool is_number = !*unit || is_unit_beside(unit, has_space, only_mark);
+    cell.has_decimals = only_mark && (is_number || *unit == '(');
+    if (!is_number || strlen(unit) >= sizeof cell.unit)
         return cell;
 
-    const char *only_mark = strpbrk(digits, ".,");
     if (as_point != as_comma)
         cell.mark = as_point ? '.' : ',';
     else if (only_mark && exponent)
         cell.mark = *only_mark;
-    cell.unit = *unit && tare_known_unit(unit) ? tare_known_unit(unit) : unit;
+    tare_format(cell.unit, sizeof cell.unit, "%s",
+                *unit && tare_known_unit(unit) ? tare_known_unit(unit) : unit);
     cell.kind = only_mark && !cell.mark && !mark ? TARE_CELL_AMBIGUOUS : TARE_CELL_NUMBER;
     if (cell.kind == TARE_CELL_NUMBER)
         cell.value =
             convert(number.text, (char)(cell.mark ? cell.mark : mark), number.rest, exponent);
     return cell;
+}
+
+/* "12.5 ± 0.5 ms", "1.2 s ± 30 ms" or "12.5 ± 4%". */
+static tare_cell read_with_deviation(const char *text, size_t length, const char *after, char mark)
+{
+    char before[100];
+
+    while (length > 0 && text[length - 1] == ' ')
+        length--;
+    tare_format(before, sizeof before, "%.*s", (int)length, text);
+
+    tare_cell cell = read_quantity(before, mark);
+    tare_cell spread =
+        read_quantity(after + strspn(after, " "), (char)(cell.mark ? cell.mark : mark));
+    if (cell.kind == TARE_CELL_AMBIGUOUS && spread.mark)
+        cell = read_quantity(before, spread.mark);
+    if (cell.kind == TARE_CELL_EMPTY || spread.kind == TARE_CELL_TEXT || length >= sizeof before)
+        return (tare_cell){TARE_CELL_TEXT, NAN, NAN, .has_decimals = cell.has_decimals};
+
+    if (strcmp(spread.unit, "%") == 0 && strcmp(cell.unit, "%") != 0) {
+        cell.deviation = fabs(cell.value) * spread.value / 100;
+        return cell;
+    }
+    if (!*cell.unit)
+        memcpy(cell.unit, spread.unit, sizeof cell.unit);
+    cell.deviation = spread.value * (*spread.unit ? tare_unit_ratio(spread.unit, cell.unit) : 1);
+    return cell;
+}
+
+tare_cell tare_read_cell(const char *text, char mark)
+{
+    static const char *const signs[] = {"±", "+/-", "+-"};
+
+    for (size_t i = 0; i < TARE_COUNT_OF(signs); i++) {
+        const char *sign = strstr(text, signs[i]);
+        if (sign)
+            return read_with_deviation(text, (size_t)(sign - text), sign + strlen(signs[i]), mark);
+    }
+    return read_quantity(text, mark);
 }

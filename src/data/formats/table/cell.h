@@ -14,9 +14,11 @@ typedef enum tare_cell_kind {
 
 typedef struct tare_cell {
     tare_cell_kind kind;
-    double value;     /* NaN unless it is a number */
-    char mark;        /* the decimal mark that its spelling proves, or 0 */
-    const char *unit; /* what follows the number, or "" */
+    double value;      /* NaN unless it is a number */
+    double deviation;  /* after a ±, in the value's unit; or NaN */
+    char mark;         /* the decimal mark that its spelling proves, or 0 */
+    char unit[48];     /* what follows the number, or "" */
+    bool has_decimals; /* also of text that begins with a number, as in "1.5 (0.2)" */
 } tare_cell;
 
 /* `mark` is '.', ',' or 0, and matters only where the spelling leaves it open. */

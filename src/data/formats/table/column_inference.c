@@ -15,15 +15,30 @@ static void inspect_date(tare_sheet *sheet, const char *text)
     sheet->has_month_first |= as_month && !as_day;
 }
 
+/* Only ISO dates and those with a time count, since "1.2.26" may be a version. */
+static void inspect_text(tare_column *column, const char *text, const tare_cell *cell)
+{
+    bool has_time = strchr(text, ':'), is_iso = strspn(text, "0123456789") == 4 && text[4] == '-';
+
+    column->texts++;
+    column->near_numbers += cell->has_decimals;
+    column->dates += (has_time || is_iso) && (*tare_read_date(text, TARE_DAY_FIRST).text ||
+                                              *tare_read_date(text, TARE_MONTH_FIRST).text);
+    column->clock_times += has_time && !text[strspn(text, "0123456789:.")] &&
+                           strspn(strchr(text, ':') + 1, "0123456789") == 2;
+}
+
 static void inspect_cell(tare_sheet *sheet, tare_column *column)
 {
     const char *text = tare_sheet_text(sheet, column);
     tare_cell cell = tare_read_cell(text, '.');
     size_t *proof = cell.mark == '.' ? &column->point_line : &column->comma_line;
 
-    if (column->heading.role == TARE_ROLE_DATE && strspn(text, "0123456789") <= 2)
+    if (cell.kind == TARE_CELL_TEXT)
+        inspect_text(column, text, &cell);
+    if ((column->heading.role == TARE_ROLE_DATE || column->dates > 0) &&
+        strspn(text, "0123456789") <= 2)
         inspect_date(sheet, text);
-    column->texts += cell.kind == TARE_CELL_TEXT;
     if (cell.kind != TARE_CELL_NUMBER)
         return;
     column->numbers++;
@@ -44,6 +59,19 @@ static tare_status inspect_rows(tare_sheet *sheet)
     }
 }
 
+/* For a column whose heading says nothing. What differs between runs of one benchmark must not
+ * become a tag, which would keep them from matching. */
+static tare_role role_of_cells(const tare_sheet *sheet, const tare_column *column)
+{
+    if (column->numbers == 0 && column->texts == 0)
+        return TARE_ROLE_IGNORED;
+    if (column->numbers + column->near_numbers >= column->texts)
+        return TARE_ROLE_MEASURE;
+    if (column->dates == column->texts)
+        return sheet->has_date ? TARE_ROLE_IGNORED : TARE_ROLE_DATE;
+    return column->clock_times == column->texts ? TARE_ROLE_IGNORED : TARE_ROLE_TAG;
+}
+
 /* Without a "value" column, headings such as "lower" and "unit" are ordinary columns. */
 static tare_role settle_role(const tare_sheet *sheet, const tare_column *column, bool has_value)
 {
@@ -55,14 +83,11 @@ static tare_role settle_role(const tare_sheet *sheet, const tare_column *column,
         return column->numbers > 0 ? TARE_ROLE_MEASURE : TARE_ROLE_IGNORED;
     if (role >= TARE_ROLE_NAME && sheet->with_role[role])
         return role >= TARE_ROLE_RUN ? TARE_ROLE_IGNORED : TARE_ROLE_TAG;
-    if (role == TARE_ROLE_MEASURE && column->numbers == 0 && column->texts > 0 &&
-        !tare_known_unit(column->heading.unit))
-        return TARE_ROLE_TAG;
-    if (role != TARE_ROLE_UNDECIDED)
-        return role;
-    if (column->numbers == 0 && column->texts == 0)
-        return TARE_ROLE_IGNORED;
-    return column->numbers >= column->texts ? TARE_ROLE_MEASURE : TARE_ROLE_TAG;
+    if (role == TARE_ROLE_UNDECIDED ||
+        (role == TARE_ROLE_MEASURE && column->numbers == 0 && column->texts > 0 &&
+         !tare_known_unit(column->heading.unit)))
+        return role_of_cells(sheet, column);
+    return role;
 }
 
 static tare_heading *heading_named(const tare_sheet *sheet, const char *names)
@@ -98,10 +123,13 @@ static void settle_roles(tare_sheet *sheet)
     tare_column *end = sheet->columns + sheet->width;
     bool has_value = find_value(sheet);
 
+    for (tare_column *column = sheet->columns; column < end; column++)
+        sheet->has_date |= column->heading.role == TARE_ROLE_DATE;
     for (tare_column *column = sheet->columns; column < end; column++) {
         tare_heading *heading = &column->heading;
         bool is_spread = heading->role >= TARE_ROLE_LOWER && heading->role <= TARE_ROLE_STDDEV;
         heading->role = settle_role(sheet, column, has_value);
+        sheet->has_date |= heading->role == TARE_ROLE_DATE;
         heading->has_direction |= is_spread; /* and so stays "info" */
         if (!sheet->with_role[heading->role])
             sheet->with_role[heading->role] = column;

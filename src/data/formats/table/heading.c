@@ -8,8 +8,8 @@
 #include "data/formats/text.h"
 
 static const char *const names_by_role[TARE_ROLES] = {
-    [TARE_ROLE_IGNORED] =
-        "|note|notes|remarks|comment|comments|description|message|reason|#|unnamed:_0",
+    [TARE_ROLE_IGNORED] = ("|note|notes|remarks|comment|comments|description|message|reason|#|"
+                           "unnamed:_0|outliers"),
     /* Settings that are numbers, and so would pass for results. */
     [TARE_ROLE_TAG] = ("batch|batch_size|batchsize|bs|threads|num_threads|n_threads|workers|"
                        "num_workers|processes|gpus|num_gpus|nodes|world_size|size|input_size|"

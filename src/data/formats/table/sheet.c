@@ -200,8 +200,18 @@ tare_status tare_sheet_metric_spec(tare_metric_spec *out, const tare_sheet *shee
 
 tare_status tare_sheet_warn(const tare_sheet *sheet, tare_run *run)
 {
-    char text[120];
+    char text[300];
 
+    for (size_t i = 0; i < sheet->width; i++) {
+        const tare_column *column = &sheet->columns[i];
+        if (column->heading.role != TARE_ROLE_IGNORED || column->clock_times == 0)
+            continue;
+        tare_format(text, sizeof text,
+                    "Left out the column %s, which may hold times of day. If it holds durations, "
+                    "give them in seconds.",
+                    column->heading.name);
+        TARE_TRY(tare_run_add_warning(run, text));
+    }
     if (sheet->is_truncated)
         TARE_TRY(tare_run_add_warning(run, TARE_TRUNCATED));
     tare_format(text, sizeof text, "Left out line %zu, which looks like a row of totals.",

@@ -13,7 +13,8 @@ typedef struct tare_column {
     char *title; /* as written */
     tare_heading heading;
     size_t numbers, texts;
-    size_t point_line, comma_line; /* the first to prove each decimal mark, or 0 */
+    size_t near_numbers, dates, clock_times; /* among the texts */
+    size_t point_line, comma_line;           /* the first to prove each decimal mark, or 0 */
     bool has_fractions, has_units;
     char mark;
 } tare_column;
@@ -27,7 +28,7 @@ typedef struct tare_sheet {
     tare_column *with_role[TARE_ROLES]; /* NULL where there is none */
     const tare_column *takes_unit;      /* from the column of units */
     bool is_google, is_hyperfine;
-    bool has_day_first, has_month_first;
+    bool has_date, has_day_first, has_month_first;
     size_t row_count, totals_line;
     bool is_markdown, is_truncated;
 } tare_sheet;

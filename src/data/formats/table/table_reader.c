@@ -208,6 +208,7 @@ static tare_status read_measure(const tare_sheet *sheet, tare_run_builder *build
     if (is_value)
         TARE_TRY(read_spread(&summary, sheet, spec.unit));
     summary.value = cell.value;
+    summary.stddev = isnan(cell.deviation) ? summary.stddev : cell.deviation;
     if (cell.kind == TARE_CELL_EMPTY || summary.n > 0 || !isnan(summary.lower) ||
         !isnan(summary.stddev))
         return tare_builder_summary(builder, entry, spec, &summary);
