@@ -187,6 +187,9 @@ static tare_status read_series(bool *is_series, loader *state, tare_sheet *sheet
 {
     tare_column *const *with_role = sheet->with_role;
 
+    if (sheet->format->read_table)
+        return TARE_OK;
+    TARE_TRY(tare_infer_columns(sheet));
     if (with_role[TARE_ROLE_NAME] || with_role[TARE_ROLE_METRIC])
         return TARE_OK;
     for (size_t i = 0; i < sheet->row_count; i++) {
@@ -214,6 +217,7 @@ static tare_status read_source(loader *state, tare_source *source)
 {
     bool is_series = false;
 
+    source->is_history = true;
     if (tare_source_is_table(source)) {
         tare_sheet sheet;
         tare_status status = tare_sheet_open(&sheet, source);

@@ -13,6 +13,8 @@ typedef struct tare_json_import {
     tare_google_reader google;
 } tare_json_import;
 
+struct tare_sheet;
+
 typedef struct tare_file_format {
     const char *name;
 
@@ -26,14 +28,21 @@ typedef struct tare_file_format {
     /* For a Run of several top-level objects: whether this one belongs to it. */
     bool (*continues)(const tare_run *run, const tare_json *head);
 
-    /* For one in other text. Without `recognise_text`, it takes what no other does. */
+    /* For a table. It has a reader of its own, or else is a plain table once its columns have been
+     * explained, which happens after a look at all their cells. */
+    bool (*recognise_table)(const struct tare_sheet *sheet);
+    tare_status (*read_table)(struct tare_sheet *sheet);
+    void (*explain_columns)(struct tare_sheet *sheet);
+
+    /* For other text: */
     bool (*recognise_text)(const char *text);
     tare_status (*read_text)(tare_source *source);
 } tare_file_format;
 
 /* Ending in NULL. */
 extern const tare_file_format *const tare_formats[];
-extern const tare_file_format tare_run_format, tare_go_format, tare_table_format;
+extern const tare_file_format tare_run_format, tare_go_format, tare_google_format,
+    tare_table_format;
 
 /* The text at `key`, which the row must have. */
 tare_status tare_place_text(const char **out, const tare_place *row, const char *key);

@@ -92,8 +92,9 @@ bool tare_begins_json(const char *text)
 static const tare_file_format *choose_text_format(const char *text, const char *wanted)
 {
     for (const tare_file_format *const *each = tare_formats; *each; each++) {
-        if ((*each)->recognise_text &&
-            (wanted ? strcmp(wanted, (*each)->name) == 0 : (*each)->recognise_text(text)))
+        if (!(*each)->recognise_text || (wanted && strcmp(wanted, (*each)->name) != 0))
+            continue;
+        if ((wanted && !(*each)->recognise_table) || (*each)->recognise_text(text))
             return *each;
     }
     return &tare_table_format;
@@ -135,6 +136,15 @@ tare_status tare_source_read(tare_source *source, tare_run_sink *sink, void *con
                                         tare_read_json(source, (size_t)(json - source->text.text)));
     return tare_source_locate_error(
         source, choose_text_format(source->text.text, source->options.format)->read_text(source));
+}
+
+tare_status tare_source_read_as(tare_source *source, tare_buffer *text,
+                                tare_status (*read)(tare_source *source))
+{
+    tare_buffer_add(text, "");
+    tare_buffer_clear(&source->text);
+    source->text = *text;
+    return text->failed ? tare_fail_memory() : read(source);
 }
 
 typedef struct only_run {

@@ -13,6 +13,7 @@ typedef tare_status tare_run_sink(void *context, tare_run **run);
 typedef struct tare_source {
     const char *name;
     bool is_file;                     /* so that `name` is its path */
+    bool is_history;                  /* its Runs are wanted as points in time */
     tare_buffer text;                 /* decoded */
     size_t side_bytes;                /* read from the files that it names */
     size_t open_points, open_metrics; /* in its builders, all together */
@@ -31,6 +32,9 @@ void tare_source_close(tare_source *source);
 
 /* Recognises the format, and gives each Run to the sink. */
 tare_status tare_source_read(tare_source *source, tare_run_sink *sink, void *context);
+/* Reads a translation of the source, which it takes, in its place. */
+tare_status tare_source_read_as(tare_source *source, tare_buffer *text,
+                                tare_status (*read)(tare_source *source));
 /* Whether it is in no format but that of a plain table. */
 bool tare_source_is_table(const tare_source *source);
 /* Puts the source's name before the message of a failure. */

@@ -92,11 +92,9 @@ static tare_role settle_role(const tare_sheet *sheet, const tare_column *column,
 
 static tare_heading *heading_named(const tare_sheet *sheet, const char *names)
 {
-    for (size_t i = 0; i < sheet->width; i++) {
-        if (tare_is_one_of(sheet->columns[i].heading.name, names))
-            return &sheet->columns[i].heading;
-    }
-    return NULL;
+    tare_column *column = tare_sheet_column(sheet, names);
+
+    return column ? &column->heading : NULL;
 }
 
 /* Returns whether a column is the table's "value". A mean time beside its deviation is one, and a
@@ -148,7 +146,7 @@ static bool holds_numbers(const tare_sheet *sheet, const tare_column *column)
 
     return tare_column_is_measured(column) ||
            (role >= TARE_ROLE_LOWER && role <= TARE_ROLE_STDDEV) ||
-           (sheet->is_google && tare_is_one_of(column->title, "real_time|cpu_time"));
+           (sheet->format->read_table && role != TARE_ROLE_TAG && column->numbers > 0);
 }
 
 /* A column's own numbers decide, then those of the others. */
@@ -194,6 +192,34 @@ static tare_status check_names(const tare_sheet *sheet)
     return status;
 }
 
+static tare_status replace_heading(tare_sheet *sheet, const char *text)
+{
+    tare_heading given = tare_read_heading(text);
+
+    for (size_t i = 0; i < sheet->width; i++) {
+        tare_heading *heading = &sheet->columns[i].heading;
+        if (strcmp(heading->name, given.name) != 0)
+            continue;
+        if (!*given.unit)
+            memcpy(given.unit, heading->unit, sizeof given.unit);
+        *heading = given;
+        return TARE_OK;
+    }
+    return tare_fail(TARE_ERR_FORMAT, "the table has no column '%s'", given.name);
+}
+
+/* The user's headings come last, so that they win. */
+static tare_status explain_columns(tare_sheet *sheet)
+{
+    const tare_read_options *options = &sheet->source->options;
+
+    if (sheet->format->explain_columns)
+        sheet->format->explain_columns(sheet);
+    for (size_t i = 0; i < options->column_count; i++)
+        TARE_TRY(replace_heading(sheet, options->columns[i]));
+    return TARE_OK;
+}
+
 tare_status tare_infer_columns(tare_sheet *sheet)
 {
     bool has_numbers = false, has_known_heading = false;
@@ -201,6 +227,7 @@ tare_status tare_infer_columns(tare_sheet *sheet)
     for (size_t i = 0; i < sheet->width; i++)
         has_known_heading |= sheet->columns[i].heading.role >= TARE_ROLE_NAME;
     TARE_TRY(inspect_rows(sheet));
+    TARE_TRY(explain_columns(sheet));
     settle_roles(sheet);
     settle_marks(sheet);
     for (size_t i = 0; i < sheet->width; i++)
@@ -210,7 +237,7 @@ tare_status tare_infer_columns(tare_sheet *sheet)
     if (sheet->row_count == 0)
         return tare_fail(TARE_ERR_FORMAT, "line %zu: the header has no complete rows below it",
                          sheet->header.line);
-    if (sheet->is_google)
+    if (sheet->format->read_table)
         return TARE_OK;
     if (!sheet->with_role[TARE_ROLE_MEASURE] && !sheet->with_role[TARE_ROLE_VALUE])
         return tare_fail(TARE_ERR_FORMAT,

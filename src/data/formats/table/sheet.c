@@ -8,12 +8,26 @@
 #include "core/base/unit.h"
 #include "data/formats/text.h"
 
+static tare_status choose_format(tare_sheet *sheet)
+{
+    const char *wanted = sheet->source->options.format;
+
+    for (const tare_file_format *const *each = tare_formats; *each; each++) {
+        if ((!wanted || strcmp(wanted, (*each)->name) == 0) && (*each)->recognise_table &&
+            (*each)->recognise_table(sheet)) {
+            sheet->format = *each;
+            return TARE_OK;
+        }
+    }
+    return tare_fail(TARE_ERR_FORMAT, "it is not in the format '%s'", wanted);
+}
+
 tare_status tare_sheet_open(tare_sheet *sheet, tare_source *source)
 {
-    *sheet = (tare_sheet){.source = source};
+    *sheet = (tare_sheet){.source = source, .scenario = "benchmark"};
     TARE_TRY(tare_sheet_find_header(sheet));
     sheet->row.next = sheet->body;
-    return tare_infer_columns(sheet);
+    return choose_format(sheet);
 }
 
 void tare_sheet_close(tare_sheet *sheet)
@@ -22,6 +36,22 @@ void tare_sheet_close(tare_sheet *sheet)
         free(sheet->columns[i].title);
     free(sheet->columns);
     tare_csv_clear(&sheet->row);
+}
+
+tare_column *tare_sheet_column(const tare_sheet *sheet, const char *names)
+{
+    for (size_t i = 0; i < sheet->width; i++) {
+        if (tare_is_one_of(sheet->columns[i].heading.name, names))
+            return &sheet->columns[i];
+    }
+    return NULL;
+}
+
+bool tare_sheet_has(const tare_sheet *sheet, const char *const *names)
+{
+    while (*names && tare_sheet_column(sheet, *names))
+        names++;
+    return !*names;
 }
 
 tare_status tare_sheet_locate_error(const tare_sheet *sheet, tare_status status)
@@ -50,7 +80,7 @@ static bool is_totals(const tare_sheet *sheet)
         first++;
     /* A benchmark may be called "total" too, but a spreadsheet's label has a capital. */
     const char *label = tare_csv_cell(&sheet->row, first);
-    return !sheet->is_google && tare_lower(*label) != *label &&
+    return !sheet->format->read_table && tare_lower(*label) != *label &&
            tare_is_one_of(label, "total|totals|grand total|sum|average") &&
            !rest[strspn(rest, ",;| \t\n")] && sheet->row.start.text != sheet->body.text;
 }
@@ -58,7 +88,8 @@ static bool is_totals(const tare_sheet *sheet)
 /* Google Benchmark ends the row of a failure at its message, which is the tenth cell. */
 static bool is_short(const tare_sheet *sheet)
 {
-    return sheet->row.count < sheet->width && !(sheet->is_google && sheet->row.filled == 10);
+    return sheet->row.count < sheet->width &&
+           !(sheet->format == &tare_google_format && sheet->row.filled == 10);
 }
 
 static tare_status classify_row(bool *is_data, tare_sheet *sheet)

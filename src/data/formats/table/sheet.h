@@ -4,7 +4,7 @@
 #define TARE_DATA_FORMATS_TABLE_SHEET_H
 
 #include "data/formats/date.h"
-#include "data/formats/run_builder.h"
+#include "data/formats/format.h"
 #include "data/formats/table/cell.h"
 #include "data/formats/table/csv.h"
 #include "data/formats/table/heading.h"
@@ -27,15 +27,26 @@ typedef struct tare_sheet {
     size_t width;
     tare_column *with_role[TARE_ROLES]; /* NULL where there is none */
     const tare_column *takes_unit;      /* from the column of units */
-    bool is_google, is_hyperfine;
+    const tare_file_format *format;
+    /* Set by a format that explains its columns: */
+    const char *scenario;
+    bool has_one_row_each; /* so that rows of one name are different benchmarks */
+    bool is_log;           /* so that all dates are of one Run, except in a history */
     bool has_date, has_day_first, has_month_first;
     size_t row_count, totals_line;
     bool is_markdown, is_truncated;
 } tare_sheet;
 
-/* Close it even after a failure. */
+/* Finds the header and the format. Close it even after a failure. */
 tare_status tare_sheet_open(tare_sheet *sheet, tare_source *source);
 void tare_sheet_close(tare_sheet *sheet);
+/* Settles what each column holds. Numbers and roles need it. */
+tare_status tare_infer_columns(tare_sheet *sheet);
+
+/* The first column whose heading, without its unit, is one of `names`; or NULL. */
+tare_column *tare_sheet_column(const tare_sheet *sheet, const char *names);
+/* Whether there is a column for each of the names, which end in NULL. */
+bool tare_sheet_has(const tare_sheet *sheet, const char *const *names);
 
 /* Moves to the next row of data. At the end, row.count is 0 and the next call starts over. */
 tare_status tare_sheet_next(tare_sheet *sheet);
@@ -60,10 +71,7 @@ tare_status tare_sheet_locate_error(const tare_sheet *sheet, tare_status status)
 /* Adds the warnings about the table as a whole. */
 tare_status tare_sheet_warn(const tare_sheet *sheet, tare_run *run);
 
-/* The steps of opening. */
+/* A step of opening. */
 tare_status tare_sheet_find_header(tare_sheet *sheet);
-tare_status tare_infer_columns(tare_sheet *sheet);
-
-tare_status tare_read_google_csv(tare_sheet *sheet);
 
 #endif

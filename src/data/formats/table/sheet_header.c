@@ -37,11 +37,11 @@ static size_t score_as_header(const tare_csv *row)
     return score;
 }
 
-typedef struct candidate {
+typedef struct header_line {
     tare_csv_position start;
     size_t score, count;
     char separator;
-} candidate;
+} header_line;
 
 /* Such a header, with results below it, is no part of a preamble. */
 static bool is_certain(const tare_csv *row)
@@ -53,7 +53,7 @@ static bool is_certain(const tare_csv *row)
     return row->count > 1 && (has_unit || tare_csv_is_rule(row->next.text));
 }
 
-static tare_status find_candidate(candidate *best, const char *text, char separator)
+static tare_status find_candidate(header_line *best, const char *text, char separator)
 {
     tare_csv row = {.next = {text, 1}, .separator = separator};
     tare_status status = TARE_OK;
@@ -69,14 +69,14 @@ static tare_status find_candidate(candidate *best, const char *text, char separa
             row.filled * FAMILIAR > best->score && !has_numbers(&row) ? score_as_header(&row) : 0;
         is_below_certain = score > best->score && is_certain(&row);
         if (score > best->score)
-            *best = (candidate){row.start, score, row.count, separator};
+            *best = (header_line){row.start, score, row.count, separator};
     }
     tare_csv_clear(&row);
     return status;
 }
 
 /* A row's names may hold another separator, and then look like headings. */
-static bool is_row_of(const candidate *later, const candidate *header)
+static bool is_row_of(const header_line *later, const header_line *header)
 {
     tare_csv row = {.next = later->start, .separator = header->separator};
     bool is_row = header->count > 1 && later->start.line > header->start.line &&
@@ -89,7 +89,7 @@ static bool is_row_of(const candidate *later, const candidate *header)
 static tare_status choose_header(tare_sheet *sheet)
 {
     static const char separators[] = ",;\t|";
-    candidate found[sizeof separators - 1] = {0}, best = {0};
+    header_line found[sizeof separators - 1] = {0}, best = {0};
 
     for (size_t i = 0; i < TARE_COUNT_OF(found); i++) {
         tare_status status = find_candidate(&found[i], sheet->source->text.text, separators[i]);
@@ -112,69 +112,18 @@ static tare_status choose_header(tare_sheet *sheet)
     return TARE_OK;
 }
 
-static bool has_titles(const tare_sheet *sheet, const char *const *titles)
-{
-    bool found = true;
-
-    for (; *titles && found; titles++) {
-        found = false;
-        for (size_t i = 0; i < sheet->row.filled && !found; i++) {
-            tare_heading heading = tare_read_heading(tare_csv_cell(&sheet->row, i));
-            found = !*heading.unit && strcmp(heading.name, *titles) == 0;
-        }
-    }
-    return found;
-}
-
-/* hyperfine's CSV is a plain table once its headings say what they mean. */
-static const char *translate_hyperfine(const char *title)
-{
-    static const char *const meanings[][2] = {{"mean", "value (s)"},
-                                              {"user", "user_time (s, info)"},
-                                              {"system", "system_time (s, info)"},
-                                              {"median|min|max", "(ignore)"}};
-
-    for (size_t i = 0; i < TARE_COUNT_OF(meanings); i++) {
-        if (tare_is_one_of(title, meanings[i][0]))
-            return meanings[i][1];
-    }
-    return title;
-}
-
-static tare_heading heading_of(const tare_sheet *sheet, const char *title)
-{
-    if (!sheet->is_hyperfine || !tare_starts_with(title, "parameter_"))
-        return tare_read_heading(sheet->is_hyperfine ? translate_hyperfine(title) : title);
-
-    tare_heading heading = {.role = TARE_ROLE_TAG};
-    strncat(heading.name, title + strlen("parameter_"), sizeof heading.name - 1);
-    return heading;
-}
-
 static tare_status read_titles(tare_sheet *sheet)
 {
-    const char *format = sheet->source->options.format;
-
     sheet->row.next = sheet->header;
     TARE_TRY(tare_csv_next(&sheet->row));
     sheet->is_markdown = sheet->row.is_markdown;
-    sheet->is_google =
-        (!format || strcmp(format, "csv") != 0) &&
-        has_titles(sheet, (const char *[]){"name", "iterations", "real_time", "cpu_time", NULL});
-    sheet->is_hyperfine =
-        has_titles(sheet, (const char *[]){"command", "mean", "stddev", "user", "system", NULL});
-    if (format && strcmp(format, sheet->is_google      ? "google-benchmark"
-                                 : sheet->is_hyperfine ? "hyperfine"
-                                                       : "csv") != 0)
-        return tare_fail(TARE_ERR_FORMAT, "it is not in the format '%s'", format);
-
     sheet->columns = calloc(sheet->row.filled + 1, sizeof *sheet->columns);
     if (!sheet->columns)
         return tare_fail_memory();
     while (sheet->width < sheet->row.filled) {
         const char *title = tare_csv_cell(&sheet->row, sheet->width);
         tare_column *column = &sheet->columns[sheet->width++];
-        *column = (tare_column){.title = strdup(title), .heading = heading_of(sheet, title)};
+        *column = (tare_column){.title = strdup(title), .heading = tare_read_heading(title)};
         if (!column->title)
             return tare_fail_memory();
     }
@@ -206,30 +155,9 @@ static tare_status read_units_row(tare_sheet *sheet)
     return TARE_OK;
 }
 
-static tare_status replace_heading(tare_sheet *sheet, const char *text)
-{
-    tare_heading given = tare_read_heading(text);
-
-    for (size_t i = 0; i < sheet->width; i++) {
-        tare_heading *heading = &sheet->columns[i].heading;
-        if (strcmp(heading->name, given.name) != 0)
-            continue;
-        if (!*given.unit)
-            memcpy(given.unit, heading->unit, sizeof given.unit);
-        *heading = given;
-        return TARE_OK;
-    }
-    return tare_fail(TARE_ERR_FORMAT, "the table has no column '%s'", given.name);
-}
-
 tare_status tare_sheet_find_header(tare_sheet *sheet)
 {
-    const tare_read_options *options = &sheet->source->options;
-
     TARE_TRY(choose_header(sheet));
     TARE_TRY(read_titles(sheet));
-    TARE_TRY(read_units_row(sheet));
-    for (size_t i = 0; i < options->column_count; i++)
-        TARE_TRY(replace_heading(sheet, options->columns[i]));
-    return TARE_OK;
+    return read_units_row(sheet);
 }

@@ -78,7 +78,8 @@ static tare_status choose_keys(table_reader *state)
         state->run_key = run;
     else
         state->run_key = with_role[TARE_ROLE_COMMIT];
-    if (state->run_key || !with_role[TARE_ROLE_DATE])
+    if (state->run_key || !with_role[TARE_ROLE_DATE] ||
+        (state->sheet.is_log && !state->sheet.source->is_history))
         return TARE_OK;
     TARE_TRY(find_whether_dates_recur(&recurs, &state->sheet));
     state->run_key = recurs ? with_role[TARE_ROLE_DATE] : NULL;
@@ -91,7 +92,7 @@ static tare_status begin_run(tare_run_builder *builder, tare_sheet *sheet)
     const char *machine = tare_sheet_text_of(sheet, TARE_ROLE_MACHINE);
     tare_timestamp date;
 
-    TARE_TRY(tare_builder_open(builder, sheet->source, sheet->is_hyperfine ? "hyperfine" : "csv"));
+    TARE_TRY(tare_builder_open(builder, sheet->source, sheet->format->name));
     TARE_TRY(tare_sheet_date(&date, sheet));
     TARE_TRY(tare_builder_describe(builder, date.text, tare_sheet_text_of(sheet, TARE_ROLE_COMMIT),
                                    tare_sheet_text_of(sheet, TARE_ROLE_BRANCH)));
@@ -156,7 +157,7 @@ static tare_status find_entry(tare_entry **out, const table_reader *state,
                               tare_run_builder *builder)
 {
     const tare_sheet *sheet = &state->sheet;
-    const char *scenario = sheet->is_hyperfine ? "command" : "benchmark";
+    const char *scenario = sheet->scenario;
     const char *name = state->name ? tare_sheet_text(sheet, state->name) : "benchmark";
 
     if (!*name && !sheet->with_role[TARE_ROLE_TAGS])
@@ -171,7 +172,8 @@ static tare_status find_entry(tare_entry **out, const table_reader *state,
     TARE_TRY(read_tags(&builder->tags, tare_sheet_text_of(sheet, TARE_ROLE_TAGS)));
     if (sheet->with_role[TARE_ROLE_SCENARIO])
         scenario = tare_sheet_text_of(sheet, TARE_ROLE_SCENARIO);
-    return tare_builder_entry(out, builder, name, scenario);
+    return sheet->has_one_row_each ? tare_builder_new_entry(out, builder, name, scenario)
+                                   : tare_builder_entry(out, builder, name, scenario);
 }
 
 static tare_status read_spread(tare_metric *summary, const tare_sheet *sheet, const char *unit)
@@ -274,8 +276,9 @@ static tare_status read_all(table_reader *state, tare_source *source)
     tare_sheet *sheet = &state->sheet;
 
     TARE_TRY(tare_sheet_open(sheet, source));
-    if (sheet->is_google)
-        return tare_read_google_csv(sheet);
+    if (sheet->format->read_table)
+        return sheet->format->read_table(sheet);
+    TARE_TRY(tare_infer_columns(sheet));
     TARE_TRY(choose_keys(state));
     for (size_t i = 0; i < sheet->row_count; i++) {
         TARE_TRY(tare_sheet_next(sheet));
@@ -304,4 +307,11 @@ static tare_status read_table(tare_source *source)
     return status;
 }
 
-const tare_file_format tare_table_format = {"csv", .read_text = read_table};
+static bool takes_any(const tare_sheet *sheet)
+{
+    (void)sheet;
+    return true;
+}
+
+const tare_file_format tare_table_format = {"csv", .recognise_table = takes_any,
+                                            .read_text = read_table};

@@ -26,16 +26,16 @@ static tare_status gather_output(tare_buffer *output, const char *text)
             tare_buffer_add(output, tare_json_get_text(event, "Output"));
         tare_json_free(event);
     }
-    return output->failed ? tare_fail_memory() : TARE_OK;
+    return TARE_OK;
 }
 
 tare_status tare_read_go_events(tare_source *source)
 {
     tare_buffer output = {0};
-
-    tare_buffer_add(&output, "");
     tare_status status = gather_output(&output, source->text.text);
-    tare_buffer_clear(&source->text);
-    source->text = output;
-    return status == TARE_OK ? tare_go_format.read_text(source) : status;
+
+    if (status == TARE_OK)
+        return tare_source_read_as(source, &output, tare_go_format.read_text);
+    tare_buffer_clear(&output);
+    return status;
 }

@@ -39,4 +39,8 @@ tare_status tare_google_add(tare_google_reader *reader, const char *key, double 
 
 tare_status tare_google_warn(tare_run *run, bool is_debug_build, bool scales_frequency);
 
+struct tare_sheet;
+bool tare_is_google_csv(const struct tare_sheet *sheet);
+tare_status tare_read_google_csv(struct tare_sheet *sheet);
+
 #endif

@@ -14,15 +14,6 @@ typedef struct google_csv_reader {
     const tare_column *name, *iterations, *time_unit, *error_occurred, *error_message;
 } google_csv_reader;
 
-static const tare_column *column_titled(const tare_sheet *sheet, const char *title)
-{
-    for (size_t i = 0; i < sheet->width; i++) {
-        if (tare_is_one_of(sheet->columns[i].heading.name, title))
-            return &sheet->columns[i];
-    }
-    return NULL;
-}
-
 /* What --benchmark_out writes above the header. */
 static tare_status read_context(tare_run_builder *builder, const char *text, const char *header)
 {
@@ -91,6 +82,7 @@ static tare_status read_all(google_csv_reader *state)
 {
     tare_sheet *sheet = state->sheet;
 
+    TARE_TRY(tare_infer_columns(sheet));
     TARE_TRY(tare_builder_open(&state->builder, sheet->source, "google-benchmark"));
     TARE_TRY(read_context(&state->builder, sheet->source->text.text, sheet->header.text));
     for (;;) {
@@ -105,16 +97,24 @@ static tare_status read_all(google_csv_reader *state)
     return tare_builder_deliver(&state->builder);
 }
 
+/* With units in its headings, it is somebody's own table. */
+bool tare_is_google_csv(const tare_sheet *sheet)
+{
+    return tare_sheet_has(sheet,
+                          (const char *[]){"name", "iterations", "real_time", "cpu_time", NULL}) &&
+           !*tare_sheet_column(sheet, "real_time")->heading.unit;
+}
+
 tare_status tare_read_google_csv(tare_sheet *sheet)
 {
     google_csv_reader state = {.sheet = sheet,
                                .google.builder = &state.builder,
                                .ahead.separator = sheet->row.separator,
-                               .name = column_titled(sheet, "name"),
-                               .iterations = column_titled(sheet, "iterations"),
-                               .time_unit = column_titled(sheet, "time_unit"),
-                               .error_occurred = column_titled(sheet, "error_occurred"),
-                               .error_message = column_titled(sheet, "error_message")};
+                               .name = tare_sheet_column(sheet, "name"),
+                               .iterations = tare_sheet_column(sheet, "iterations"),
+                               .time_unit = tare_sheet_column(sheet, "time_unit"),
+                               .error_occurred = tare_sheet_column(sheet, "error_occurred"),
+                               .error_message = tare_sheet_column(sheet, "error_message")};
     tare_status status = read_all(&state);
 
     tare_csv_clear(&state.ahead);

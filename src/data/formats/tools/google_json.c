@@ -76,4 +76,6 @@ const tare_file_format tare_google_format = {.name = "google-benchmark",
                                              .rows_key = "benchmarks",
                                              .recognise = recognise,
                                              .read_head = read_head,
-                                             .read_row = read_row};
+                                             .read_row = read_row,
+                                             .recognise_table = tare_is_google_csv,
+                                             .read_table = tare_read_google_csv};

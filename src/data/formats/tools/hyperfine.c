@@ -1,6 +1,6 @@
 /* hyperfine's JSON, which says nothing about the machine or the day. */
+#include "data/formats/tools/hyperfine.h"
 #include "core/base/number.h"
-#include "data/formats/format.h"
 
 static bool recognise(const tare_json *head, const tare_json *first_row)
 {
@@ -77,4 +77,8 @@ const tare_file_format tare_hyperfine_format = {.name = "hyperfine",
                                                 .looseness = 1,
                                                 .rows_key = "results",
                                                 .recognise = recognise,
-                                                .read_row = read_row};
+                                                .read_row = read_row,
+                                                .recognise_table = tare_is_hyperfine_table,
+                                                .explain_columns = tare_explain_hyperfine_table,
+                                                .recognise_text = tare_is_hyperfine_markup,
+                                                .read_text = tare_read_hyperfine_markup};
