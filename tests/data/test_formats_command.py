@@ -344,3 +344,34 @@ def test_criterion(read):
 def test_a_cut_line_of_criterion_is_named(cli):
     cut = "a   time:   [1 ns 2 ns 3 ns]\nb   time:   [1 ns 2"
     assert "line 2: the result of 'b'" in cli("show", "-", input=cut, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [{"family_index": 0}, {"family_index": 1}],
+        [{"family_index": 3, "per_family_instance_index": i} for i in (0, 1)],
+        [{"run_type": "iteration", "repetition_index": 0}] * 2,
+        [{"iterations": 10}, {"iterations": 70}],
+        [{"run_type": "aggregate", "aggregate_name": "mean", "name": "a_mean"}] * 2,
+    ],
+)
+def test_google_benchmarks_of_one_name_are_not_pooled(read, rows):
+    rows = [
+        {"name": "a", "real_time": t, "time_unit": "s", **r}
+        for t, r in zip((5, 7), rows, strict=True)
+    ]
+    assert times(read(google(*rows))) == {"a": 5, "a #2": 7}
+
+
+def test_google_tables_that_were_joined_repeat_their_benchmarks(read):
+    table = "name,iterations,real_time,cpu_time,time_unit\na,9,1,1,s\na,5,{},1,s\n"
+    assert times(read(table.format(10) + table.format(20))) == {"a": 1, "a #2": 15}
+    (pooled,) = read(table.format(3).replace(",5,", ",9,"))["points"]
+    assert "taken for repetitions" in pooled["warnings"][0]
+
+
+def test_an_aggregate_without_a_name_keeps_the_benchmark_s(read):
+    row = {"iterations": 9, "real_time": 2, "time_unit": "s"}
+    run = read(google(row | {"name": "BM_Sum", "run_type": "aggregate"}, row | {"name": "BM_Max"}))
+    assert times(run) == {"BM_Sum": 2, "BM_Max": 2}

@@ -40,6 +40,7 @@ static void free_entry(void *item)
 
     tare_table_clear(&entry->metrics, free_pending);
     tare_map_clear(&entry->notes);
+    free(entry->state);
     free(entry);
 }
 

@@ -19,6 +19,7 @@ typedef struct tare_entry {
     tare_point *point;
     tare_table metrics;
     tare_map notes; /* for the reader's own use */
+    void *state;    /* likewise; freed with the entry */
     size_t copies;
     bool has_samples;
 } tare_entry;

@@ -43,12 +43,27 @@ static google_state *state_of(const tare_worker *worker)
     return worker->state;
 }
 
+/* A repeated name is numbered as the reader of the results does it. */
+static tare_status index_line(tare_table *lines, char *line)
+{
+    tare_buffer name = {0};
+
+    tare_buffer_add(&name, line);
+    for (size_t number = 2; !name.failed && tare_table_get(lines, name.text); number++) {
+        name.length = strlen(line);
+        tare_buffer_printf(&name, " #%zu", number);
+    }
+
+    tare_status status =
+        name.failed ? tare_fail_memory() : tare_table_put(lines, name.text, line, tare_keep);
+    tare_buffer_clear(&name);
+    return status;
+}
+
 static tare_status index_lines(tare_table *lines, char *text)
 {
-    for (char *line; (line = strsep(&text, "\n"));) {
-        if (*line)
-            TARE_TRY(tare_table_put(lines, line, line, tare_keep));
-    }
+    for (char *line; (line = strsep(&text, "\n"));)
+        TARE_TRY(*line ? index_line(lines, line) : TARE_OK);
     return TARE_OK;
 }
 

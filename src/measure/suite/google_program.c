@@ -31,15 +31,19 @@ static void set_output(tare_buffer *variables, tare_buffer *line, const char *pa
     set_flag(variables, line, "--benchmark_format=", "BENCHMARK_FORMAT", "console");
 }
 
-/* The filter is an extended regular expression, in which only opening brackets may be escaped. */
+/* The filter is an extended regular expression, in which only opening brackets may be escaped.
+ * For "NAME #2" it takes all benchmarks of that name. */
 static void set_filter(tare_buffer *variables, tare_buffer *line, const char *name)
 {
     tare_buffer pattern = {0};
+    const char *mark = strrchr(name, '#');
+    bool is_numbered =
+        mark && mark > name && mark[-1] == ' ' && !mark[1 + strspn(mark + 1, "0123456789")];
 
     tare_buffer_add(&pattern, "^");
-    for (; *name; name++)
+    for (const char *end = is_numbered ? mark - 1 : name + strlen(name); name < end; name++)
         tare_buffer_printf(&pattern, "%s%c", strchr("\\.[(){*+?|^$", *name) ? "\\" : "", *name);
-    tare_buffer_add(&pattern, "$");
+    tare_buffer_printf(&pattern, is_numbered ? "(%s)?$" : "%s$", name);
     variables->failed |= pattern.failed;
     if (!pattern.failed)
         set_flag(variables, line, "--benchmark_filter=", "BENCHMARK_FILTER", pattern.text);

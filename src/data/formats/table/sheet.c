@@ -105,9 +105,10 @@ static tare_status classify_row(bool *is_data, tare_sheet *sheet)
         sheet->is_truncated = true;
     else if (is_totals(sheet))
         sheet->totals_line = row->start.line;
+    else if (repeats_header(sheet))
+        sheet->header_line = row->start.line;
     else
-        *is_data =
-            !repeats_header(sheet) && !(*row->start.text == '#' && row->count < sheet->width);
+        *is_data = !(*row->start.text == '#' && row->count < sheet->width);
     if (!*is_data || row->filled <= sheet->width)
         return TARE_OK;
     if (sheet->width == 1)
@@ -125,6 +126,7 @@ tare_status tare_sheet_next(tare_sheet *sheet)
         TARE_TRY(tare_csv_next(&sheet->row));
         if (sheet->row.count == 0) {
             sheet->row.next = sheet->body;
+            sheet->header_line = 0;
             return TARE_OK;
         }
         TARE_TRY(tare_sheet_locate_error(sheet, classify_row(&is_data, sheet)));

@@ -34,6 +34,7 @@ typedef struct tare_sheet {
     bool is_log;           /* so that all dates are of one Run, except in a history */
     bool has_date, has_day_first, has_month_first;
     size_t row_count, totals_line;
+    size_t header_line; /* of the latest, where the header is repeated */
     bool is_markdown, is_truncated;
 } tare_sheet;
 

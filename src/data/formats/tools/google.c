@@ -3,8 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/number.h"
 #include "core/base/unit.h"
 #include "data/formats/text.h"
+
+/* Nothing keeps a program from giving one name to several benchmarks. This is what the rows of a
+ * name have shown so far. */
+typedef struct namesakes {
+    size_t table, number, count;
+    double iterations;
+    bool has_aggregate;
+} namesakes;
 
 /* The suffix by which `name` extends the first `length` characters of `base`, or NULL. */
 static const char *suffix_after(const char *name, const char *base, size_t length)
@@ -18,8 +27,8 @@ static const char *suffix_after(const char *name, const char *base, size_t lengt
  * follow those with the same count of iterations. */
 static const char *unmarked_aggregate(const tare_google_reader *reader, const tare_google_row *row)
 {
-    const char *previous = reader->entry ? tare_point_get_info(reader->entry->point)->name : "";
-    const char *suffix = suffix_after(row->name, previous, strlen(previous));
+    const char *suffix =
+        reader->name ? suffix_after(row->name, reader->name, strlen(reader->name)) : NULL;
 
     if (suffix && reader->is_aggregate &&
         (tare_is_one_of(suffix, "median|stddev|cv") || row->iterations == reader->iterations))
@@ -34,32 +43,93 @@ static const char *unmarked_aggregate(const tare_google_reader *reader, const ta
     return is_followed || ends_file ? row->name + length + 1 : NULL;
 }
 
-/* The end of the row's name that says which aggregate it is, or NULL for a repetition. */
+/* Which aggregate the row is: "" if nothing says which, and NULL for a repetition. */
 static const char *aggregate_of(const tare_google_reader *reader, const tare_google_row *row)
 {
+    const char *last = strrchr(row->name, '_');
+
     if (!row->run_type)
         return unmarked_aggregate(reader, row);
     if (row->aggregate_name && *row->aggregate_name)
         return row->aggregate_name;
     if (strcmp(row->run_type, "aggregate") != 0)
         return NULL;
-    return strrchr(row->name, '_') ? strrchr(row->name, '_') + 1 : "";
+    if (last && tare_is_one_of(last + 1, "mean|median|stddev|cv"))
+        return last + 1;
+    last = reader->name ? suffix_after(row->name, reader->name, strlen(reader->name)) : NULL;
+    return last && reader->is_aggregate ? last : "";
+}
+
+/* Repetitions stand together, share a count of iterations, and lead to their mean. */
+static bool leads_on(const tare_google_row *row)
+{
+    const char *suffix = suffix_after(row->next_name, row->name, strlen(row->name));
+
+    return row->next_name &&
+           (strcmp(row->next_name, row->name) == 0 || (suffix && strcmp(suffix, "mean") == 0));
+}
+
+static bool begins_another(const namesakes *seen, const tare_google_row *row, const char *aggregate)
+{
+    if (aggregate)
+        return seen->has_aggregate && strcmp(aggregate, "mean") == 0;
+    return seen->has_aggregate || row->is_first ||
+           (!row->run_type && fabs(row->iterations - seen->iterations) > 0 && !leads_on(row));
+}
+
+/* Sets `seen->number`, from 1, to which benchmark of its name the row belongs to. */
+static tare_status count_namesake(namesakes *seen, tare_entry *first,
+                                  const tare_google_reader *reader, const tare_google_row *row,
+                                  const char *aggregate)
+{
+    const char *known = row->instance ? tare_map_get(&first->notes, row->instance) : NULL;
+
+    if (seen->table != reader->table)
+        *seen = (namesakes){reader->table};
+    if (known)
+        seen->number = tare_count_of(tare_read_double(known, NULL));
+    else if (row->instance || seen->count == 0 || begins_another(seen, row, aggregate))
+        seen->number = ++seen->count;
+    seen->iterations = row->iterations;
+    seen->has_aggregate = aggregate;
+    return row->instance ? tare_map_set_number(&first->notes, row->instance, (double)seen->number)
+                         : TARE_OK;
 }
 
 static tare_status find_entry(tare_google_reader *reader, const tare_google_row *row,
-                              const char *aggregate)
+                              const char *aggregate, tare_buffer *name)
 {
-    if (row->run_name || !aggregate)
-        return tare_builder_entry(&reader->entry, reader->builder,
-                                  row->run_name ? row->run_name : row->name, "benchmark");
+    size_t length = strlen(row->name), cut = aggregate && *aggregate ? strlen(aggregate) + 1 : 0;
+    tare_entry *first;
 
-    size_t length = strlen(row->name), suffix = strlen(aggregate) + 1;
-    char *name = strndup(row->name, length > suffix ? length - suffix : length);
-    tare_status status =
-        name ? tare_builder_entry(&reader->entry, reader->builder, name, "benchmark")
-             : tare_fail_memory();
-    free(name);
-    return status;
+    cut = cut && cut < length && tare_ends_with(row->name, aggregate) &&
+                  row->name[length - cut] == '_'
+              ? cut
+              : 0;
+    tare_buffer_add_bytes(name, row->run_name ? row->run_name : row->name,
+                          row->run_name ? strlen(row->run_name) : length - cut);
+    TARE_TRY(name->failed ? tare_fail_memory()
+                          : tare_builder_entry(&first, reader->builder, name->text, "benchmark"));
+    first->state = first->state ? first->state : calloc(1, sizeof(namesakes));
+    if (!first->state)
+        return tare_fail_memory();
+
+    namesakes *seen = first->state, before = *seen;
+    TARE_TRY(count_namesake(seen, first, reader, row, aggregate));
+    reader->name = tare_point_get_info(first->point)->name;
+    if (seen->number > 1)
+        tare_buffer_printf(name, " #%zu", seen->number);
+    TARE_TRY(name->failed
+                 ? tare_fail_memory()
+                 : tare_builder_entry(&reader->entry, reader->builder, name->text, "benchmark"));
+    if (row->run_type || aggregate || before.table != seen->table ||
+        before.number != seen->number || leads_on(row) || row->outcome != TARE_OUTCOME_OK ||
+        tare_point_warning_at(reader->entry->point, 0))
+        return TARE_OK;
+    return tare_point_add_warning(
+        reader->entry->point,
+        "Rows of this name were taken for repetitions, though no mean follows "
+        "them. If they are different benchmarks, give them different names.");
 }
 
 static bool is_complexity(const tare_google_row *row)
@@ -75,7 +145,10 @@ tare_status tare_google_begin_row(tare_google_reader *reader, const tare_google_
         return TARE_OK;
 
     const char *aggregate = aggregate_of(reader, row);
-    TARE_TRY(find_entry(reader, row, aggregate));
+    tare_buffer name = {0};
+    tare_status status = find_entry(reader, row, aggregate, &name);
+    tare_buffer_clear(&name);
+    TARE_TRY(status);
     reader->is_aggregate = aggregate;
     reader->iterations = row->iterations;
     reader->time_unit = row->time_unit ? row->time_unit : "ns"; /* all there was before 2016 */
@@ -86,8 +159,10 @@ tare_status tare_google_begin_row(tare_google_reader *reader, const tare_google_
 
     if (!aggregate)
         reader->kind = TARE_GOOGLE_REPETITION;
-    else if (tare_is_one_of(aggregate, "mean|stddev"))
-        reader->kind = tare_is_one_of(aggregate, "mean") ? TARE_GOOGLE_MEAN : TARE_GOOGLE_STDDEV;
+    else if (tare_is_one_of(aggregate, "|mean|stddev"))
+        reader->kind = tare_is_one_of(aggregate, "stddev") ? TARE_GOOGLE_STDDEV : TARE_GOOGLE_MEAN;
+    else /* in case it is all that there is */
+        TARE_TRY(tare_builder_value(reader->builder, reader->entry, TARE_TIME_IN("s"), NAN));
     if (reader->kind != TARE_GOOGLE_IGNORED &&
         strcmp(tare_unit_of(reader->time_unit).base, "s") != 0)
         return tare_fail(TARE_ERR_FORMAT, "the time_unit '%.20s' is not ns, us, ms or s",

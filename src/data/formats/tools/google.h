@@ -10,6 +10,8 @@ typedef struct tare_google_row {
     const char *run_name, *run_type, *aggregate_name;
     const char *time_unit;
     double iterations;
+    const char *instance; /* tells benchmarks of one name apart */
+    bool is_first;        /* known to be a first repetition */
     tare_outcome outcome;
     const char *message;
 } tare_google_row;
@@ -24,6 +26,8 @@ typedef enum tare_google_kind {
 /* Starts zeroed but for `builder`. The rest describes the latest row. */
 typedef struct tare_google_reader {
     tare_run_builder *builder;
+    size_t table;     /* any number that tells tables apart. A later one repeats the benchmarks */
+    const char *name; /* NULL before the first row */
     tare_entry *entry;
     tare_google_kind kind;
     bool is_aggregate;

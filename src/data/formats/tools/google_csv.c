@@ -48,6 +48,7 @@ static tare_status begin_row(google_csv_reader *state)
         row.outcome = TARE_OUTCOME_FAILED;
     else if (*row.message || *tare_sheet_text(sheet, state->error_occurred))
         row.outcome = TARE_OUTCOME_SKIPPED;
+    state->google.table = sheet->header_line;
     state->ahead.next = sheet->row.next;
     TARE_TRY(tare_csv_next(&state->ahead));
     if (state->ahead.count > 0 && (state->ahead.has_line_end || !sheet->is_truncated))

@@ -1,4 +1,5 @@
 /* Google Benchmark's JSON. */
+#include "core/base/number.h"
 #include "data/formats/format.h"
 #include "data/formats/text.h"
 
@@ -47,8 +48,13 @@ static tare_status read_row(tare_json_import *import, const tare_place *place)
                            .run_type = tare_json_get_text(json, "run_type"),
                            .aggregate_name = tare_json_get_text(json, "aggregate_name"),
                            .time_unit = tare_json_get_text(json, "time_unit"),
-                           .iterations = tare_json_get_number(json, "iterations")};
+                           .iterations = tare_json_get_number(json, "iterations"),
+                           .is_first = tare_json_get_number(json, "repetition_index") == 0};
+    char instance[64];
 
+    tare_format(instance, sizeof instance, "%g/%g", tare_json_get_number(json, "family_index"),
+                tare_json_get_number(json, "per_family_instance_index"));
+    row.instance = tare_json_get(json, "family_index") ? instance : NULL;
     if (tare_json_is_true(json, "error_occurred")) {
         row.outcome = TARE_OUTCOME_FAILED;
         row.message = tare_json_get_text(json, "error_message");
