@@ -23,3 +23,14 @@ def test_hyperfine_s_tables(cli, conda, tool, kind):
         for key in ("value", "stddev"):
             time = wanted["metrics"]["time"][key]
             assert point["metrics"]["time"][key] == pytest.approx(time, abs=1e-4)
+
+
+def test_the_console_output_of_early_google_benchmark(read):
+    (point,) = read(
+        "Benchmark   Time(ns)  CPU(ns) Iterations\n" + "-" * 40 + "\n"
+        "fill<int, 8>/64   2000   1900   5000  1.5MiB/s   2.5k items/s\n"
+    )["points"]
+    assert point["name"] == "fill<int, 8>/64"
+    assert [m["value"] for m in point["metrics"].values()] == pytest.approx(
+        [2e-6, 1.9e-6, 1.5 * 2**20, 2500]
+    )

@@ -130,3 +130,18 @@ def test_a_program_with_address_sanitizer_still_starts(cli, root):
     subprocess.run(["c++", source, *flags], check=True)
     (point,) = cli.json("run", "--suite", "./checked", "-f", STEADY, "-r", 1)["points"]
     assert point["metrics"]["time"]["value"] == pytest.approx(2e-4)
+
+
+@pytest.mark.parametrize(
+    "flag", ["repetitions=1", "repetitions=3", "counters_tabular", "color=true"]
+)
+def test_its_console_output_reads_as_its_json_does(cli, program, monkeypatch, flag):
+    monkeypatch.setenv("BENCHMARK_MIN_TIME", "0.001")
+    monkeypatch.setenv("FRAGILE", "error")
+    shown = type(cli)(program, cli.folder)(f"--benchmark_{flag}", "--benchmark_out=exact.json")
+    points = cli.json("show", "-", input=shown.stderr + shown.stdout)["points"]
+    for point, exact in zip(points, cli.json("show", "exact.json")["points"], strict=True):
+        assert (point["name"], point.get("reason")) == (exact["name"], exact.get("reason"))
+        assert {k: m["value"] for k, m in point["metrics"].items()} == pytest.approx(
+            {k: m["value"] for k, m in exact["metrics"].items()}, rel=0.01, abs=1e-9
+        )

@@ -216,3 +216,23 @@ tare_status tare_google_warn(tare_run *run, bool is_debug_build, bool scales_fre
             tare_run_add_warning(run, "CPU frequency scaling was on, so the times may be noisy."));
     return TARE_OK;
 }
+
+tare_status tare_google_read_context(tare_run_builder *builder, const char *text,
+                                     const char *header)
+{
+    size_t length = (size_t)(header - text);
+    const char *cpus = memmem(text, length, "Run on (", strlen("Run on ("));
+
+    for (const char *line = text; line < header; line = tare_next_line(line)) {
+        char date[48];
+        tare_format(date, sizeof date, "%.*s", (int)strcspn(line, ",;\t\n"), line);
+        TARE_TRY(tare_builder_describe(builder, strchr(date, ':') ? date : NULL, NULL, NULL));
+    }
+
+    size_t cpu_count = cpus ? tare_count_of(tare_read_double(cpus + strlen("Run on ("), NULL)) : 0;
+    if (cpu_count > 0)
+        TARE_TRY(tare_map_set_number(tare_run_environment(builder->run), "cpu_count",
+                                     (double)cpu_count));
+    return tare_google_warn(builder->run, memmem(text, length, "as DEBUG", strlen("as DEBUG")),
+                            memmem(text, length, "CPU scaling is", strlen("CPU scaling is")));
+}

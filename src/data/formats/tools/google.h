@@ -1,4 +1,4 @@
-/* The rows of Google Benchmark, which its JSON and its CSV share. */
+/* The rows of Google Benchmark, which its JSON, its CSV and its console output share. */
 #ifndef TARE_DATA_FORMATS_TOOLS_GOOGLE_H
 #define TARE_DATA_FORMATS_TOOLS_GOOGLE_H
 
@@ -42,9 +42,14 @@ bool tare_google_wants(const tare_google_reader *reader, const char *key);
 tare_status tare_google_add(tare_google_reader *reader, const char *key, double value);
 
 tare_status tare_google_warn(tare_run *run, bool is_debug_build, bool scales_frequency);
+/* What is printed above a table's header. */
+tare_status tare_google_read_context(tare_run_builder *builder, const char *text,
+                                     const char *header);
 
 struct tare_sheet;
 bool tare_is_google_csv(const struct tare_sheet *sheet);
 tare_status tare_read_google_csv(struct tare_sheet *sheet);
+bool tare_is_google_console(const char *text);
+tare_status tare_read_google_console(tare_source *source);
 
 #endif

@@ -1,7 +1,4 @@
 /* Google Benchmark's CSV. */
-#include <string.h>
-
-#include "core/base/number.h"
 #include "data/formats/table/sheet.h"
 #include "data/formats/text.h"
 #include "data/formats/tools/google.h"
@@ -13,26 +10,6 @@ typedef struct google_csv_reader {
     tare_csv ahead;
     const tare_column *name, *iterations, *time_unit, *error_occurred, *error_message;
 } google_csv_reader;
-
-/* What --benchmark_out writes above the header. */
-static tare_status read_context(tare_run_builder *builder, const char *text, const char *header)
-{
-    size_t length = (size_t)(header - text);
-    const char *cpus = memmem(text, length, "Run on (", strlen("Run on ("));
-
-    for (const char *line = text; line < header; line = tare_next_line(line)) {
-        char date[48];
-        tare_format(date, sizeof date, "%.*s", (int)strcspn(line, ",;\t\n"), line);
-        TARE_TRY(tare_builder_describe(builder, strchr(date, ':') ? date : NULL, NULL, NULL));
-    }
-
-    size_t cpu_count = cpus ? tare_count_of(tare_read_double(cpus + strlen("Run on ("), NULL)) : 0;
-    if (cpu_count > 0)
-        TARE_TRY(tare_map_set_number(tare_run_environment(builder->run), "cpu_count",
-                                     (double)cpu_count));
-    return tare_google_warn(builder->run, memmem(text, length, "as DEBUG", strlen("as DEBUG")),
-                            memmem(text, length, "CPU scaling is", strlen("CPU scaling is")));
-}
 
 static tare_status begin_row(google_csv_reader *state)
 {
@@ -85,7 +62,8 @@ static tare_status read_all(google_csv_reader *state)
 
     TARE_TRY(tare_infer_columns(sheet));
     TARE_TRY(tare_builder_open(&state->builder, sheet->source, "google-benchmark"));
-    TARE_TRY(read_context(&state->builder, sheet->source->text.text, sheet->header.text));
+    TARE_TRY(
+        tare_google_read_context(&state->builder, sheet->source->text.text, sheet->header.text));
     for (;;) {
         TARE_TRY(tare_sheet_next(sheet));
         if (sheet->row.count == 0)

@@ -84,4 +84,6 @@ const tare_file_format tare_google_format = {.name = "google-benchmark",
                                              .read_head = read_head,
                                              .read_row = read_row,
                                              .recognise_table = tare_is_google_csv,
-                                             .read_table = tare_read_google_csv};
+                                             .read_table = tare_read_google_csv,
+                                             .recognise_text = tare_is_google_console,
+                                             .read_text = tare_read_google_console};
