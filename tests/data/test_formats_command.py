@@ -375,3 +375,35 @@ def test_an_aggregate_without_a_name_keeps_the_benchmark_s(read):
     row = {"iterations": 9, "real_time": 2, "time_unit": "s"}
     run = read(google(row | {"name": "BM_Sum", "run_type": "aggregate"}, row | {"name": "BM_Max"}))
     assert times(run) == {"BM_Sum": 2, "BM_Max": 2}
+
+
+def test_llama_s_later_settings(cli, read):
+    old = json.loads(fixture("llama.jsonl").splitlines()[0])
+    usual = {"flash_attn": -1, "repack": True, "load_mode": "auto", "use_direct_io": False}
+
+    def tags(**settings):
+        return read(old | usual | settings)["points"][0]["tags"]
+
+    assert tags() == read(old)["points"][0]["tags"]
+    for key, value in {
+        "repack": 0,
+        "flash_attn": 0,
+        "fit_target": 1024,
+        "load_mode": "dio",
+    }.items():
+        assert tags(**{key: value}) == tags() | {key: str(value)}
+    for value in "ab":
+        (cli.folder / value).write_text(json.dumps(old | {"novel": value}))
+    assert "novel" in cli("check", "a", "b", status=3).stdout
+
+
+def test_llama_s_csv_reads_as_its_json_does(read):
+    tests = [json.loads(line) for line in fixture("llama.jsonl").splitlines()]
+    tests = [
+        {k: int(v) if isinstance(v, bool) else v for k, v in t.items() if "samples" not in k}
+        for t in tests
+    ]
+    table = "".join(
+        f"{','.join(t)}\n{json.dumps(list(map(str, t.values())))[1:-1]}\n" for t in tests
+    )
+    assert read(table)["points"] == read(tests)["points"]

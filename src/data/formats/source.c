@@ -41,6 +41,13 @@ tare_status tare_source_locate_error(const tare_source *source, tare_status stat
                      tare_last_error());
 }
 
+tare_status tare_source_locate_line(const tare_source *source, size_t line, tare_status status)
+{
+    if (status == TARE_OK || status == TARE_ERR_MEMORY || source->sink_failed)
+        return status;
+    return tare_fail(TARE_ERR_FORMAT, "line %zu: %s", line, tare_last_error());
+}
+
 static tare_status decode(tare_buffer *text)
 {
     TARE_TRY(tare_gunzip(text, TARE_JSON_MOST_BYTES));

@@ -39,6 +39,8 @@ tare_status tare_source_read_as(tare_source *source, tare_buffer *text,
 bool tare_source_is_table(const tare_source *source);
 /* Puts the source's name before the message of a failure. */
 tare_status tare_source_locate_error(const tare_source *source, tare_status status);
+/* The same for a line. */
+tare_status tare_source_locate_line(const tare_source *source, size_t line, tare_status status);
 
 /* `start` is where the JSON begins. */
 tare_status tare_read_json(tare_source *source, size_t start);

@@ -56,9 +56,7 @@ bool tare_sheet_has(const tare_sheet *sheet, const char *const *names)
 
 tare_status tare_sheet_locate_error(const tare_sheet *sheet, tare_status status)
 {
-    if (status == TARE_OK || status == TARE_ERR_MEMORY)
-        return status;
-    return tare_fail(TARE_ERR_FORMAT, "line %zu: %s", sheet->row.start.line, tare_last_error());
+    return tare_source_locate_line(sheet->source, sheet->row.start.line, status);
 }
 
 /* As where files were joined, or a script writes its header every time. */

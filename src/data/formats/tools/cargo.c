@@ -133,11 +133,8 @@ static tare_status read_lines(cargo_reader *reader, tare_source *source)
     size_t number = 1;
     TARE_TRY(tare_builder_open(&reader->builder, source, "cargo"));
 
-    for (const char *line = source->text.text; *line; line = tare_next_line(line), number++) {
-        tare_status status = read_line(reader, line);
-        if (status != TARE_OK)
-            return tare_fail(status, "line %zu: %s", number, tare_last_error());
-    }
+    for (const char *line = source->text.text; *line; line = tare_next_line(line))
+        TARE_TRY(tare_source_locate_line(source, number++, read_line(reader, line)));
     if (tare_run_point_count(reader->builder.run) == 0)
         return tare_fail(TARE_ERR_FORMAT, "this output of `cargo bench` holds no results");
     return tare_builder_deliver(&reader->builder);
