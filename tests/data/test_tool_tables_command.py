@@ -1,5 +1,7 @@
 """The tables of known tools, and those that tare exports."""
 
+import sys
+
 import pytest
 
 
@@ -62,3 +64,26 @@ def test_llama_bench_s_markdown(cli, read):
     assert len(read(plain * 2)["points"]) == 2
     assert len(read(plain.replace("pp8+tg16 @ d512", "pp 512"))["points"]) == 2
     assert "2 Runs" in cli("show", "-", input=plain + plain.replace("abc", "def"), status=2).stderr
+
+
+def test_pytest_benchmark_s_csv_reads_as_its_json_does(cli):
+    (cli.folder / "test_a.py").write_text(
+        "import pytest\ndef test_plain(benchmark): benchmark(int)\nclass TestA:\n"
+        "    @pytest.mark.parametrize('text', ['a::b', '1;2'])\n"
+        "    def test_len(self, benchmark, text): benchmark(len, text)\n"
+    )
+    python = type(cli)(sys.executable, cli.folder)
+    python("-m", "pytest", "--benchmark-max-time=0.001", "--benchmark-json=saved.json")
+    python("-m", "pytest_benchmark", "compare", "saved.json", "--csv=table.csv")
+    ours, exact = (
+        {
+            (p["name"], p["tags"]["path"]): [
+                p["metrics"]["time"][k] for k in ("value", "stddev", "n")
+            ]
+            for p in cli.json("show", file)["points"]
+        }
+        for file in ("table.csv", "saved.json")
+    )
+    assert ours == {key: pytest.approx(values, rel=1e-6) for key, values in exact.items()}
+    twice = (cli.folder / "table.csv").read_text() * 2
+    assert "saved JSON" in cli("show", "-", input=twice, status=2).stderr

@@ -1,9 +1,10 @@
 /* pytest-benchmark's JSON, from --benchmark-json or --benchmark-save. */
+#include "data/formats/tools/pytest.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/number.h"
-#include "data/formats/format.h"
 #include "data/formats/text.h"
 
 static bool recognise(const tare_json *head, const tare_json *first_row)
@@ -53,8 +54,7 @@ static tare_status read_head(tare_json_import *import, const tare_place *head)
     return read_machine(environment, tare_json_get(head->value, "machine_info"));
 }
 
-/* A name is unique only within its file and class, which the full name begins with. */
-static tare_status tag_with_path(tare_map *tags, const char *full_name, const char *name)
+tare_status tare_pytest_tag_path(tare_map *tags, const char *full_name, const char *name)
 {
     if (!full_name)
         return TARE_OK;
@@ -101,7 +101,8 @@ static tare_status read_row(tare_json_import *import, const tare_place *row)
     tare_entry *entry;
 
     TARE_TRY(tare_place_text(&name, row, "name"));
-    TARE_TRY(tag_with_path(&builder->tags, tare_json_get_text(row->value, "fullname"), name));
+    TARE_TRY(
+        tare_pytest_tag_path(&builder->tags, tare_json_get_text(row->value, "fullname"), name));
     TARE_TRY(tare_builder_new_entry(&entry, builder, name, group ? group : "benchmark"));
     if (timer) {
         bool is_cpu = strstr(timer, "process_time") || strstr(timer, "thread_time");
@@ -122,4 +123,6 @@ const tare_file_format tare_pytest_format = {.name = "pytest-benchmark",
                                              .rows_key = "benchmarks",
                                              .recognise = recognise,
                                              .read_head = read_head,
-                                             .read_row = read_row};
+                                             .read_row = read_row,
+                                             .recognise_table = tare_is_pytest_csv,
+                                             .read_table = tare_read_pytest_csv};
