@@ -87,3 +87,20 @@ def test_pytest_benchmark_s_csv_reads_as_its_json_does(cli):
     assert ours == {key: pytest.approx(values, rel=1e-6) for key, values in exact.items()}
     twice = (cli.folder / "table.csv").read_text() * 2
     assert "saved JSON" in cli("show", "-", input=twice, status=2).stderr
+
+
+def test_a_log_of_nvidia_smi(cli, read):
+    log = "timestamp, index, name, pstate, power.draw [W], fan.speed [%], temperature.gpu\n"
+    for second in range(10):
+        for gpu in (0, 1):
+            log += f"2026/02/01 10:00:0{second}.10{gpu}, {gpu}, Toy, P{second % 2}, "
+            log += f"{100 * gpu + second}.50 W, [N/A], 4{second}\n"
+    run = read(log)
+    assert [(p["tags"], p["metrics"]["power.draw"]["value"]) for p in run["points"]] == [
+        ({"index": "0"}, 5),
+        ({"index": "1"}, 105),
+    ]
+    assert [d["unit"] for d in run["metric_defs"].values()] == ["W", "°C"]
+    assert "warnings" not in run
+    (cli.folder / "log").write_text(log)
+    assert [len(each["values"]) for each in cli.json("history", "log")["series"]] == [10] * 4

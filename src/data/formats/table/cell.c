@@ -138,7 +138,9 @@ static bool is_unit_beside(const char *unit, bool has_space, bool has_decimals)
 static bool is_missing(const char *text)
 {
     return tare_is_one_of(text, "nan|-nan|+nan|-nan(ind)|inf|-inf|+inf|infinity|-infinity|∞|n/a|na|"
-                                "null|none|-|--|–|—|?|#n/a|oom|timeout|failed|error") ||
+                                "null|none|-|--|–|—|?|#n/a|[n/a]|[not supported]|[unknown "
+                                "error]|[insufficient permissions]|"
+                                "oom|timeout|failed|error") ||
            (*text == '#' && strchr("!?", text[strlen(text) - 1]));
 }
 
