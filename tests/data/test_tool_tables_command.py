@@ -104,3 +104,28 @@ def test_a_log_of_nvidia_smi(cli, read):
     assert "warnings" not in run
     (cli.folder / "log").write_text(log)
     assert [len(each["values"]) for each in cli.json("history", "log")["series"]] == [10] * 4
+
+
+@pytest.mark.parametrize(
+    ("text", "providers", "factor"),
+    [
+        ("M,N,cuBLAS,Triton\n256.0,64.0,4.0,3.5\n512.0,64.0,90.0,80.0\n", ["cuBLAS", "Triton"], 1),
+        (
+            "M,N,a (fp8) (TFLOPS),b (TFLOPS)\n256.000000,64.000000,4.000000,3.500000\n"
+            "512.000000,64.000000,90.000000,80.000000\n",
+            ["a (fp8)", "b"],
+            1e12,
+        ),
+        (
+            "ok\nmatmul:\n       M     N  Torch JIT (ms)  b (ms)\n0  256.0  64.0             4.0"
+            "     3.5\n1  512.0  64.0            90.0    80.0\ndone\n",
+            ["Torch JIT", "b"],
+            1e-3,
+        ),
+    ],
+)
+def test_a_sweep_of_triton_is_a_benchmark_for_each_size(read, text, providers, factor):
+    points = read(text)["points"]
+    assert [p["tags"] for p in points] == [{"M": "256", "N": "64"}, {"M": "512", "N": "64"}]
+    assert list(points[0]["metrics"]) == providers
+    assert [m["value"] / factor for m in points[1]["metrics"].values()] == pytest.approx([90, 80])

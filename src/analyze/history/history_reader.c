@@ -187,7 +187,8 @@ static tare_status read_series(bool *is_series, loader *state, tare_sheet *sheet
 {
     tare_column *const *with_role = sheet->with_role;
 
-    if (sheet->format->read_table)
+    /* A series whose first column is whole seconds looks the same as a sweep of Triton. */
+    if (sheet->format->read_table && sheet->format != &tare_triton_format)
         return TARE_OK;
     TARE_TRY(tare_infer_columns(sheet));
     if (with_role[TARE_ROLE_NAME] || with_role[TARE_ROLE_METRIC])

@@ -42,7 +42,7 @@ typedef struct tare_file_format {
 /* Ending in NULL. */
 extern const tare_file_format *const tare_formats[];
 extern const tare_file_format tare_run_format, tare_go_format, tare_google_format,
-    tare_table_format;
+    tare_triton_format, tare_table_format;
 
 /* The text at `key`, which the row must have. */
 tare_status tare_place_text(const char **out, const tare_place *row, const char *key);

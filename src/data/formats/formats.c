@@ -13,6 +13,7 @@
     X(go)          \
     X(cargo)       \
     X(nvidia_smi)  \
+    X(triton)      \
     X(table)
 #define DECLARE(name) extern const tare_file_format tare_##name##_format;
 #define POINT_TO(name) &tare_##name##_format,
