@@ -108,10 +108,24 @@ def test_dates(cli, date):
     assert run["timestamp"] == "2026-01-31T00:00:00"
 
 
-def test_a_setting_that_may_pass_for_a_result_is_pointed_out(cli):
-    text = "name,tile,time_s\na,8,1\na,16,2\n"
-    assert '"tile (tag)"' in cli.json("show", "-", input=text)["warnings"][0]
-    assert len(cli.json("show", "-", input=text.replace("tile", "tile (tag)"))["points"]) == 2
+@pytest.mark.parametrize(
+    ("heading", "values", "is_setting"),
+    [
+        ("tile", (8, 16, 768), True),
+        ("rows", (100, 2500, 10000), True),
+        ("try", (1, 2, 3), False),
+        ("faults", (1043, 1024, 987), False),
+        ("iterations", (100, 200, 400), False),
+    ],
+)
+def test_whole_numbers_are_settings_if_they_look_swept(cli, heading, values, is_setting):
+    text = f"name,{heading},time_s\n" + "".join(f"a,{value},1\n" for value in values)
+    run = cli.json("show", "-", input=text)
+    assert len(run["points"]) == (3 if is_setting else 1)
+    assert f'"{heading} (tag)"' in run["warnings"][0]
+    for word, count in ("tag", 3), ("info", 1):
+        run = cli.json("show", "-", input=text.replace(heading, f"{heading} ({word})"))
+        assert (len(run["points"]), run.get("warnings")) == (count, None)
 
 
 @pytest.mark.parametrize(
@@ -147,7 +161,7 @@ def test_the_header_s_separator_wins(cli, separator, name):
 
 def test_rows_above_a_wider_header_are_not_dropped(cli):
     text = "name,time_s\na,1\nname,time_s,loss\nb,1,2\n"
-    assert "line 3: 3 cells under the 2 headings" in cli("show", "-", input=text, status=2).stderr
+    assert "line 4: 3 cells under the 2 headings" in cli("show", "-", input=text, status=2).stderr
 
 
 def test_markdown_s_escapes_and_code(cli):

@@ -258,3 +258,17 @@ void tare_sheet_digest_row(const tare_sheet *sheet, tare_digest *digest)
         tare_digest_add(digest, cell, strlen(cell));
     }
 }
+
+tare_id tare_sheet_identity(const tare_sheet *sheet, tare_role last)
+{
+    tare_digest digest = {0};
+
+    for (size_t i = 0; i < sheet->row.filled; i++) {
+        tare_role role = sheet->columns[i].heading.role;
+        const char *cell = tare_csv_cell(&sheet->row, i);
+        if (*cell && role >= TARE_ROLE_TAG && role <= last && role != TARE_ROLE_STATUS &&
+            (role <= TARE_ROLE_METRIC || role >= TARE_ROLE_RUN))
+            tare_digest_add(&digest, cell, strlen(cell));
+    }
+    return tare_digest_id(digest);
+}

@@ -15,7 +15,7 @@ typedef struct tare_column {
     size_t numbers, texts;
     size_t near_numbers, dates, clock_times; /* among the texts */
     size_t point_line, comma_line;           /* the first to prove each decimal mark, or 0 */
-    bool has_fractions, has_units;
+    bool has_fractions, has_units, is_swept;
     char mark;
 } tare_column;
 
@@ -64,6 +64,9 @@ bool tare_column_is_measured(const tare_column *column);
 tare_status tare_sheet_metric_spec(tare_metric_spec *out, const tare_sheet *sheet,
                                    const tare_column *column, const tare_cell *cell);
 
+/* Of the cells that say which benchmark the row is of. With TARE_ROLE_MACHINE as the last role,
+ * also of which Run. */
+tare_id tare_sheet_identity(const tare_sheet *sheet, tare_role last);
 /* Adds the current row, in a way that its separators and quotes do not change. */
 void tare_sheet_digest_row(const tare_sheet *sheet, tare_digest *digest);
 

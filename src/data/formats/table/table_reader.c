@@ -5,13 +5,11 @@
 #include "core/base/number.h"
 #include "core/base/unit.h"
 #include "core/json/record_reader.h"
-#include "data/formats/format.h"
-#include "data/formats/table/sheet.h"
+#include "data/formats/table/settings.h"
 #include "data/formats/text.h"
 
 enum {
-    MOST_RUNS = 1000000,
-    LEADING_COLUMNS = 32 /* among which settings are looked for */
+    MOST_RUNS = 1000000
 };
 
 typedef struct table_reader {
@@ -27,19 +25,6 @@ static void free_builder(void *builder)
     free(builder);
 }
 
-static tare_digest digest_identity(const tare_sheet *sheet)
-{
-    tare_digest digest = {0};
-
-    for (size_t i = 0; i < sheet->row.filled; i++) {
-        tare_role role = sheet->columns[i].heading.role;
-        const char *cell = tare_csv_cell(&sheet->row, i);
-        if (*cell && role >= TARE_ROLE_TAG && role <= TARE_ROLE_METRIC && role != TARE_ROLE_STATUS)
-            tare_digest_add(&digest, cell, strlen(cell));
-    }
-    return digest;
-}
-
 /* Dates tell Runs apart if some benchmark comes back on another date. Otherwise they only say when
  * each row of one Run was measured. */
 static tare_status find_whether_dates_recur(bool *recurs, tare_sheet *sheet)
@@ -48,7 +33,7 @@ static tare_status find_whether_dates_recur(bool *recurs, tare_sheet *sheet)
     tare_status status;
 
     while ((status = tare_sheet_next(sheet)) == TARE_OK && sheet->row.count > 0 && !*recurs) {
-        tare_id identity = tare_digest_id(digest_identity(sheet));
+        tare_id identity = tare_sheet_identity(sheet, TARE_ROLE_METRIC);
         const char *date = tare_sheet_text_of(sheet, TARE_ROLE_DATE);
         const char *before = tare_map_get(&dates, identity.text);
         *recurs = before && strcmp(before, date) != 0;
@@ -239,38 +224,6 @@ static tare_status read_row(table_reader *state)
     return TARE_OK;
 }
 
-static bool was_pooled(const tare_run *run, const char *name)
-{
-    for (size_t i = 0; i < tare_run_point_count(run); i++) {
-        const tare_metric *metric = tare_point_metric(tare_run_point_at(run, i), name);
-        if (metric && metric->stddev > 0)
-            return true;
-    }
-    return false;
-}
-
-/* A swept setting that is taken for a result makes different benchmarks pass for repetitions. */
-static tare_status warn_of_settings(const tare_sheet *sheet, tare_run *run)
-{
-    for (size_t i = 0; i < sheet->width && i < LEADING_COLUMNS; i++) {
-        const tare_column *column = &sheet->columns[i];
-        const tare_heading *heading = &column->heading;
-        char text[512];
-
-        if (heading->role != TARE_ROLE_MEASURE || *heading->unit || heading->has_direction ||
-            column->has_fractions || column->has_units ||
-            (column == sheet->takes_unit && sheet->with_role[TARE_ROLE_UNIT]) ||
-            !was_pooled(run, heading->name))
-            continue;
-        tare_format(text, sizeof text,
-                    "Rows that differ in %s were pooled as samples. If it is a setting, head its "
-                    "column \"%s (tag)\"; if it is a result, add (lower), (higher) or (info).",
-                    heading->name, heading->name);
-        return tare_run_add_warning(run, text);
-    }
-    return TARE_OK;
-}
-
 static tare_status read_all(table_reader *state, tare_source *source)
 {
     tare_sheet *sheet = &state->sheet;
@@ -279,6 +232,7 @@ static tare_status read_all(table_reader *state, tare_source *source)
     if (sheet->format->read_table)
         return sheet->format->read_table(sheet);
     TARE_TRY(tare_infer_columns(sheet));
+    TARE_TRY(tare_find_settings(sheet));
     TARE_TRY(choose_keys(state));
     for (size_t i = 0; i < sheet->row_count; i++) {
         TARE_TRY(tare_sheet_next(sheet));
@@ -287,7 +241,7 @@ static tare_status read_all(table_reader *state, tare_source *source)
     for (size_t i = 0; i < state->builders.count; i++) {
         tare_run_builder *builder = tare_table_at(&state->builders, i);
         TARE_TRY(tare_builder_finish(builder));
-        TARE_TRY(warn_of_settings(sheet, builder->run));
+        TARE_TRY(tare_warn_of_settings(sheet, builder->run));
         if (i + 1 == state->builders.count) {
             builder->has_id &= !sheet->is_truncated; /* a part must not pass for the whole */
             TARE_TRY(tare_sheet_warn(sheet, builder->run));
