@@ -1,5 +1,6 @@
 """The tables of known tools, and those that tare exports."""
 
+import json
 import sys
 
 import pytest
@@ -129,3 +130,50 @@ def test_a_sweep_of_triton_is_a_benchmark_for_each_size(read, text, providers, f
     assert [p["tags"] for p in points] == [{"M": "256", "N": "64"}, {"M": "512", "N": "64"}]
     assert list(points[0]["metrics"]) == providers
     assert [m["value"] / factor for m in points[1]["metrics"].values()] == pytest.approx([90, 80])
+
+
+NAMES = ["a|b|c|d|e", "x;y;z;w", 'say "hi", `twice`', "=1+1", "**#1** @all_", "Total", "12.5 ± 1"]
+
+
+@pytest.mark.parametrize("kind", ["json", "csv", "markdown"])
+def test_tare_reads_what_it_exports(cli, kind):
+    units = {
+        "time": "s",
+        "rate": "items/s",
+        "size": "B",
+        "work": "FLOP/s",
+        "score": "",
+        "tps": "t/s",
+    }
+    metrics = {name: {"value": 2048.0, "lower": 1024.0, "upper": 4096.0, "n": 7} for name in units}
+    points = [
+        {"name": n, "scenario": "benchmark", "tags": {"k": "v"}, "metrics": metrics} for n in NAMES
+    ]
+    points.append({"name": "broken", "scenario": "benchmark", "status": "failed", "metrics": {}})
+    defs = {name: {"name": name, "unit": unit, "direction": "info"} for name, unit in units.items()}
+    for day in 1, 2:
+        run = {"id": f"r{day}", "timestamp": f"2026-01-0{day}T00:00:00", "commit": f"c{day}"}
+        run |= {"branch": "a_b/c", "points": points, "metric_defs": defs}
+        (cli.folder / "run").write_text(json.dumps(run))
+        cli("import", "run")
+    (cli.folder / "exported").write_text(cli("export", "--format", kind).stdout)
+    cli("import", "exported", "--store", "other")
+
+    def content(store):
+        runs = map(json.loads, cli("export", "--store", store).stdout.splitlines())
+        keys = "timestamp", "commit", "branch", "points"
+        return [
+            ([r[k] for k in keys], [d["unit"] for d in r["metric_defs"].values()]) for r in runs
+        ]
+
+    assert content("other") == content(".tare")
+
+
+def test_brackets_in_a_provider_s_name_are_no_unit_and_left_out_rows_are_told(read):
+    run = read(
+        "norm:\n      N  Ours  Torch (eager)  Torch (jit)\n0   8.0   1.5   2.5   3.5\n"
+        "..  ...   ...   ...   ...\n90  64.0   4.5   5.5   6.5\n"
+    )
+    assert [p["tags"] for p in run["points"]] == [{"N": "8"}, {"N": "64"}]
+    assert list(run["points"][1]["metrics"]) == ["Ours", "Torch (eager)", "Torch (jit)"]
+    assert "leaves out rows" in run["warnings"][0]

@@ -5,6 +5,7 @@
 #include "core/model/map.h"
 #include "data/formats/format.h"
 #include "data/formats/json_outline.h"
+#include "data/formats/run/markdown_reader.h"
 #include "data/formats/run/run_json.h"
 
 /* Stores a record that was read at `place` in its owner, which is a Run or a Point. */
@@ -247,4 +248,6 @@ const tare_file_format tare_run_format = {.name = "tare",
                                           .rows_key = "points",
                                           .recognise = recognise,
                                           .read_head = read_head,
-                                          .read_row = read_row};
+                                          .read_row = read_row,
+                                          .recognise_table = tare_is_own_markdown,
+                                          .read_table = tare_read_own_markdown};

@@ -15,7 +15,8 @@ static bool is_header(const tare_records *self)
 {
     for (size_t i = 0; i < self->row.filled; i++) {
         if (tare_is_one_of(tare_csv_cell(&self->row, i), self->key_title))
-            return true;
+            return !self->row.is_markdown || tare_csv_is_rule(self->row.next.text) ||
+                   self->header.count == 0;
     }
     return false;
 }

@@ -188,7 +188,8 @@ static tare_status read_measure(const tare_sheet *sheet, tare_run_builder *build
     if (cell.kind == TARE_CELL_EMPTY && is_value && !*tare_sheet_text_of(sheet, TARE_ROLE_METRIC))
         return TARE_OK;
     TARE_TRY(tare_sheet_metric_spec(&spec, sheet, column, &cell));
-    if (spec.unit && !*spec.unit && strcmp(spec.name, "time") == 0)
+    if (spec.unit && !*spec.unit && strcmp(spec.name, "time") == 0 &&
+        !sheet->with_role[TARE_ROLE_TAGS])
         return tare_fail(TARE_ERR_FORMAT,
                          "the time '%.40s' has no unit: head its column like \"%s (ms)\"",
                          tare_sheet_text(sheet, column), column->heading.name);
