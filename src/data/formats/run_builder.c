@@ -46,7 +46,7 @@ static void free_entry(void *item)
 
 tare_status tare_builder_open(tare_run_builder *builder, tare_source *source, const char *format)
 {
-    *builder = (tare_run_builder){.source = source};
+    *builder = (tare_run_builder){.source = source, .may_be_empty = !format};
     TARE_TRY(tare_run_new(&builder->run));
     TARE_TRY(tare_builder_describe(builder, source->modified.text, NULL, NULL));
     return format ? tare_map_set(tare_run_metadata(builder->run), "source_format", format)
@@ -299,11 +299,31 @@ tare_status tare_builder_finish(tare_run_builder *builder)
     return TARE_OK;
 }
 
+/* tare's own Runs may be empty. From another tool, that means it was taken for the wrong one. */
+static tare_status require_results(const tare_run_builder *builder)
+{
+    const char *format = tare_map_get(tare_run_metadata(builder->run), "source_format");
+    const tare_point *point;
+
+    for (size_t i = 0; (point = tare_run_point_at(builder->run, i)); i++) {
+        if (tare_point_metric_at(point, 0) || tare_point_get_info(point)->status != TARE_OUTCOME_OK)
+            return TARE_OK;
+    }
+    if (builder->has_id || builder->may_be_empty)
+        return TARE_OK;
+    for (size_t i = 0; tare_run_warning_at(builder->run, i); i++) {
+        if (strcmp(tare_run_warning_at(builder->run, i), TARE_TRUNCATED) == 0)
+            return tare_fail(TARE_ERR_FORMAT, "it is truncated before its first result");
+    }
+    return tare_fail(TARE_ERR_FORMAT, "read as %s, it holds no results", format);
+}
+
 tare_status tare_builder_deliver(tare_run_builder *builder)
 {
     tare_source *source = builder->source;
 
     TARE_TRY(tare_builder_finish(builder));
+    TARE_TRY(require_results(builder));
     tare_run_infer_kind(builder->run);
     if (!builder->has_id) {
         tare_id id = tare_digest_id(builder->digest);

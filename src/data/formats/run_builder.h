@@ -28,7 +28,7 @@ typedef struct tare_run_builder {
     tare_source *source;
     tare_run *run;
     tare_digest digest; /* of its content, which the reader adds */
-    bool has_id;
+    bool has_id, may_be_empty;
     tare_map tags; /* of the next entry; finding it empties them */
     tare_table entries;
     size_t metric_count;

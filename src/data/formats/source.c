@@ -126,9 +126,17 @@ static const char *find_json(const tare_source *source)
     return NULL;
 }
 
+static bool is_markup(const char *text)
+{
+    text += strspn(text, " \t\n");
+    return tare_starts_with(text, "<?xml") ||
+           strncasecmp(text, "<!doctype", strlen("<!doctype")) == 0 ||
+           tare_starts_with(text, "<html");
+}
+
 bool tare_source_is_table(const tare_source *source)
 {
-    return !find_json(source) &&
+    return !find_json(source) && !is_markup(source->text.text) &&
            choose_text_format(source->text.text, source->options.format) == &tare_table_format;
 }
 
@@ -138,6 +146,12 @@ tare_status tare_source_read(tare_source *source, tare_run_sink *sink, void *con
 
     source->sink = sink;
     source->context = context;
+    if (!json && is_markup(source->text.text))
+        return tare_source_locate_error(
+            source,
+            tare_fail_on_format(
+                TARE_ERR_FORMAT,
+                "it is XML or HTML, which is not a format that tare reads. The formats are:"));
     if (json)
         return tare_source_locate_error(source,
                                         tare_read_json(source, (size_t)(json - source->text.text)));

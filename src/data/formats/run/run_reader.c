@@ -229,8 +229,7 @@ tare_status tare_run_from_own_json(tare_run **out, const char *text, const char 
 static bool recognise(const tare_json *head, const tare_json *first_row)
 {
     (void)first_row;
-    return tare_json_get(head, "points") || tare_json_get(head, "format_version") ||
-           (tare_json_get(head, "id") && !tare_json_get(head, "benchmarks"));
+    return tare_json_get(head, "points") || tare_json_get(head, "format_version");
 }
 
 static tare_status read_head(tare_json_import *import, const tare_place *head)

@@ -232,11 +232,12 @@ tare_status tare_infer_columns(tare_sheet *sheet)
     settle_marks(sheet);
     for (size_t i = 0; i < sheet->width; i++)
         has_numbers |= sheet->columns[i].numbers > 0;
-    if (!has_known_heading && !has_numbers)
+    if (!has_known_heading && !has_numbers &&
+        !(sheet->is_truncated && sheet->row_count == 0 && sheet->width > 2))
         return tare_fail_on_format(TARE_ERR_FORMAT, TARE_UNKNOWN_FORMAT);
     if (sheet->row_count == 0)
-        return tare_fail(TARE_ERR_FORMAT, "line %zu: the header has no complete rows below it",
-                         sheet->header.line);
+        return tare_fail(TARE_ERR_FORMAT, "line %zu: the header has no complete rows below it%s",
+                         sheet->header.line, sheet->is_truncated ? ": the file is truncated" : "");
     if (sheet->format->read_table)
         return TARE_OK;
     if (!sheet->with_role[TARE_ROLE_MEASURE] && !sheet->with_role[TARE_ROLE_VALUE])

@@ -90,6 +90,18 @@ static bool is_short(const tare_sheet *sheet)
            !(sheet->format == &tare_google_format && sheet->row.filled == 10);
 }
 
+/* Any text has lines with commas. Advice on quotes helps only if the rest is right. */
+static bool looks_like_a_table(const tare_sheet *sheet)
+{
+    for (size_t i = 0; sheet->width > 1 && i < sheet->width; i++) {
+        const tare_column *column = &sheet->columns[i];
+        if (column->numbers > 0 || column->heading.role >= TARE_ROLE_TAG ||
+            tare_known_unit(column->heading.unit))
+            return true;
+    }
+    return false;
+}
+
 static tare_status classify_row(bool *is_data, tare_sheet *sheet)
 {
     const tare_csv *row = &sheet->row;
@@ -109,7 +121,7 @@ static tare_status classify_row(bool *is_data, tare_sheet *sheet)
         *is_data = !(*row->start.text == '#' && row->count < sheet->width);
     if (!*is_data || row->filled <= sheet->width)
         return TARE_OK;
-    if (sheet->width == 1)
+    if (!looks_like_a_table(sheet))
         return tare_fail_on_format(TARE_ERR_FORMAT, TARE_UNKNOWN_FORMAT);
     return tare_fail(
         TARE_ERR_FORMAT,

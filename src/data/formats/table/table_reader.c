@@ -241,6 +241,7 @@ static tare_status read_all(table_reader *state, tare_source *source)
     }
     for (size_t i = 0; i < state->builders.count; i++) {
         tare_run_builder *builder = tare_table_at(&state->builders, i);
+        builder->may_be_empty = state->builders.count > 1;
         TARE_TRY(tare_builder_finish(builder));
         TARE_TRY(tare_warn_of_settings(sheet, builder->run));
         if (i + 1 == state->builders.count) {

@@ -135,8 +135,6 @@ static tare_status read_lines(cargo_reader *reader, tare_source *source)
 
     for (const char *line = source->text.text; *line; line = tare_next_line(line))
         TARE_TRY(tare_source_locate_line(source, number++, read_line(reader, line)));
-    if (tare_run_point_count(reader->builder.run) == 0)
-        return tare_fail(TARE_ERR_FORMAT, "this output of `cargo bench` holds no results");
     return tare_builder_deliver(&reader->builder);
 }
 

@@ -5,8 +5,11 @@
 
 static bool recognise(const tare_json *head, const tare_json *first_row)
 {
-    return (tare_json_get(head, "context") && tare_json_get(head, "benchmarks")) ||
-           tare_json_get(first_row, "real_time");
+    const tare_json *time;
+
+    if (!first_row)
+        return tare_json_get(head, "context") && tare_json_get(head, "benchmarks");
+    return tare_json_find(&time, first_row, "real_time") || tare_json_get(first_row, "run_type");
 }
 
 /* Programs add keys of their own to the context, with no agreed names. */

@@ -4,8 +4,8 @@
 
 static bool recognise(const tare_json *head, const tare_json *first_row)
 {
-    return tare_json_get(head, "results") &&
-           (!first_row || tare_json_get(first_row, "command") || tare_json_get(first_row, "times"));
+    return tare_json_kind_of(tare_json_get(head, "results")) == TARE_JSON_ARRAY &&
+           (!first_row || tare_json_get(first_row, "times") || tare_json_get(first_row, "command"));
 }
 
 /* With --ignore-failure, the times of failed runs are among the others. */

@@ -52,8 +52,9 @@ static bool recognise(const tare_json *head, const tare_json *first_row)
 {
     const tare_json *devices;
 
-    return (tare_json_find(&devices, head, "devices") && tare_json_get(head, "benchmarks")) ||
-           tare_json_get(first_row, "states");
+    return first_row
+               ? tare_json_get(first_row, "states") != NULL
+               : tare_json_find(&devices, head, "devices") && tare_json_get(head, "benchmarks");
 }
 
 /* The commit under "meta" is nvbench's own, so it is not the Run's. */

@@ -9,8 +9,11 @@
 
 static bool recognise(const tare_json *head, const tare_json *first_row)
 {
-    return (tare_json_get(head, "machine_info") && tare_json_get(head, "benchmarks")) ||
-           tare_json_get(first_row, "stats");
+    if (!first_row)
+        return tare_json_get(head, "machine_info") && tare_json_get(head, "benchmarks");
+    return tare_json_get(first_row, "stats") &&
+           (tare_json_get(head, "machine_info") || tare_json_get(first_row, "fullname") ||
+            tare_json_get(tare_json_get(first_row, "stats"), "rounds"));
 }
 
 static tare_status read_machine(tare_map *environment, const tare_json *machine)
