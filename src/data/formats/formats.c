@@ -14,6 +14,7 @@
     X(cargo)       \
     X(nvidia_smi)  \
     X(triton)      \
+    X(pyperf)      \
     X(table)
 #define DECLARE(name) extern const tare_file_format tare_##name##_format;
 #define POINT_TO(name) &tare_##name##_format,
