@@ -15,6 +15,7 @@
     X(nvidia_smi)  \
     X(triton)      \
     X(pyperf)      \
+    X(asv)         \
     X(table)
 #define DECLARE(name) extern const tare_file_format tare_##name##_format;
 #define POINT_TO(name) &tare_##name##_format,
