@@ -73,3 +73,29 @@ def test_asv(read):
         {"benchmark_version": "f00"},
     )
     assert (run["commit"], run["timestamp"][:10]) == ("ab12", "2026-01-01")
+
+
+def test_vllm(cli, read):
+    saved = {"date": "20260301-101500", "backend": "vllm", "model_id": "toy", "num_prompts": 10}
+    saved |= {"request_rate": "inf", "burstiness": 1.0, "max_concurrency": None, "completed": 10}
+    saved |= {"request_throughput": 8.0, "request_goodput": None, "output_throughput": 64.0}
+    saved |= {"mean_ttft_ms": 90.0, "std_ttft_ms": 20.0, "p99.9_ttft_ms": 160.0, "ttfts": [0.09]}
+    wanted = {"output_throughput": 64, "request_throughput": 8, "completed": 10}
+    wanted |= {"ttft": 0.09, "p99.9_ttft": 0.16}
+    sweep = saved, saved | {"request_rate": 4.0, "completed": 9}, saved | {"completed": 0}
+    run = read("\n".join(map(json.dumps, sweep)))
+    first, second, third = run["points"]
+    assert values(read(saved)) == {"toy": wanted}
+    assert list(directions(run).values()) == ["higher", "higher", "info", "lower", "lower"]
+    assert first["tags"] == {"backend": "vllm", "num_prompts": "10", "request_rate": "inf"}
+    assert (second["tags"]["request_rate"], third["status"]) == ("4", "failed")
+    assert "1 of its requests failed" in second["warnings"][0]
+    assert run["timestamp"] == "2026-03-01T10:15:00"
+
+    printed = (
+        "Starting...\n==== Serving Benchmark Result ====\nSuccessful requests:   10  \n"
+        "Request throughput (req/s):  8.00\nOutput token throughput (tok/s):  64.00\n"
+        "---Time to First Token---\nMean TTFT (ms):  90.00\nP99.9 TTFT (ms):  160.00\n"
+    )
+    assert values(read(printed + "=" * 30)) == {"serving": wanted}
+    assert "truncated" in cli("show", "-", input=printed, status=2).stderr

@@ -16,6 +16,7 @@
     X(triton)      \
     X(pyperf)      \
     X(asv)         \
+    X(vllm)        \
     X(table)
 #define DECLARE(name) extern const tare_file_format tare_##name##_format;
 #define POINT_TO(name) &tare_##name##_format,
