@@ -99,3 +99,20 @@ def test_vllm(cli, read):
     )
     assert values(read(printed + "=" * 30)) == {"serving": wanted}
     assert "truncated" in cli("show", "-", input=printed, status=2).stderr
+
+
+def test_bencher(read):
+    latency = {"value": 80.0, "lower_value": 70.0, "upper_value": 90.0}
+    sets = [{"parameters": {"n": n}, "measures": {"latency": {"p99": n}}} for n in (1, 2)]
+    first = {"latency": latency, "file-size": {"value": 7}, "hits": latency | {"upper_value": 70}}
+    run = read({"a": first, "b": sets})
+    assert values(run)["a"] == {"time": 80e-9, "file_size": 7, "hits": 80}
+    assert run["points"][0]["metrics"]["time"]["upper"] == pytest.approx(90e-9)
+    assert run["points"][0]["metrics"]["hits"] == {"value": 80}
+    assert [p["tags"] for p in run["points"][1:]] == [{"n": "1"}, {"n": "2"}]
+    assert directions(run) == {
+        "time": "lower",
+        "file_size": "lower",
+        "hits": "info",
+        "p99_time": "lower",
+    }

@@ -17,6 +17,7 @@
     X(pyperf)      \
     X(asv)         \
     X(vllm)        \
+    X(bencher)     \
     X(table)
 #define DECLARE(name) extern const tare_file_format tare_##name##_format;
 #define POINT_TO(name) &tare_##name##_format,
