@@ -18,7 +18,7 @@ def read(cli):
 def values(run):
     return {
         point["name"]: point.get("status")
-        or pytest.approx({name: m["value"] for name, m in point["metrics"].items()}, abs=0)
+        or pytest.approx({name: m["value"] for name, m in point["metrics"].items()}, 1e-12, 0)
         for point in run["points"]
     }
 
@@ -116,3 +116,37 @@ def test_bencher(read):
         "hits": "info",
         "p99_time": "lower",
     }
+
+
+RESULTS = [
+    {"name": "sum", "unit": "ns/iter", "value": 100, "range": "+/- 1,250"},
+    {"name": "sum", "unit": "Megabytes", "value": 2},
+    {"name": "sum", "unit": "ms", "value": 5},
+    {"name": "serve", "unit": "req/sec", "value": 7, "extra": "a, b"},
+]
+
+
+def test_the_custom_json_of_github_action_benchmark(read):
+    run = read(RESULTS)
+    assert values(run) == {
+        "sum": {"time": 1e-7, "bytes": 2e6},
+        "sum #2": {"time": 5e-3},
+        "serve": {"req/sec": 7},
+    }
+    assert directions(run) == {"time": "lower", "bytes": "info", "req/sec": "higher"}
+
+
+def test_a_longer_data_js_adds_only_its_new_runs(cli):
+    entries = [
+        {"commit": {"id": f"c{i}"}, "date": 1767225600000 + i, "tool": tool, "benches": RESULTS[:2]}
+        for i, tool in enumerate(["customSmallerIsBetter"] * 3)
+    ]
+    for count in 2, 3:
+        data = {"lastUpdate": count, "entries": {"Rust": entries[:count], "Empty": []}}
+        (cli.folder / "data.js").write_text(
+            f"window.BENCHMARK_DATA = {json.dumps(data, indent=2)};"
+        )
+        cli("import", "data.js")
+    runs = [json.loads(line) for line in cli("export").stdout.splitlines()]
+    assert sorted(run["commit"] for run in runs) == ["c0", "c1", "c2"]
+    assert (runs[0]["points"][0]["scenario"], directions(runs[0])["bytes"]) == ("Rust", "lower")

@@ -2,22 +2,23 @@
 #include "data/formats/format.h"
 
 /* X(a) is tare_a_format, which its reader's file defines. */
-#define FORMATS(X) \
-    X(run)         \
-    X(calibrax)    \
-    X(google)      \
-    X(hyperfine)   \
-    X(pytest)      \
-    X(nvbench)     \
-    X(llama)       \
-    X(go)          \
-    X(cargo)       \
-    X(nvidia_smi)  \
-    X(triton)      \
-    X(pyperf)      \
-    X(asv)         \
-    X(vllm)        \
-    X(bencher)     \
+#define FORMATS(X)   \
+    X(run)           \
+    X(calibrax)      \
+    X(google)        \
+    X(hyperfine)     \
+    X(pytest)        \
+    X(nvbench)       \
+    X(llama)         \
+    X(go)            \
+    X(cargo)         \
+    X(nvidia_smi)    \
+    X(triton)        \
+    X(pyperf)        \
+    X(asv)           \
+    X(vllm)          \
+    X(bencher)       \
+    X(github_action) \
     X(table)
 #define DECLARE(name) extern const tare_file_format tare_##name##_format;
 #define POINT_TO(name) &tare_##name##_format,
