@@ -9,6 +9,7 @@ import socket
 import subprocess
 import tempfile
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -201,3 +202,37 @@ def test_what_is_absent_foreign_or_newer_is_refused(server, cli, run_file):
     cli("import", run_file("a"), "--store", url)
     server.sql(url, "UPDATE tare.version SET number = 2")
     assert "upgrade tare" in cli("show", "latest", "--store", url, status=2).stderr
+
+
+def wait_until(is_done):
+    deadline = time.monotonic() + 60
+    while not is_done():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_pgbouncer_s_other_clients_see_nothing_of_tare(server, cli, run_file):
+    program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
+    if not program:
+        pytest.skip("needs pgbouncer: run scripts/test --all")
+    server.new_database("pooled")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    (server.folder / "pool.ini").write_text(
+        f"[databases]\npooled = host=127.0.0.1 port={server.port} user=ann password={PASSWORD}\n"
+        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+        "auth_type = any\npool_mode = transaction\ndefault_pool_size = 1\n"
+    )
+    url = f"postgresql://ann@127.0.0.1:{port}/pooled"
+    session = "SELECT name, setting FROM pg_settings; SELECT name FROM pg_prepared_statements"
+    with subprocess.Popen([program, "-q", "pool.ini"], cwd=server.folder, user=server.user) as pool:
+        try:
+            wait_until(lambda: not subprocess.call([server.programs / "pg_isready", "-qd", url]))
+            before = server.sql(url, session)
+            for name in "ab":
+                cli("import", run_file(name), "--store", url, "--baseline")
+            assert len(cli.json("history", "--store", url)["series"][0]["values"]) == 2
+            cli("prune", "--keep", 1, "--store", url)
+            assert server.sql(url, session) == before
+        finally:
+            pool.terminate()

@@ -1,4 +1,6 @@
-/* PostgreSQL. The tables are in the schema "tare", so a database may hold other things too. */
+/* PostgreSQL. The tables are in the schema "tare", so a database may hold other things too. Nothing
+ * outlasts a transaction, neither a setting nor a named statement, since a pooler such as PgBouncer
+ * then lends the session to another client. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +27,8 @@ typedef struct postgres_db {
 } postgres_db;
 
 typedef struct prepared {
-    char name[32];
+    const char *sql;
+    unsigned types[MOST_VALUES];
     int value_count, row;
     tare_pq_result *result;
 } prepared;
@@ -91,7 +94,7 @@ static void ignore_notice(void *context, const char *message)
 }
 
 /* What comes before the URL is a default that it can override. A server that vanishes is noticed in
- * about a minute, and a writer that does gives up its lock in ten. */
+ * about a minute. */
 static tare_status connect_to_server(postgres_db *self)
 {
     static const char *const keys[] = {
@@ -99,27 +102,30 @@ static tare_status connect_to_server(postgres_db *self)
         "fallback_application_name", "dbname",          "client_encoding",     NULL};
     const char *const values[] = {"10", "30", "10", "3", "tare", self->url, "UTF8", NULL};
 
-    tare_db_forget_statements(&self->db);
     pq.PQfinish(self->connection);
     self->connection = pq.PQconnectdbParams(keys, values, 1);
     if (was_cut_off(&self->db))
         return fail_as_unreachable(&self->db, "cannot connect");
     pq.PQsetNoticeProcessor(self->connection, ignore_notice, NULL);
-    return execute(&self->db,
-                   "SET search_path = tare; SET extra_float_digits = 3; SET lock_timeout = '120s';"
-                   " SET idle_in_transaction_session_timeout = '10min';"
-                   " SELECT set_config('synchronous_commit', 'on', false)"
-                   " WHERE current_setting('synchronous_commit') = 'off'");
+    return TARE_OK;
 }
 
-/* Writers take turns, as in SQLite. The lock's number spells "tare". */
+#define SETTINGS                                                                                \
+    "SET LOCAL search_path = tare; SET LOCAL extra_float_digits = 3; SET LOCAL lock_timeout = " \
+    "'120s';"                                                                                   \
+    " SET LOCAL idle_in_transaction_session_timeout = '10min';"
+
+/* Writers take turns, as in SQLite, and one that vanishes gives up its turn in ten minutes. The
+ * lock's number spells "tare". */
 static tare_status try_to_begin(tare_db *db, tare_access access)
 {
-    if (access == TARE_READING)
-        return execute(db, "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY");
+    static const char reading[] = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; " SETTINGS;
+    static const char writing[] = "BEGIN ISOLATION LEVEL READ COMMITTED; " SETTINGS
+                                  " SELECT set_config('synchronous_commit', 'on', true)"
+                                  " WHERE current_setting('synchronous_commit') = 'off';"
+                                  " SELECT pg_advisory_xact_lock(1952543333)";
+    tare_status status = execute(db, access == TARE_READING ? reading : writing);
 
-    tare_status status = execute(
-        db, "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(1952543333)");
     if (status != TARE_OK)
         pq.PQclear(pq.PQexec(connection_of(db), "ROLLBACK"));
     return status;
@@ -183,7 +189,6 @@ static tare_status prepare(void **out, tare_db *db, const char *sql, const tare_
     static const unsigned type_of[] = {[TARE_SQL_IS_TEXT] = TEXT_TYPE,
                                        [TARE_SQL_IS_INTEGER] = INTEGER_TYPE,
                                        [TARE_SQL_IS_REAL] = REAL_TYPE};
-    unsigned types[MOST_VALUES];
     prepared *statement = calloc(1, sizeof *statement);
     if (!statement)
         return tare_fail_memory();
@@ -191,17 +196,12 @@ static tare_status prepare(void **out, tare_db *db, const char *sql, const tare_
     for (const char *mark = sql; (mark = strchr(mark, '$')); mark++) {
         for (long number = strtol(mark + 1, NULL, 10); statement->value_count < number;
              statement->value_count++)
-            types[statement->value_count] = type_of[values[statement->value_count].type];
+            statement->types[statement->value_count] = type_of[values[statement->value_count].type];
     }
-    tare_format(statement->name, sizeof statement->name, "tare_%zu", db->count);
-
-    tare_status status = take(
-        db, pq.PQprepare(connection_of(db), statement->name, sql, statement->value_count, types));
-    if (status == TARE_OK)
-        *out = statement;
-    else
-        free(statement);
-    return status;
+    (void)db;
+    statement->sql = sql;
+    *out = statement;
+    return TARE_OK;
 }
 
 static const char *spell(tare_number_text *room, const tare_sql_value *value)
@@ -225,8 +225,8 @@ static tare_status start(void *handle, tare_db *db, const tare_sql_value *values
 
     for (int i = 0; i < statement->value_count; i++)
         texts[i] = spell(&numbers[i], &values[i]);
-    statement->result = pq.PQexecPrepared(connection_of(db), statement->name,
-                                          statement->value_count, texts, NULL, NULL, 0);
+    statement->result = pq.PQexecParams(connection_of(db), statement->sql, statement->value_count,
+                                        statement->types, texts, NULL, NULL, 0);
     statement->row = -1;
     return check(db, statement->result);
 }
