@@ -236,3 +236,32 @@ def test_pgbouncer_s_other_clients_see_nothing_of_tare(server, cli, run_file):
             assert server.sql(url, session) == before
         finally:
             pool.terminate()
+
+
+@pytest.mark.parametrize(
+    ("words", "check", "expected"),
+    [
+        ("import b.json c.json d.json", "SELECT COUNT(*) FROM tare.runs", "5"),
+        ("copy .tare", "SELECT COUNT(*) FROM tare.runs", "5"),
+        ("baseline first", "SELECT id FROM tare.baselines", "first"),
+        ("alias a b", "SELECT new_name FROM tare.aliases", "b"),
+        ("prune --keep 1", "SELECT COUNT(*) FROM tare.runs", "1"),
+    ],
+)
+def test_every_write_outlasts_a_lost_connection(server, cli, run_file, words, check, expected):
+    url = server.new_database()
+    cli("import", run_file("first"), run_file("second"), "--store", url)
+    cli("import", *map(run_file, "bcd"))
+    # The fourth Run is not the first of its batch. A sequence is not rolled back, so it cuts once.
+    trigger = "EXECUTE FUNCTION cut(); CREATE TRIGGER cut BEFORE"
+    server.sql(
+        url,
+        "CREATE SEQUENCE cuts; CREATE FUNCTION cut() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
+        "IF nextval('public.cuts') = 1 THEN PERFORM pg_terminate_backend(pg_backend_pid()); END IF;"
+        " RETURN NEW; END $$; CREATE TRIGGER cut_run BEFORE INSERT ON tare.runs FOR EACH ROW WHEN "
+        f"(NEW.number = 5) {trigger} DELETE ON tare.runs {trigger} INSERT ON tare.baselines "
+        f"{trigger} INSERT ON tare.aliases EXECUTE FUNCTION cut()",
+    )
+    cli(*words.split(), *([] if "copy" in words else ["--store"]), url)
+    assert server.sql(url, check) == expected
+    assert server.sql(url, "SELECT is_called FROM cuts") == "t"

@@ -1,7 +1,7 @@
 /* Old names of Points. Stored Runs keep theirs, so deleting an alias undoes it. */
 #include <string.h>
 
-#include "data/store/store.h"
+#include "data/store/transaction.h"
 
 static tare_status read_links(tare_map *links, tare_store *store)
 {
@@ -69,14 +69,19 @@ static tare_status delete_alias(tare_store *store, const char *old_name)
     return tare_db_run(store->db, "DELETE FROM aliases WHERE old_name = $1", key);
 }
 
+static tare_status set_alias(tare_store *store, void *context)
+{
+    const char *const *names = context;
+
+    return names[1] ? tare_store_put_alias(store, names[0], names[1])
+                    : delete_alias(store, names[0]);
+}
+
 tare_status tare_store_set_alias(tare_store *store, const char *old_name, const char *new_name)
 {
     TARE_REQUIRE(store);
     TARE_REQUIRE(old_name);
-
-    TARE_TRY(tare_store_begin(store, TARE_WRITING));
-    return tare_db_end(store->db, new_name ? tare_store_put_alias(store, old_name, new_name)
-                                           : delete_alias(store, old_name));
+    return tare_store_change_with(store, set_alias, old_name, new_name);
 }
 
 static tare_status load_aliases(tare_map *aliases, tare_store *store)

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "data/store/store.h"
+#include "data/store/transaction.h"
 
 tare_status tare_store_put_baseline(tare_store *store, const char *name, const char *id,
                                     const char *document)
@@ -42,15 +42,17 @@ static tare_status delete_baseline(tare_store *store, const char *name)
                        TARE_WITH(TARE_TEXT(name)));
 }
 
+static tare_status set_baseline(tare_store *store, void *context)
+{
+    const char *const *texts = context, *name = texts[0], *id = texts[1];
+
+    return id ? tare_store_put_baseline(store, name, id, NULL) : delete_baseline(store, name);
+}
+
 tare_status tare_store_set_baseline(tare_store *store, const char *name, const char *id)
 {
     TARE_REQUIRE(store);
-    if (!name)
-        name = TARE_DEFAULT_BASELINE;
-
-    TARE_TRY(tare_store_begin(store, TARE_WRITING));
-    return tare_db_end(store->db, id ? tare_store_put_baseline(store, name, id, NULL)
-                                     : delete_baseline(store, name));
+    return tare_store_change_with(store, set_baseline, name ? name : TARE_DEFAULT_BASELINE, id);
 }
 
 static tare_status read_baselines(tare_store *store)

@@ -7,17 +7,12 @@
 #include "core/base/buffer.h"
 #include "data/store/driver.h"
 
-void tare_db_forget_statements(tare_db *db)
-{
-    while (db->count > 0)
-        db->ops->free_statement(db->statements[--db->count].handle);
-}
-
 void tare_db_close(tare_db *db)
 {
     if (!db)
         return;
-    tare_db_forget_statements(db);
+    while (db->count > 0)
+        db->ops->free_statement(db->statements[--db->count].handle);
     db->ops->close(db);
     free(db->statements);
     free(db);
@@ -33,18 +28,19 @@ static tare_status continue_with(tare_db *db, const char *sql)
 
 tare_status tare_db_begin(tare_db *db, tare_access access)
 {
+    db->is_full = false;
     TARE_TRY(db->depth > 0 ? continue_with(db, "SAVEPOINT part") : db->ops->begin(db, access));
     db->depth++;
     return TARE_OK;
 }
 
 /* If a part cannot be undone, the whole must be. The message stays that of the first failure. */
-static tare_status roll_back(tare_db *db, tare_status status)
+static tare_status roll_back(tare_db *db, tare_status status, bool whole)
 {
     char cause[TARE_ERROR_SIZE];
 
     memcpy(cause, tare_last_error(), strlen(tare_last_error()) + 1);
-    if (db->depth == 0 || db->ops->execute(db, "ROLLBACK TO part; RELEASE part") != TARE_OK)
+    if (whole || db->ops->execute(db, "ROLLBACK TO part; RELEASE part") != TARE_OK)
         db->ops->execute(db, "ROLLBACK");
     return tare_fail(status, "%s", cause);
 }
@@ -59,12 +55,37 @@ tare_status tare_db_end(tare_db *db, tare_status status)
         db->ops->drop_rows(db->statements[i].handle);
     if (status == TARE_OK)
         status = continue_with(db, db->depth > 0 ? "RELEASE part" : "COMMIT");
-    return status == TARE_OK ? TARE_OK : roll_back(db, status);
+    return status == TARE_OK ? TARE_OK : roll_back(db, status, db->depth == 0);
 }
 
-bool tare_db_may_retry(const tare_db *db)
+bool tare_db_is_full(const tare_db *db)
 {
-    return db->depth == 0 && db->ops->was_cut_off && db->ops->was_cut_off(db);
+    return db->is_full;
+}
+
+bool tare_db_is_on_server(const tare_db *db)
+{
+    return db->ops->was_cut_off;
+}
+
+bool tare_db_was_cut_off(const tare_db *db)
+{
+    return tare_db_is_on_server(db) && db->ops->was_cut_off(db);
+}
+
+tare_status tare_db_resume(tare_db *db)
+{
+    return db->ops->begin(db, TARE_WRITING);
+}
+
+tare_status tare_db_abandon(tare_db *db, tare_status status)
+{
+    return roll_back(db, status, true);
+}
+
+unsigned tare_db_depth(const tare_db *db)
+{
+    return db->depth;
 }
 
 tare_status tare_db_version(int64_t *version, tare_db *db)

@@ -25,8 +25,17 @@ typedef enum tare_access {
 tare_status tare_db_begin(tare_db *db, tare_access access);
 tare_status tare_db_end(tare_db *db, tare_status status);
 
-/* Whether a transaction has just failed for a lost connection. Its commit may have gone through. */
-bool tare_db_may_retry(const tare_db *db);
+/* Whether the latest failure was that of a lost connection. A commit may have gone through. */
+bool tare_db_was_cut_off(const tare_db *db);
+/* Begins the outermost transaction anew after that, if no other is open within it. */
+tare_status tare_db_resume(tare_db *db);
+/* Undoes the outermost transaction at once, so that everything up to its end fails. */
+tare_status tare_db_abandon(tare_db *db, tare_status status);
+/* Whether the latest transaction failed for lack of room. */
+bool tare_db_is_full(const tare_db *db);
+bool tare_db_is_on_server(const tare_db *db);
+/* How many transactions are open within each other. */
+unsigned tare_db_depth(const tare_db *db);
 
 /* Creates a table or an index. */
 tare_status tare_db_define(tare_db *db, const char *sql);

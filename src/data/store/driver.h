@@ -42,10 +42,8 @@ struct tare_db {
     const char *name;
     tare_statement *statements;
     size_t count, capacity;
+    bool is_full;   /* the latest transaction ran out of room */
     unsigned depth; /* of transactions within each other */
 };
-
-/* For a driver that has made a new connection. */
-void tare_db_forget_statements(tare_db *db);
 
 #endif

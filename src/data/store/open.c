@@ -15,6 +15,7 @@
 #include "core/base/options.h"
 #include "data/store/calibrax.h"
 #include "data/store/tables.h"
+#include "data/store/transaction.h"
 
 static char *join(const char *folder, const char *name)
 {
@@ -138,19 +139,28 @@ static tare_status connect_to(tare_store *store, const char *location, bool crea
     return tare_db_open_file(&store->db, store->paths.database, create);
 }
 
+static tare_status rewrite_version(tare_store *store, void *unused)
+{
+    (void)unused;
+    return tare_db_set_version(store->db, TARE_STORE_VERSION);
+}
+
 static tare_status open_store(tare_store *store, const char *location,
                               const tare_store_options *options)
 {
     TARE_TRY(connect_to(store, location, options->create));
-    if (options->create)
-        TARE_TRY(create_if_empty(store));
+    tare_status status = options->create ? create_if_empty(store) : TARE_OK;
+    if (status != TARE_OK && tare_db_was_cut_off(store->db))
+        status = create_if_empty(store);
+    tare_store_forget_batch(store); /* of the Runs that it took in from calibrax */
+    TARE_TRY(status);
     TARE_TRY(tare_store_notice_calibrax(store));
 
     /* Only a real write shows that permissions, the file system and the free space allow one. */
-    TARE_TRY(tare_store_begin(store, options->writable ? TARE_WRITING : TARE_READING));
-    return tare_db_end(store->db, options->writable
-                                      ? tare_db_set_version(store->db, TARE_STORE_VERSION)
-                                      : TARE_OK);
+    if (options->writable)
+        return tare_store_transact(store, TARE_WRITING, rewrite_version, NULL);
+    TARE_TRY(tare_store_begin(store, TARE_READING));
+    return tare_db_end(store->db, TARE_OK);
 }
 
 static const char *default_location(void)
@@ -183,6 +193,7 @@ void tare_store_close(tare_store *store)
 {
     if (!store)
         return;
+    tare_store_forget_batch(store);
     tare_db_close(store->db);
     free((void *)store->paths.folder);
     free((void *)store->paths.database);

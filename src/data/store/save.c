@@ -6,10 +6,7 @@
 #include "data/formats/run/run_json.h"
 #include "data/store/export_metadata.h"
 #include "data/store/rows.h"
-
-enum {
-    MOST_ATTEMPTS = 5
-};
+#include "data/store/transaction.h"
 
 /* A Run as it will read back. The round trip through JSON verifies that it loads, and gives the
  * tables the same text as the document, with malformed UTF-8 replaced. */
@@ -17,7 +14,19 @@ typedef struct arrival {
     tare_run *run;
     char *document;
     tare_export_metadata exported;
+    tare_save_options options; /* with a copy of the baseline's name */
 } arrival;
+
+static void free_arrival(void *context)
+{
+    arrival *new = context;
+
+    tare_run_free(new->run);
+    free(new->document);
+    tare_metadata_clear(&new->exported);
+    free((void *)new->options.baseline);
+    free(new);
+}
 
 static tare_status receive(arrival *new, const tare_run *run)
 {
@@ -97,14 +106,15 @@ static tare_status put_rows(tare_saved *outcome, tare_store *store, const arriva
     return tare_run_rows_insert(store->db, number, new->run, new->document);
 }
 
-static tare_status put_arrival(tare_saved *outcome, tare_store *store, const arrival *new,
-                               const tare_save_options *options)
+static tare_status put_arrival(tare_store *store, void *context)
 {
+    const arrival *new = context;
+    const tare_save_options *options = &new->options;
     const char *id = tare_run_get_info(new->run)->id;
 
-    *outcome = TARE_SAVED_BEFORE;
+    store->latest_outcome = TARE_SAVED_BEFORE;
     if (!new->exported.replaced)
-        TARE_TRY(put_rows(outcome, store, new, options->replace));
+        TARE_TRY(put_rows(&store->latest_outcome, store, new, options->replace));
     TARE_TRY(tare_metadata_restore(store, &new->exported, id, new->document));
     if (!options->baseline)
         return TARE_OK;
@@ -112,36 +122,31 @@ static tare_status put_arrival(tare_saved *outcome, tare_store *store, const arr
                                   : tare_store_put_baseline(store, options->baseline, id, NULL);
 }
 
-/* Saving is idempotent by id, so a Run whose commit was interrupted can be sent again. */
-static tare_status commit_arrival(tare_saved *outcome, tare_store *store, const arrival *new,
-                                  const tare_save_options *options)
-{
-    for (int attempt = 1;; attempt++) {
-        TARE_TRY(tare_store_begin(store, TARE_WRITING));
-        tare_status status = tare_db_end(store->db, put_arrival(outcome, store, new, options));
-        if (status == TARE_OK || attempt == MOST_ATTEMPTS || !tare_db_may_retry(store->db))
-            return status;
-    }
-}
-
 tare_status tare_store_save(tare_saved *outcome, tare_store *store, const tare_run *run,
                             const tare_save_options *options)
 {
     tare_save_options chosen = TARE_SAVE_OPTIONS_INIT;
-    tare_saved ignored;
     TARE_REQUIRE(store);
     TARE_REQUIRE(run);
     TARE_TRY(tare_options_copy(&chosen, sizeof chosen, options));
 
+    arrival *new = calloc(1, sizeof *new);
+    if (!new)
+        return tare_fail_memory();
+    new->options = chosen;
+    new->options.baseline = chosen.baseline ? strdup(chosen.baseline) : NULL;
+
     /* Before the transaction, so that other writers do not wait for the conversions. */
-    arrival new = {0};
-    tare_status status = receive(&new, run);
-    if (status == TARE_OK)
-        status = commit_arrival(outcome ? outcome : &ignored, store, &new, &chosen);
-    tare_run_free(new.run);
-    free(new.document);
-    tare_metadata_clear(&new.exported);
-    return status;
+    tare_status status =
+        chosen.baseline && !new->options.baseline ? tare_fail_memory() : receive(new, run);
+    if (status != TARE_OK) {
+        free_arrival(new);
+        return status;
+    }
+    TARE_TRY(tare_store_change(store, put_arrival, new, free_arrival));
+    if (outcome)
+        *outcome = store->latest_outcome;
+    return TARE_OK;
 }
 
 static bool differ(const char *stored, const char *given)
@@ -173,16 +178,4 @@ tare_status tare_store_relabel(tare_run **out, tare_store *store, const tare_run
         *out = NULL;
     }
     return status;
-}
-
-tare_status tare_store_begin_batch(tare_store *store)
-{
-    TARE_REQUIRE(store);
-    return tare_store_begin(store, TARE_WRITING);
-}
-
-tare_status tare_store_end_batch(tare_store *store)
-{
-    TARE_REQUIRE(store);
-    return tare_db_end(store->db, TARE_OK);
 }

@@ -15,6 +15,9 @@ struct tare_store {
     tare_rules *config;          /* holds the definitions of config.json */
     tare_map baselines, aliases; /* as last handed out */
     tare_list warnings;
+    tare_list batch; /* its changes so far, on a server */
+    bool has_unkept_change;
+    tare_saved latest_outcome;
 };
 
 /* Refuses a store that a later release has upgraded since it was opened. End with tare_db_end. */
