@@ -146,3 +146,12 @@ def test_a_bad_configuration_is_named(cli, run_file, database):
     cli("import", run_file("a"))
     database.with_name("config.json").write_text('{"metric_defs": {"time": {"unit": "s"}}}')
     assert ".tare/config.json: metric_defs.time" in cli("show", "latest", status=2).stderr
+
+
+def test_metrics_of_one_benchmark_keep_their_series(cli, database):
+    for value, unit in (1, "s"), (2, "s"), (3, "B"):
+        rows = "".join(f"a,m{i},{value},{unit if i else 's'},lower\n" for i in range(3000))
+        cli("import", "-", input="name,metric,value,unit,direction\n" + rows)
+    with closing(sqlite3.connect(database)) as connection:
+        counts = "SELECT unit, COUNT(*) FROM series GROUP BY unit ORDER BY unit"
+        assert connection.execute(counts).fetchall() == [("B", 2999), ("s", 3000)]

@@ -1,7 +1,10 @@
 #include "data/store/rows.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "core/base/buffer.h"
+#include "core/base/table.h"
 #include "core/model/identity.h"
 #include "core/model/timestamp.h"
 
@@ -12,7 +15,41 @@ typedef struct point_rows {
     size_t index;
     const tare_point *point;
     char *identity;
+    tare_table series; /* the numbers of the identity's, by key_of */
+    tare_buffer key;
 } point_rows;
+
+/* NULL without memory. */
+static const char *key_of(point_rows *at, const char *metric, const char *unit, int64_t direction)
+{
+    at->key.length = 0;
+    tare_buffer_printf(&at->key, "%d %zu %s%s", (int)direction, strlen(unit), unit, metric);
+    return at->key.failed ? NULL : at->key.text;
+}
+
+static tare_status remember(point_rows *at, const char *key, int64_t series)
+{
+    int64_t *number = key ? malloc(sizeof *number) : NULL;
+
+    if (number)
+        *number = series;
+    return number ? tare_table_put(&at->series, key, number, free) : tare_fail_memory();
+}
+
+/* All at once, since the index finds a series only by its identity. */
+static tare_status read_series(point_rows *at)
+{
+    tare_rows rows = tare_db_query(
+        at->db, "SELECT number, metric, unit, direction FROM series WHERE identity = $1",
+        TARE_WITH(TARE_TEXT(at->identity)));
+
+    while (tare_rows_next(&rows))
+        TARE_TRY(remember(at,
+                          key_of(at, tare_rows_text(&rows, 1), tare_rows_text(&rows, 2),
+                                 tare_rows_integer(&rows, 3)),
+                          tare_rows_integer(&rows, 0)));
+    return rows.status;
+}
 
 static tare_status insert_tags(tare_db *db, int64_t series, const tare_map *tags)
 {
@@ -25,7 +62,7 @@ static tare_status insert_tags(tare_db *db, int64_t series, const tare_map *tags
     return TARE_OK;
 }
 
-static tare_status find_series(int64_t *series, const point_rows *at, const char *metric,
+static tare_status find_series(int64_t *series, point_rows *at, const char *metric,
                                const tare_metric_def *def)
 {
     const tare_point_info *info = tare_point_get_info(at->point);
@@ -33,13 +70,12 @@ static tare_status find_series(int64_t *series, const point_rows *at, const char
         TARE_TEXT(at->identity),         TARE_TEXT(metric),
         TARE_TEXT(def ? def->unit : ""), TARE_INTEGER(def ? (int)def->direction : TARE_UNDEFINED),
         TARE_TEXT(info->name),           TARE_TEXT(info->scenario)};
+    const char *key = key_of(at, metric, values[2].text, values[3].integer);
+    const int64_t *known = key ? tare_table_get(&at->series, key) : NULL;
 
-    TARE_TRY(tare_db_integer(series, at->db,
-                             "SELECT number FROM series WHERE identity = $1 AND metric = $2"
-                             " AND unit = $3 AND direction = $4",
-                             values));
-    if (*series)
-        return TARE_OK;
+    *series = known ? *known : 0;
+    if (known || !key)
+        return known ? TARE_OK : tare_fail_memory();
     TARE_TRY(tare_db_run(at->db,
                          "INSERT INTO series VALUES ((SELECT COALESCE(MAX(number), 0) + 1"
                          " FROM series), $1, $5, $6, $2, $3, $4)",
@@ -48,7 +84,7 @@ static tare_status find_series(int64_t *series, const point_rows *at, const char
     return insert_tags(at->db, *series, tare_point_tags(at->point));
 }
 
-static tare_status insert_result(const point_rows *at, const tare_metric *metric,
+static tare_status insert_result(point_rows *at, const tare_metric *metric,
                                  const tare_metric_def *def)
 {
     int64_t series;
@@ -60,7 +96,7 @@ static tare_status insert_result(const point_rows *at, const tare_metric *metric
                                  TARE_REAL(metric->lower), TARE_REAL(metric->upper)));
 }
 
-static tare_status insert_results(const point_rows *at, const tare_run *run)
+static tare_status insert_results(point_rows *at, const tare_run *run)
 {
     static const tare_metric nothing = {.name = "", .value = NAN, .lower = NAN, .upper = NAN};
     const tare_metric *metric;
@@ -80,8 +116,12 @@ static tare_status insert_point(tare_db *db, int64_t number, const tare_run *run
 
     tare_add_point_identity(&identity, at.point);
     TARE_TRY(tare_buffer_finish(&at.identity, &identity));
-    tare_status status = insert_results(&at, run);
+    tare_status status = read_series(&at);
+    if (status == TARE_OK)
+        status = insert_results(&at, run);
     free(at.identity);
+    tare_table_clear(&at.series, free);
+    tare_buffer_clear(&at.key);
     return status;
 }
 
