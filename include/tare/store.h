@@ -144,12 +144,13 @@ TARE_API tare_status tare_store_trend(tare_history **out, tare_store *store,
 typedef tare_status tare_line_writer(void *context, const char *line);
 
 /* Writes the Runs that match, whole and one on each line of JSON. Their metadata carries the
- * baselines and aliases, and saving the Runs restores those whose names are free. */
+ * baselines and aliases, and saving the Runs restores those whose names are free. Of a damaged
+ * store it writes all that can be read, and then fails with TARE_ERR_FORMAT. */
 TARE_API tare_status tare_store_export(tare_store *store, const tare_query *query,
                                        tare_line_writer *write, void *context);
 
-/* Saves that export in `target`. `added`, which may be NULL, gets how many Runs were new to it.
- * After a failure some may have arrived. */
+/* Saves that export in `target`. `added`, which may be NULL, gets how many Runs were new to it,
+ * also after a failure. */
 TARE_API tare_status tare_store_copy(size_t *added, tare_store *target, tare_store *source,
                                      const tare_query *query);
 

@@ -155,3 +155,23 @@ def test_metrics_of_one_benchmark_keep_their_series(cli, database):
     with closing(sqlite3.connect(database)) as connection:
         counts = "SELECT unit, COUNT(*) FROM series GROUP BY unit ORDER BY unit"
         assert connection.execute(counts).fetchall() == [("B", 2999), ("s", 3000)]
+
+
+def test_copy_rescues_what_any_damaged_page_leaves(cli, run_file, database):
+    ids = {f"r{at}" for at in range(12)}
+    cli("import", *(run_file(name, size=30) for name in sorted(ids)), "--baseline")
+    whole, spoiled = database.read_bytes(), 0
+    with closing(sqlite3.connect(database)) as connection:
+        roots = dict(connection.execute("SELECT name, rootpage FROM sqlite_master"))
+    middle = whole.index(b'"id": "r7"') // 4096 + 1
+    for page in {middle, *roots.values()} - {roots["documents"]}:
+        start = (page - 1) * 4096
+        database.write_bytes(whole[:start] + b"\xff" * 4096 + whole[start + 4096 :])
+        with cli.start("copy", ".tare", f"to{page}") as copy:
+            complaint = copy.communicate()[1]
+        copied = {run["id"] for run in cli.json("export", "--store", f"to{page}")}
+        assert copied == ids if page != middle else "r7" in ids - copied and len(copied) >= 9
+        assert (copy.returncode, "damaged" in complaint) in ((0, False), (2, True))
+        assert page != middle or "r7" in complaint
+        spoiled += copy.returncode == 2
+    assert spoiled >= 4

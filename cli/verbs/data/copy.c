@@ -19,9 +19,9 @@ static int copy_main(int argc, char **argv)
         result = create_store(&target, &(store_settings){words.words[1]});
     if (result == EXIT_DONE)
         result = exit_for(tare_store_copy(&added, target, source, &query));
-    if (result == EXIT_DONE && json)
+    if ((result == EXIT_DONE || added) && json)
         printf("{\"added\": %zu}\n", added);
-    else if (result == EXIT_DONE)
+    else if (result == EXIT_DONE || added)
         printf("Added %s to %s.\n", counted(added, "run"),
                shown(tare_store_get_paths(target)->folder));
     tare_store_close(source);

@@ -1,4 +1,5 @@
 /* From one store to another, by way of the export. */
+#include "core/base/number.h"
 #include "data/formats/run/run_json.h"
 #include "data/store/store.h"
 
@@ -9,8 +10,17 @@ enum {
 
 typedef struct copier {
     tare_store *target;
-    size_t pending, added;
+    size_t pending, pending_new, added;
 } copier;
+
+static tare_status end_batch(copier *self)
+{
+    tare_status status = tare_store_end_batch(self->target);
+
+    self->added += status == TARE_OK ? self->pending_new : 0;
+    self->pending = self->pending_new = 0;
+    return status;
+}
 
 static tare_status take_line(void *context, const char *line)
 {
@@ -26,11 +36,8 @@ static tare_status take_line(void *context, const char *line)
     tare_status status = tare_store_save(&outcome, self->target, run, NULL);
     tare_run_free(run);
     TARE_TRY(status);
-    self->added += outcome == TARE_SAVED_NEW;
-    if (self->pending < LARGEST_BATCH)
-        return TARE_OK;
-    self->pending = 0;
-    return tare_store_end_batch(self->target);
+    self->pending_new += outcome == TARE_SAVED_NEW;
+    return self->pending < LARGEST_BATCH ? TARE_OK : end_batch(self);
 }
 
 tare_status tare_store_copy(size_t *added, tare_store *target, tare_store *source,
@@ -41,9 +48,12 @@ tare_status tare_store_copy(size_t *added, tare_store *target, tare_store *sourc
     TARE_REQUIRE(source);
 
     tare_status status = tare_store_export(source, query, take_line, &self);
-    if (self.pending > 0)
-        status = tare_db_end(target->db, status);
+    char cause[TARE_ERROR_SIZE];
+
+    /* What arrived before a failure is kept. */
+    tare_format(cause, sizeof cause, "%s", tare_last_error());
+    tare_status ending = self.pending > 0 ? end_batch(&self) : TARE_OK;
     if (added)
-        *added = status == TARE_OK ? self.added : 0;
-    return status;
+        *added = self.added;
+    return status == TARE_OK ? ending : tare_fail(status, "%s", cause);
 }
