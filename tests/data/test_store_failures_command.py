@@ -175,3 +175,17 @@ def test_copy_rescues_what_any_damaged_page_leaves(cli, run_file, database):
         assert page != middle or "r7" in complaint
         spoiled += copy.returncode == 2
     assert spoiled >= 4
+
+
+def test_prune_on_a_full_disk_names_room_that_is_enough(cli, run_file):
+    if subprocess.run(["unshare", "-Urm", "true"], capture_output=True).returncode:
+        pytest.skip("needs user namespaces, to mount a small disk")
+    files = " ".join(str(run_file(f"r{at}", size=300)) for at in range(40))
+    script = f"""
+        mkdir disk && mount -t tmpfs -o size=8m none disk && export TARE_STORE=disk/store
+        {cli.path} import {files} > /dev/null; cat /dev/zero > disk/rest 2> /dev/null
+        room=$({cli.path} prune --keep 1 2>&1 | sed -n 's/.*free about \\([0-9]*\\).* KiB.*/\\1/p')
+        truncate -s -${{room}}K disk/rest && {cli.path} prune --keep 1 | tail -n 1
+    """
+    shown = type(cli)("/usr/bin/unshare", cli.folder)("-Urm", "sh", "-c", script).stdout
+    assert shown == "Deleted 39 runs.\n"

@@ -1,5 +1,6 @@
 /* SQLite with its rollback journal. Unlike a write-ahead log, that leaves one file, which can be
  * copied, cached between CI jobs and read where nothing may be written. */
+#include <errno.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,6 +47,7 @@ static tare_status check(tare_db *db, int code)
         return tare_fail(TARE_ERR_SYSTEM, "%s: cannot write: it or its folder is read-only",
                          db->name);
     default:
+        db->is_full |= code == SQLITE_FULL || system_error == ENOSPC || system_error == EDQUOT;
         if (code == SQLITE_FULL || !system_error)
             return tare_fail(TARE_ERR_SYSTEM, "%s: %s", db->name, cause);
         return tare_fail(TARE_ERR_SYSTEM, "%s: %s: %s", db->name, cause, strerror(system_error));
