@@ -1,6 +1,10 @@
 #include <stdio.h>
+#include <string.h>
 
+#include "core/base/number.h"
 #include "core/base/options.h"
+#include "core/base/pattern.h"
+#include "core/base/pattern_index.h"
 #include "core/base/table.h"
 #include "platform/system/program.h"
 #include "support.h"
@@ -136,6 +140,53 @@ TEST(a_lone_program_can_take_the_shell_s_place)
         assert_null(tare_place_for_exec(none[i]));
 }
 
+static void spell(char *out, unsigned number, const char *letters)
+{
+    for (; number > 0; number = (number - 1) / (unsigned)strlen(letters))
+        *out++ = letters[(number - 1) % strlen(letters)];
+    *out = '\0';
+}
+
+TEST(an_index_gives_every_pattern_that_matches_in_order)
+{
+    tare_pattern_index index = {0};
+    tare_pattern_search search;
+    char pattern[32], text[32];
+
+    for (unsigned i = 0; i < 1500; i++) {
+        spell(pattern, i * 7, "ab*?");
+        assert_ok(tare_pattern_index_add(&index, pattern));
+    }
+    for (unsigned k = 0; k < 300; k++) {
+        spell(text, k * k * k * 31, "ab");
+        tare_pattern_search_begin(&search, &index, text);
+        size_t next = tare_pattern_search_next(&search);
+        for (unsigned i = 0; i < 1500; i++) {
+            spell(pattern, i * 7, "ab*?");
+            assert_true(next == i || !tare_pattern_matches(pattern, text));
+            next = next == i ? tare_pattern_search_next(&search) : next;
+        }
+        assert_true(next == SIZE_MAX);
+    }
+    tare_pattern_index_clear(&index);
+}
+
+TEST(an_index_leaves_few_of_many_patterns_to_try)
+{
+    tare_pattern_index index = {0};
+    tare_pattern_search search;
+    char pattern[64];
+
+    for (int i = 0; i < 10000; i++) {
+        tare_format(pattern, sizeof pattern,
+                    i % 2 ? "*/a long name/%d/*" : "group %d/a long name/7/x", i);
+        assert_ok(tare_pattern_index_add(&index, pattern));
+    }
+    tare_pattern_search_begin(&search, &index, "group 1234/a long name/7/x");
+    assert_in_range(search.count, 2, 50);
+    tare_pattern_index_clear(&index);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -145,6 +196,8 @@ int main(void)
         cmocka_unit_test(quantities_get_a_fitting_prefix),
         cmocka_unit_test(structs_of_other_releases_are_accepted_where_safe),
         cmocka_unit_test(a_table_keeps_order_through_growth_and_removal),
+        cmocka_unit_test(an_index_gives_every_pattern_that_matches_in_order),
+        cmocka_unit_test(an_index_leaves_few_of_many_patterns_to_try),
         cmocka_unit_test(only_shell_syntax_needs_a_shell),
         cmocka_unit_test(words_are_split_as_a_shell_would),
     };

@@ -21,6 +21,8 @@ void tare_rules_free(tare_rules *rules)
     if (!rules)
         return;
     tare_list_clear(&rules->limits, free);
+    tare_pattern_index_clear(&rules->names);
+    tare_pattern_index_clear(&rules->metrics);
     tare_map_clear(&rules->aliases);
     tare_table_clear(&rules->metric_defs, free);
     free(rules);
@@ -51,10 +53,13 @@ tare_status tare_rules_add_limit(tare_rules *rules, const tare_limit *limit)
     TARE_TRY(tare_record_copy(&copy, &tare_limit_schema, limit));
 
     tare_status status = complete_limit(copy);
-    if (status == TARE_OK)
-        return tare_list_push(&rules->limits, copy, free);
-    free(copy);
-    return status;
+    if (status != TARE_OK) {
+        free(copy);
+        return status;
+    }
+    TARE_TRY(tare_list_push(&rules->limits, copy, free));
+    TARE_TRY(tare_pattern_index_add(&rules->names, copy->name));
+    return tare_pattern_index_add(&rules->metrics, copy->metric);
 }
 
 const char *tare_rules_latest_name(const tare_rules *rules, const char *name)

@@ -4,6 +4,7 @@
 #include <tare/rules.h>
 
 #include "core/base/array.h"
+#include "core/base/pattern_index.h"
 #include "core/model/map.h"
 
 enum {
@@ -13,7 +14,8 @@ enum {
 struct tare_rules {
     double threshold; /* for what no limit covers; NaN if not set */
     tare_list limits;
-    tare_map aliases; /* new names by old */
+    tare_pattern_index names, metrics; /* of the limits */
+    tare_map aliases;                  /* new names by old */
     tare_table metric_defs;
 };
 
