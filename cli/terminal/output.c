@@ -177,14 +177,15 @@ int deliver(tare_status status, char *const *text, const char *path)
     if (status != TARE_OK)
         return print_error(tare_last_error());
 
-    FILE *file = !path ? stdout : is_standard_output(path) ? exported_output : fopen(path, "we");
-    bool written = file && fputs(*text, file) >= 0;
-    if (file && path)
-        written &= (file == exported_output ? fflush(file) : fclose(file)) == 0;
+    int result = EXIT_DONE;
+    if (!path)
+        fputs(*text, stdout);
+    else if (!is_standard_output(path))
+        result = exit_for(tare_text_save(*text, path));
+    else if (fputs(*text, exported_output) < 0 || fflush(exported_output) != 0)
+        result = print_error(arena_printf("%s: cannot write: %s", path, strerror(errno)));
     tare_free(*text);
-    return written || !path
-               ? EXIT_DONE
-               : print_error(arena_printf("%s: cannot write: %s", path, strerror(errno)));
+    return result;
 }
 
 tare_report_options markdown_options(const output_settings *settings)

@@ -13,6 +13,9 @@ TARE_API tare_status tare_run_to_json(char **out, const tare_run *run);
 /* Replaces a regular file atomically, so a failure leaves the old one whole. */
 TARE_API tare_status tare_run_save(const tare_run *run, const char *path);
 
+/* The same for any text, such as a report. */
+TARE_API tare_status tare_text_save(const char *text, const char *path);
+
 /* `source` names the text in error messages, and may be NULL. */
 TARE_API tare_status tare_run_from_json(tare_run **out, const char *text, size_t length,
                                         const char *source);

@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from tare import _native
-from tare._files import StrPath
+from tare._files import StrPath, open_atomically
 from tare._record import _read_timestamp
 from tare.core._run import DIRECTIONS, MetricDef, Run, run_from_json, run_to_json
 from tare.core._trend import TrendPoint, TrendSeries
@@ -162,7 +162,7 @@ class Store:
 
     def export(self, path: StrPath) -> None:
         """Writes everything as lines of JSON, from which `ingest` rebuilds the store."""
-        with Path(path).open("wb") as file:
+        with open_atomically(path) as file:
             _native.store_export(self._location, file.write)
 
     def prune(

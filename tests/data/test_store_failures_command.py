@@ -189,3 +189,19 @@ def test_prune_on_a_full_disk_names_room_that_is_enough(cli, run_file):
     """
     shown = type(cli)("/usr/bin/unshare", cli.folder)("-Urm", "sh", "-c", script).stdout
     assert shown == "Deleted 39 runs.\n"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "show a.json --html",
+        "check a.json a.json --export-markdown",
+        "check a.json a.json --export-junit",
+    ],
+)
+def test_a_report_that_does_not_fit_leaves_the_old_one(cli, run_file, words):
+    run_file("a")
+    (cli.folder / "report").write_text("old")
+    cli(*words.split(), "report", status=2, preexec_fn=files_of_at_most(20))
+    assert (cli.folder / "report").read_text() == "old"
+    assert not list(cli.folder.glob("report.*"))

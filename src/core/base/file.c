@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <tare/json.h>
 #include <unistd.h>
 
 #include "core/base/number.h"
@@ -62,9 +63,9 @@ bool tare_write_all(int descriptor, const void *bytes, size_t length)
     return true;
 }
 
-static tare_status write_in_place(const char *path, const char *content, size_t length)
+static tare_status write_in_place(const char *path, int flag, const char *content, size_t length)
 {
-    int file = open(path, O_WRONLY | O_CLOEXEC);
+    int file = open(path, O_WRONLY | O_CLOEXEC | flag);
     if (file < 0)
         return fail_on(path, "write");
 
@@ -73,12 +74,29 @@ static tare_status write_in_place(const char *path, const char *content, size_t 
     return status;
 }
 
+/* Whoever opened it would go on writing to the file that was replaced. */
+static bool names_a_descriptor(const char *path)
+{
+    return strncmp(path, "/dev/std", strlen("/dev/std")) == 0 ||
+           strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0 ||
+           strncmp(path, "/proc/", strlen("/proc/")) == 0;
+}
+
+/* A file that is mounted by itself, or lies in a read-only folder, can only be rewritten. */
+static tare_status rewrite_or_fail(const char *path, bool exists, const char *content,
+                                   size_t length)
+{
+    return exists && (errno == EACCES || errno == EROFS || errno == EBUSY)
+               ? write_in_place(path, O_TRUNC, content, length)
+               : fail_on(path, "write");
+}
+
 tare_status tare_file_replace(const char *path, const char *content, size_t length)
 {
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode))
-        return write_in_place(path, content, length);
+    if (exists && (!S_ISREG(old.st_mode) || names_a_descriptor(path)))
+        return write_in_place(path, O_APPEND, content, length);
 
     /* Renaming over a symbolic link would cut it, so replace what it points to. */
     char resolved[PATH_MAX], temporary[PATH_MAX + 32];
@@ -87,17 +105,24 @@ tare_status tare_file_replace(const char *path, const char *content, size_t leng
                 tare_random_seed() >> 32);
     int file = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (file < 0)
-        return fail_on(path, "write");
+        return rewrite_or_fail(path, exists, content, length);
 
     tare_status status = TARE_OK;
     if ((exists && fchmod(file, old.st_mode & 0777) != 0) ||
         !tare_write_all(file, content, length) || fsync(file) != 0 ||
         rename(temporary, target) != 0) {
-        status = fail_on(path, "write");
+        status = rewrite_or_fail(path, exists, content, length);
         unlink(temporary);
     }
     close(file);
     return status;
+}
+
+tare_status tare_text_save(const char *text, const char *path)
+{
+    TARE_REQUIRE(text);
+    TARE_REQUIRE(path);
+    return tare_file_replace(path, text, strlen(text));
 }
 
 tare_path tare_join(const char *folder, const char *name)
