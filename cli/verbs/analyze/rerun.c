@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "arena.h"
 #include "terminal/output.h"
@@ -39,22 +41,40 @@ static void export_suspects(const char *const *names, size_t count)
     setenv("TARE_SUSPECTS_REGEX", regex, 1);
 }
 
+/* As a measured command, it ends with all that it started, however tare does. */
+static tare_status run_into(int file, const char *line)
+{
+    tare_command command = {sizeof command,
+                            arena_printf("exec > /proc/%d/fd/%d\n%s", getpid(), file, line),
+                            .name = line, .output = TARE_OUTPUT_STDERR};
+    tare_measure_options once = {
+        .size = sizeof once, .min_samples = 1, .max_samples = 1, .warmup = TARE_NO_WARMUP};
+    tare_run *unused;
+    tare_status status = tare_run_new(&unused);
+
+    if (status == TARE_OK)
+        status = tare_measure_command(unused, &command, &once);
+    tare_run_free(unused);
+    return status;
+}
+
 tare_status rerun_with_shell(tare_run **out, void *command, const char *const *names, size_t count)
 {
+    int file = memfd_create("tare-rerun", MFD_CLOEXEC);
+    const char *problem = NULL;
+
     export_suspects(names, count);
     fprintf(stderr, "Measuring %zu %s again.\n", count, count == 1 ? "suspect" : "suspects");
-
-    FILE *output = popen(command, "re"); /* NOLINT(cert-env33-c): it is the user's own command */
-    if (!output) {
-        print_error("cannot start a shell for --rerun");
-        return TARE_ERR_WORKLOAD;
-    }
-    tare_status status = tare_run_load(out, arena_printf("/dev/fd/%d", fileno(output)));
-    bool has_failed = pclose(output) != 0;
-    if (status == TARE_OK && !has_failed)
-        return TARE_OK;
-    print_error(has_failed ? "the --rerun command failed"
-                           : arena_printf("the --rerun command must print a result file, but %s",
-                                          tare_last_error()));
-    return TARE_ERR_WORKLOAD;
+    if (file < 0)
+        problem = "cannot keep the output of --rerun";
+    else if (run_into(file, command) != TARE_OK)
+        problem = arena_printf("the --rerun command failed: %s", tare_last_error());
+    else if (tare_run_load(out, arena_printf("/dev/fd/%d", file)) != TARE_OK)
+        problem =
+            arena_printf("the --rerun command must print a result file, but %s", tare_last_error());
+    if (file >= 0)
+        close(file);
+    if (problem)
+        print_error(problem);
+    return problem ? TARE_ERR_WORKLOAD : TARE_OK;
 }

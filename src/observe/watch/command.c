@@ -12,6 +12,7 @@
 #include "core/base/number.h"
 #include "observe/alert/alert_words.h"
 #include "observe/watch/watch.h"
+#include "platform/system/process_groups.h"
 #include "platform/system/program.h"
 
 #define PREFIX "TARE_ALERT_"
@@ -132,7 +133,14 @@ static tare_status run_command(void *state, const void *alert, const atomic_bool
         close(input);
     free(environment);
     tare_list_clear(&variables, free);
-    return status == TARE_OK ? await_exit(child, self->line, abandoned) : status;
+    TARE_TRY(status);
+
+    /* It still runs if it cannot be made to end with this process. */
+    tare_guarded_group guard = {0};
+    tare_group_guard(&guard, child);
+    status = await_exit(child, self->line, abandoned);
+    tare_group_unguard(&guard);
+    return status;
 }
 
 static void free_command(void *state)

@@ -10,7 +10,7 @@ typedef struct tare_guarded_group {
     int pipe[2];
 } tare_guarded_group;
 
-/* Call it before stopping a group. */
+/* The kernel then kills the group if this process ends. Call it before stopping one. */
 tare_status tare_group_guard(tare_guarded_group *out, pid_t id);
 /* Accepts a zeroed one. */
 void tare_group_unguard(tare_guarded_group *group);
