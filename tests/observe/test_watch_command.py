@@ -247,3 +247,9 @@ sys.exit(len(presses))
     assert process.wait(timeout=60) == 1
     assert not any("── tare" in row for row in rows())
     assert screen.margins in (None, (0, 15))
+
+
+def test_a_short_command_uses_no_more_cpu_time_than_time(cli):
+    for _ in range(20):
+        metrics = cli.json("watch", "-q", "--", "true")["points"][0]["metrics"]
+        assert metrics["cpu_time"]["value"] <= metrics["time"]["value"] + 1e-3

@@ -34,9 +34,11 @@ static void publish_totals(tare_findings *findings, const tare_sampler *sampler)
     const double *used = tree->usage.of;
     tare_monitor_summary *summary = &findings->summary;
 
-    /* The clock stops with the last process. */
-    if (!summary->ended || tree->processes > 0 || tree->processes_ever == 0)
-        summary->duration_s = sampler->sample.time_s;
+    /* The clock stops with the last process. It is read after the counters, so that it covers them
+     * even if this thread was held up. */
+    if (!summary->ended || tree->processes > 0 || findings->processes_ever == 0 ||
+        used[TARE_USE_CPU_S] > summary->cpu_s)
+        summary->duration_s = tare_now_s() - sampler->began_s;
     summary->ended = tree->processes == 0;
     summary->peak_memory_bytes = tree->memory.peak_bytes;
     summary->peak_rss_bytes = tree->memory.peak_largest_bytes;
@@ -84,7 +86,7 @@ tare_status tare_monitor_open_under(tare_monitor **out, const char *root,
         tare_monitor_close(monitor);
         return status;
     }
-    monitor->findings.summary.start_s = monitor->start_s = tare_now_s();
+    monitor->findings.summary.start_s = monitor->start_s = monitor->sampler.began_s;
     publish_totals(&monitor->findings, &monitor->sampler);
     *out = monitor;
     return TARE_OK;

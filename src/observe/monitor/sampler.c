@@ -1,5 +1,7 @@
 #include "observe/monitor/sampler.h"
 
+#include "core/base/seconds.h"
+
 static const double limits_period_s = 1;
 
 static const struct {
@@ -109,6 +111,7 @@ tare_status tare_sampler_open(tare_sampler *sampler, const char *root,
     /* First, since NVML can take a second to start. */
     if (options->gpus)
         tare_gpu_sampler_open(&sampler->gpu, options);
+    sampler->began_s = tare_now_s();
     TARE_TRY(tare_tree_open(&sampler->tree, root, options, 0));
     sampler->rated_usage = sampler->tree.usage;
     if (!is_minimal(sampler)) {

@@ -18,6 +18,7 @@ typedef struct tare_sampler {
     tare_cgroups groups;
     tare_cpu_quota quota;
     double oom_kills_before;
+    double began_s; /* on CLOCK_MONOTONIC, before anything was counted */
 } tare_sampler;
 
 /* `root` is put before every path: "" outside tests. Times count from the opening. Close the
