@@ -392,6 +392,27 @@ TEST(a_job_turns_slow_fails_and_recovers)
     assert_near(record.mean_s, (1200 + 130 + 180) / 130.0, 1e-9);
 }
 
+static double loading(double t)
+{
+    return 20 + 130 * fmin(t, 12);
+}
+
+static double fast_leak(double t)
+{
+    return 20 + 130 * t;
+}
+
+TEST(loading_a_model_is_no_leak_but_going_on_so_is)
+{
+    start("memory full");
+    follow(loading, 300, 0.1);
+    assert_int_equal(heard_count, 0);
+
+    start("memory full");
+    follow(fast_leak, 25, 0.1); /* it is full at 31 s */
+    assert_int_equal(heard_count, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -409,6 +430,7 @@ int main(void)
         cmocka_unit_test(only_the_first_long_tooth_passes_for_a_leak),
         cmocka_unit_test(a_leak_that_begins_after_a_day_is_seen_within_a_minute),
         cmocka_unit_test(limits_are_read_in_any_fitting_unit),
+        cmocka_unit_test(loading_a_model_is_no_leak_but_going_on_so_is),
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(a_job_turns_slow_fails_and_recovers),
     };

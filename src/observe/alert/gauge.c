@@ -9,8 +9,9 @@
 
 static const double default_horizon_s = 3600;
 static const double least_silence_s = 30, silence_in_gaps = 10;
-/* A few seconds of growth say nothing of the next hour. */
-static const double furthest_extrapolation = 30;
+/* As multiples of the time for which growth was seen, and when the furthest is reached. */
+static const double nearest_extrapolation = 0.5, furthest_extrapolation = 30;
+static const double trusted_growth_s = 70, trusted_age_s = 1800;
 static const double forecast_recovery_s = 10;
 
 tare_status tare_check_gauge_name(const char *name)
@@ -83,11 +84,21 @@ static void announce(const tare_gauge_state *gauge, const tare_armed_rule *armed
     listener.handler(listener.context, &alert);
 }
 
+/* A job that is loading its model grows as steadily as one that leaks. So growth is followed far
+ * ahead only once it has lasted, or the job is past its start. */
+static double furthest_ahead_s(const tare_gauge_state *gauge, double seen_for_s)
+{
+    double age_s = gauge->last_s - gauge->past.spans[0].first_s;
+    double trust = fmin(1, fmax(seen_for_s / trusted_growth_s, age_s / trusted_age_s));
+
+    return seen_for_s * fmax(nearest_extrapolation, furthest_extrapolation * trust * trust);
+}
+
 static tare_finding find_filling(const tare_gauge_state *gauge, const tare_rule *rule, double limit)
 {
     tare_forecast forecast = tare_forecast_from(&gauge->past, limit);
     double horizon_s = fmin(rule->within_s > 0 ? rule->within_s : default_horizon_s,
-                            furthest_extrapolation * forecast.seen_for_s);
+                            furthest_ahead_s(gauge, forecast.seen_for_s));
     double left_s = forecast.seconds_left;
 
     if (!(left_s <= horizon_s))
