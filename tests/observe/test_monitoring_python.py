@@ -128,3 +128,8 @@ monitor.start_monitoring(0.001)
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, timeout=60)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_sampled_metric_cannot_be_fed_before_the_start():
+    with pytest.raises(ValueError, match="tare samples"):
+        AdvancedMonitor().record_metric("memory", 1)

@@ -21,7 +21,7 @@ static tare_status feed(tare_watch *watch, const char *name, double value)
 
     TARE_TRY(find_or_define(&gauge, watch, name));
     if (!chart) {
-        if (gauge->readings > 0)
+        if (!tare_watch_is_fed(watch, name))
             return tare_fail(TARE_ERR_ARGUMENT, "%s is a metric that tare samples", name);
         chart = calloc(1, sizeof *chart);
         TARE_TRY(tare_table_put(&watch->charts, name, chart, free));

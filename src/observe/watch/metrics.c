@@ -112,7 +112,7 @@ tare_forecast tare_watch_leak(const tare_watch *watch)
     return is_recent ? watch->leak : (tare_forecast){NAN, NAN, NAN};
 }
 
-static bool is_fed(const tare_watch *watch, const char *name)
+bool tare_watch_is_fed(const tare_watch *watch, const char *name)
 {
     for (size_t i = 0; i < watch->first_fed; i++) {
         if (strcmp(tare_watch_gauge(watch, i)->name, name) == 0)
@@ -129,14 +129,14 @@ tare_status tare_watch_define(tare_watch *watch, const tare_gauge_def *def)
     TARE_TRY(tare_watch_enter(watch));
 
     return tare_watch_leave(
-        watch, is_fed(watch, chosen.name)
+        watch, tare_watch_is_fed(watch, chosen.name)
                    ? tare_alerter_define(&watch->alerter, &chosen)
                    : tare_fail(TARE_ERR_ARGUMENT, "%s is a metric that tare samples", chosen.name));
 }
 
 static tare_status arm(tare_watch *watch, tare_gauge_state *gauge, const tare_armed_rule *armed)
 {
-    bool fed = is_fed(watch, gauge->name);
+    bool fed = tare_watch_is_fed(watch, gauge->name);
     bool needs_ceiling = armed->ceiling_share != 0 ||
                          (armed->rule.condition == TARE_FILLING && armed->rule.limit == 0);
     if (fed && needs_ceiling && isnan(gauge->ceiling))

@@ -61,6 +61,8 @@ static inline tare_gauge_state *tare_watch_gauge(const tare_watch *watch, size_t
 
 tare_status tare_watch_define_builtins(tare_watch *watch);
 void tare_watch_observe_resources(tare_watch *watch, const double *values);
+/* Whether the name is free for a metric that is fed in. */
+bool tare_watch_is_fed(const tare_watch *watch, const char *name);
 /* The resource behind a gauge, or TARE_RESOURCE_COUNT for a fed one. */
 tare_resource tare_watch_source_of(const tare_watch *watch, size_t index);
 
