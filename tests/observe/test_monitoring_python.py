@@ -133,3 +133,13 @@ monitor.start_monitoring(0.001)
 def test_a_sampled_metric_cannot_be_fed_before_the_start():
     with pytest.raises(ValueError, match="tare samples"):
         AdvancedMonitor().record_metric("memory", 1)
+
+
+def test_a_reader_of_the_prometheus_file_keeps_a_whole_one(tmp_path):
+    monitor = AdvancedMonitor()
+    monitor.export_prometheus(tmp_path / "metrics")
+    with (tmp_path / "metrics").open() as reader:
+        before = (tmp_path / "metrics").read_text()
+        with monitor:
+            monitor.record_metric("loss", 0.25)
+        assert reader.read() == before != (tmp_path / "metrics").read_text()
