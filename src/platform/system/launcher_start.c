@@ -68,7 +68,7 @@ static int start_from_temporary_file(pid_t *out, int channel)
 {
     const char *folder = getenv("TMPDIR");
     char path[PATH_MAX];
-    tare_format(path, sizeof path, "%s/tare-launcher-XXXXXX", folder ? folder : "/tmp");
+    tare_format(path, sizeof path, "%s/tare-launcher-XXXXXX", folder && *folder ? folder : "/tmp");
     int image = mkostemp(path, O_CLOEXEC);
     if (image < 0)
         return errno;
