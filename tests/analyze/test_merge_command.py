@@ -142,6 +142,7 @@ SRUN = {
         (SRUN, (3, 4), "a.rank3.json"),
         (SRUN | {"RANK": "13", "WORLD_SIZE": "16"}, (13, 16), "a.rank13.json"),
         (SRUN | {"RANK": "0", "WORLD_SIZE": "1"}, (3, 4), "a.rank3.json"),
+        (SRUN | {"PMI_RANK": "6", "PMI_SIZE": "8"}, (6, 8), "a.rank6.json"),
         ({"PMI_RANK": "0", "PMI_SIZE": "1"}, (0, 1), "a.json"),
         ({"SLURM_PROCID": "0", "SLURM_NTASKS": "4"}, None, "a.json"),
         ({"RANK": "-1", "WORLD_SIZE": "4"}, None, "a.json"),
@@ -171,3 +172,12 @@ def test_a_malformed_rank_is_found_by_its_line(cli, write_job, line):
     lines[line - 1] = lines[line - 1].replace('"size": 3', '"size": "3"')
     path.write_text("\n".join(lines))
     assert f"the record at line {line}: job.size" in cli("merge", path, status=2).stderr
+
+
+@pytest.mark.parametrize(("on_this_host", "ids"), [("2", 1), ("4", 2)])
+def test_only_one_host_s_count_of_restarts_is_the_job_s(cli, on_this_host, ids):
+    job = os.environ | {"RANK": "0", "WORLD_SIZE": "4", "LOCAL_WORLD_SIZE": on_this_host}
+    runs = (
+        cli.json("run", "-r", 1, "true", env=job | {"TORCHELASTIC_RESTART_COUNT": n}) for n in "01"
+    )
+    assert len({run["job"]["id"] for run in runs}) == ids

@@ -9,22 +9,19 @@
 
 typedef struct launcher {
     const char *name, *rank, *size;
-    const char *ids[4]; /* together, the same for all ranks and for no other job */
+    const char *ids[3]; /* together, the same for all ranks and for no other job */
 } launcher;
 
-/* The innermost first, since srun may start torchrun. A batch script has a SLURM_PROCID too, but no
- * step. MPICH and Intel MPI give no id. */
+/* The innermost first, since srun may start torchrun, and mpiexec uses srun to reach each node. A
+ * batch script has a SLURM_PROCID too, but no step. MPICH and Intel MPI give no id. */
 static const launcher launchers[] = {
-    {"torchrun",
-     "RANK",
-     "WORLD_SIZE",
-     {"TORCHELASTIC_RUN_ID", "MASTER_ADDR", "MASTER_PORT", "TORCHELASTIC_RESTART_COUNT"}},
+    {"torchrun", "RANK", "WORLD_SIZE", {"TORCHELASTIC_RUN_ID", "MASTER_ADDR", "MASTER_PORT"}},
     {"mpirun",
      "OMPI_COMM_WORLD_RANK",
      "OMPI_COMM_WORLD_SIZE",
      {"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid"}},
+    {"mpiexec", "PMI_RANK", "PMI_SIZE", {"SLURM_STEP_ID"}},
     {"srun", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", {"SLURM_STEP_ID"}},
-    {"mpiexec", "PMI_RANK", "PMI_SIZE", {NULL}},
 };
 
 static long read_number(const char *name)
@@ -69,9 +66,13 @@ static tare_id id_of(const launcher *source, size_t size)
         digest_variable(&digest, source->ids[i]);
     digest_variable(&digest, source->size);
     digest_variable(&digest, "SLURM_JOB_ID");
-    /* torchrun's own id is "none" by default, but on one host its folder is new each time. */
-    if (attempt && read_number("LOCAL_WORLD_SIZE") == (long)size)
-        tare_digest_add(&digest, error_file, (size_t)(attempt - error_file));
+    /* Each host counts its own restarts. torchrun's own id is "none" by default, but on one host
+     * its folder is new each time. */
+    if (read_number("LOCAL_WORLD_SIZE") == (long)size) {
+        digest_variable(&digest, "TORCHELASTIC_RESTART_COUNT");
+        tare_digest_add(&digest, attempt ? error_file : "",
+                        attempt ? (size_t)(attempt - error_file) : 0);
+    }
     return tare_digest_id(digest);
 }
 
