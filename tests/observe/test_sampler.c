@@ -232,6 +232,26 @@ TEST(thinning_a_long_job_keeps_its_extremes_in_order)
     tare_sample_log_close(&log);
 }
 
+TEST(free_memory_is_the_least_that_anything_leaves)
+{
+    put("/proc/meminfo", "MemTotal: 8388608 kB\nMemAvailable: 921600 kB\n");
+    put("/proc/10/cgroup", "0::/pod/job\n");
+    put("/proc/self/mountinfo", "9 1 0:9 / /sys/cg rw - cgroup2 none rw\n");
+    put("/sys/cg/pod/job/memory.max", "%d\n", 1500 << 20);
+    put("/sys/cg/pod/job/memory.current", "%d\n", 100 << 20);
+    begin((process){10, 1, .rss_mib = 1});
+    assert_near(sample(2, TARE_RESOURCE_MEMORY_AVAILABLE), 900 * MiB, 0);
+
+    put("/sys/cg/pod/job/memory.high", "%d\n", 800 << 20);
+    assert_near(sample(4, TARE_RESOURCE_MEMORY_AVAILABLE), 700 * MiB, 0);
+
+    put("/sys/cg/pod/memory.max", "%d\n", 2000 << 20);
+    put("/sys/cg/pod/memory.current", "%d\n", 1950 << 20);
+    assert_near(sample(6, TARE_RESOURCE_MEMORY_AVAILABLE), 50 * MiB, 0);
+    assert_near(sampler.sample.values[TARE_RESOURCE_MEMORY_LIMIT], 1500 * MiB, 0);
+    tare_sampler_close(&sampler);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -251,6 +271,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(
             a_hybrid_container_uses_version_1_where_that_has_the_controller, set_up, tear_down),
         cmocka_unit_test_setup_teardown(thinning_a_long_job_keeps_its_extremes_in_order, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(free_memory_is_the_least_that_anything_leaves, set_up,
                                         tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -43,19 +43,26 @@ static double cpu_limit(const tare_cgroup *group)
     return quota / (group->v2 ? tare_proc_take(&cursor) : read_number(group, "cpu.cfs_period_us"));
 }
 
-/* Moves `group` to the ancestor with the lowest limit, and returns that; or infinity. */
-static double climb_to_tightest(tare_cgroup *group, double (*limit_of)(const tare_cgroup *))
+/* Past the top, the path is empty. */
+static void climb(tare_cgroup *level)
+{
+    char *slash = strrchr(level->path + level->mount_length, '/');
+
+    *(slash ? slash : level->path) = '\0';
+}
+
+/* Moves `group` to the ancestor with the lowest CPU limit, and returns that; or infinity. */
+static double climb_to_tightest(tare_cgroup *group)
 {
     double tightest = INFINITY;
 
     for (tare_cgroup level = *group; *level.path;) {
-        double limit = limit_of(&level);
+        double limit = cpu_limit(&level);
         if (limit <= tightest) {
             tightest = limit;
             *group = level;
         }
-        char *slash = strrchr(level.path + level.mount_length, '/');
-        *(slash ? slash : level.path) = '\0';
+        climb(&level);
     }
     return tightest;
 }
@@ -69,6 +76,17 @@ static tare_memory_room machine_room(const char *root)
     return (tare_memory_room){total, tare_proc_field(text, "MemAvailable:"), NAN};
 }
 
+static double room_under(const tare_cgroup *group, double limit)
+{
+    double used = read_number(group, group->v2 ? "memory.current" : "memory.usage_in_bytes");
+    double cache =
+        read_field(group, "memory.stat", group->v2 ? "inactive_file" : "total_inactive_file");
+    double left = limit - (cache < used ? used - cache : used);
+
+    return left < 0 ? 0 : left;
+}
+
+/* A limit is no reservation: the machine or any ancestor may have less left. */
 tare_memory_room tare_cgroups_memory(const tare_cgroups *groups)
 {
     const double no_limit = 0x1p62; /* version 1 says "none" with a number above this */
@@ -79,16 +97,15 @@ tare_memory_room tare_cgroups_memory(const tare_cgroups *groups)
 
     room.oom_kills =
         read_field(&group, group.v2 ? "memory.events" : "memory.oom_control", "oom_kill");
-    double limit = climb_to_tightest(&group, memory_limit);
-    if (limit >= fmin(room.limit_bytes, no_limit))
-        return room;
-
-    double used = read_number(&group, group.v2 ? "memory.current" : "memory.usage_in_bytes");
-    double cache =
-        read_field(&group, "memory.stat", group.v2 ? "inactive_file" : "total_inactive_file");
-    double left = limit - (cache < used ? used - cache : used);
-    room.limit_bytes = limit;
-    room.free_bytes = left < 0 ? 0 : left;
+    for (; *group.path; climb(&group)) {
+        double limit = memory_limit(&group);
+        /* Above memory.high the group is throttled. */
+        double usable = fmin(limit, group.v2 ? read_number(&group, "memory.high") : NAN);
+        if (limit < no_limit)
+            room.limit_bytes = fmin(room.limit_bytes, limit);
+        if (usable < no_limit)
+            room.free_bytes = fmin(room.free_bytes, room_under(&group, usable));
+    }
     return room;
 }
 
@@ -96,7 +113,7 @@ tare_cpu_quota tare_cgroups_cpu(const tare_cgroups *groups)
 {
     char text[1024];
     tare_cgroup group = groups->cpu;
-    double cores = climb_to_tightest(&group, cpu_limit);
+    double cores = climb_to_tightest(&group);
     if (isinf(cores))
         return (tare_cpu_quota){NAN, NAN, NAN, NAN};
 
