@@ -11,6 +11,8 @@ static int read_bench(PyObject *capsule, void *out)
         PyCapsule_IsValid(capsule, bench_kind) ? PyCapsule_GetPointer(capsule, bench_kind) : NULL;
     if (!*(tare_bench **)out)
         PyErr_SetString(PyExc_RuntimeError, "this bench's benchmark has returned");
+    else if (PyCapsule_GetContext(capsule) != PyThreadState_Get())
+        PyErr_SetString(PyExc_RuntimeError, "a bench can be used only by the thread that got it");
     return !PyErr_Occurred();
 }
 
@@ -18,7 +20,8 @@ static int read_bench(PyObject *capsule, void *out)
 static void call_benchmark(tare_bench *bench, void *function)
 {
     PyObject *capsule = PyCapsule_New(bench, bench_kind, NULL);
-    PyObject *result = capsule ? PyObject_CallFunctionObjArgs(function, capsule, NULL) : NULL;
+    bool is_ready = capsule && PyCapsule_SetContext(capsule, PyThreadState_Get()) == 0;
+    PyObject *result = is_ready ? PyObject_CallFunctionObjArgs(function, capsule, NULL) : NULL;
 
     if (!result) {
         PyErr_Print();

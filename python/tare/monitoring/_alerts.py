@@ -1,5 +1,4 @@
 import logging
-import threading
 import time
 from collections import deque
 from collections.abc import Callable
@@ -7,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
+from tare._lock import Lock
 from tare._record import Record
 
 
@@ -39,12 +39,12 @@ class AlertManager:
     def __init__(self, max_alerts: int = 1000) -> None:
         self._alerts: deque[Alert] = deque(maxlen=max_alerts)
         self._handlers: list[Callable[[Alert], object]] = []
-        self._lock = threading.Lock()
+        self._lock = Lock()
         self.alert_count = 0  # since the last clearing, kept or not
 
     def add_alert_handler(self, handler: Callable[[Alert], object]) -> None:
         """Handlers run in this order, on the thread that raised the alert. Errors are logged."""
-        with self._lock:
+        with self._lock.held():
             self._handlers.append(handler)
 
     def trigger_alert(
@@ -60,7 +60,7 @@ class AlertManager:
         self.add_alert(Alert(*facts, metadata=dict(metadata or {})))
 
     def add_alert(self, alert: Alert) -> None:
-        with self._lock:
+        with self._lock.held():
             self._alerts.append(alert)
             self.alert_count += 1
             handlers = list(self._handlers)
@@ -72,14 +72,14 @@ class AlertManager:
 
     def get_recent_alerts(self, count: int = 10) -> list[Alert]:
         """Newest first. A count of 0 gives them all."""
-        with self._lock:
+        with self._lock.held():
             return list(reversed(self._alerts))[: count or None]
 
     def get_alerts_by_severity(self, severity: AlertSeverity) -> list[Alert]:
-        with self._lock:
+        with self._lock.held():
             return [alert for alert in self._alerts if alert.severity == severity]
 
     def clear_alerts(self) -> None:
-        with self._lock:
+        with self._lock.held():
             self._alerts.clear()
             self.alert_count = 0

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from tare import _native
 from tare._files import StrPath
+from tare._lock import Lock
 from tare.core._run import Run, run_from_json
 from tare.monitoring._alerts import Alert, AlertManager, AlertSeverity
 from tare.profiling._gpu import GPUMemoryProfiler, GPUProfilerProtocol
@@ -46,6 +47,7 @@ class AdvancedMonitor:
         self._upper_limits: dict[str, float] = {}
         self._lower_limits: dict[str, float] = {}
         self._warned: set[str] = set()
+        self._control = Lock()
         self._running: tuple[Courier, threading.Thread, threading.Event] | None = None
 
     @property
@@ -97,27 +99,32 @@ class AdvancedMonitor:
             self._deliver(0)
 
     def start_monitoring(self, interval: float = 5.0) -> None:
-        if self._running:
-            return
-        _native.start_watch(self._watch, self._subject.options(interval))
-        stopped = threading.Event()
-        thread = threading.Thread(target=self._run, args=[stopped], name="tare-alerts", daemon=True)
-        self._running = Courier(self._subject, self._watch, interval), thread, stopped
-        thread.start()
+        with self._control.held():
+            if self._running:
+                return
+            _native.start_watch(self._watch, self._subject.options(interval))
+            stopped = threading.Event()
+            thread = threading.Thread(
+                target=self._run, args=[stopped], name="tare-alerts", daemon=True
+            )
+            self._running = Courier(self._subject, self._watch, interval), thread, stopped
+            thread.start()
         if self._subject.is_native:
             self._log_warnings()
 
     def stop_monitoring(self) -> None:
         """Waits up to 5 seconds for the handlers. Readings and alerts are kept."""
-        running, self._running = self._running, None
-        if not running:
-            return
-        courier, thread, stopped = running
-        courier.stop()
-        try:
-            _native.stop_watch(self._watch)
-        finally:
-            stopped.set()
+        with self._control.held():
+            running, self._running = self._running, None
+            if not running:
+                return
+            courier, thread, stopped = running
+            courier.stop()
+            try:
+                _native.stop_watch(self._watch)
+            finally:
+                if thread.is_alive():  # after a fork, the event's lock may be held for ever
+                    stopped.set()
         if thread.is_alive() and thread is not threading.current_thread():
             thread.join(_PATIENCE_SEC)
         self._log_warnings()

@@ -1,11 +1,11 @@
 import json
 import math
-import threading
 import time
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from tare import _native
+from tare._lock import Lock
 from tare.monitoring._alerts import Alert
 from tare.monitoring._monitor import AdvancedMonitor
 
@@ -41,7 +41,7 @@ class ProductionMonitor(AdvancedMonitor):
         super().__init__(*arguments, **options)
         self._baselines: dict[str, float] = {}
         self._records: dict[str, _TrackRecord] = {}
-        self._records_lock = threading.Lock()
+        self._records_lock = Lock()
 
     def set_performance_baseline(self, metric_name: str, baseline_value: float) -> None:
         """The usual seconds of the pipeline of that name. Over 20% more is slow."""
@@ -56,7 +56,7 @@ class ProductionMonitor(AdvancedMonitor):
     ) -> None:
         """`metadata` joins that of any alert that this run raises."""
         baseline = self._baselines.get(pipeline_name, 0)
-        with self._records_lock:
+        with self._records_lock.held():
             known = self._records.get(pipeline_name)
             record, alerts = _native.add_execution(
                 known.state if known else b"", pipeline_name, execution_time, not success, baseline
@@ -69,7 +69,7 @@ class ProductionMonitor(AdvancedMonitor):
 
     def get_pipeline_health_report(self) -> dict[str, Any]:
         """Times are of the runs that succeeded. The overall health is the worst pipeline's."""
-        with self._records_lock:
+        with self._records_lock.held():
             records = dict(self._records)
         return {
             "pipelines": {name: record.report() for name, record in records.items()},

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tare import _native
 from tare._arrays import unpack
+from tare._lock import Lock
 from tare._record import Record
 from tare._text import Printable
 from tare.core._resource_summary import MB, ResourceSummary
@@ -58,20 +59,23 @@ class ResourceMonitor(Printable):
         self._options = self.subject.options(sample_interval_sec, max_samples or 0)
         self._monitor: _native._Monitor | None = None
         self._courier: Courier | None = None
+        self._control = Lock()
 
     def start(self) -> "ResourceMonitor":
         """Forgets earlier samples."""
-        self.stop()
-        self._monitor = _native.open_monitor(self._options)
-        self._courier = Courier(self.subject, self._monitor, self._interval_sec)
-        _native.start_monitor(self._monitor)
+        with self._control.held():
+            self.stop()
+            self._monitor = _native.open_monitor(self._options)
+            self._courier = Courier(self.subject, self._monitor, self._interval_sec)
+            _native.start_monitor(self._monitor)
         return self
 
     def stop(self) -> None:
-        if self._courier:
-            self._courier.stop()
-        if self._monitor:
-            _native.stop_monitor(self._monitor)
+        with self._control.held():
+            if self._courier:
+                self._courier.stop()
+            if self._monitor:
+                _native.stop_monitor(self._monitor)
 
     def __enter__(self) -> "ResourceMonitor":
         return self.start()

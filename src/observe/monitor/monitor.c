@@ -74,6 +74,7 @@ tare_status tare_monitor_open_under(tare_monitor **out, const char *root,
     monitor->owner = getpid();
     pthread_mutexattr_init(&checked);
     pthread_mutexattr_settype(&checked, PTHREAD_MUTEX_ERRORCHECK);
+    pthread_mutex_init(&monitor->control, &checked);
     pthread_mutex_init(&monitor->sampling, &checked);
     pthread_mutexattr_destroy(&checked);
     pthread_mutex_init(&monitor->reading, NULL);
@@ -106,6 +107,7 @@ void tare_monitor_close(tare_monitor *monitor)
     tare_ticker_stop(&monitor->ticker);
     tare_sampler_close(&monitor->sampler);
     tare_sample_log_close(&monitor->findings.log);
+    pthread_mutex_destroy(&monitor->control);
     pthread_mutex_destroy(&monitor->sampling);
     pthread_mutex_destroy(&monitor->reading);
     free(monitor);
@@ -176,9 +178,8 @@ static void tick(void *context, size_t missed)
     pthread_mutex_unlock(&monitor->reading);
 }
 
-tare_status tare_monitor_start(tare_monitor *monitor)
+static tare_status start(tare_monitor *monitor)
 {
-    TARE_REQUIRE(monitor);
     if (monitor->ticker.running)
         return tare_fail(TARE_ERR_ARGUMENT, "this monitor has started already");
 
@@ -187,10 +188,9 @@ tare_status tare_monitor_start(tare_monitor *monitor)
     return tare_ticker_start(&monitor->ticker, start_s, monitor->options.interval_s, tick, monitor);
 }
 
-tare_status tare_monitor_stop(tare_monitor *monitor)
+static tare_status stop(tare_monitor *monitor)
 {
-    TARE_REQUIRE(monitor);
-    if (monitor->owner != getpid() || monitor->stopped)
+    if (monitor->stopped)
         return TARE_OK;
 
     tare_ticker_stop(&monitor->ticker);
@@ -203,4 +203,25 @@ tare_status tare_monitor_stop(tare_monitor *monitor)
     if (monitor->failure != TARE_OK)
         return tare_fail(monitor->failure, "a sample failed: %s", monitor->failure_text);
     return status;
+}
+
+static tare_status control(tare_monitor *monitor, tare_status (*step)(tare_monitor *))
+{
+    TARE_TRY(tare_monitor_lock(monitor, &monitor->control));
+
+    tare_status status = step(monitor);
+    pthread_mutex_unlock(&monitor->control);
+    return status;
+}
+
+tare_status tare_monitor_start(tare_monitor *monitor)
+{
+    TARE_REQUIRE(monitor);
+    return control(monitor, start);
+}
+
+tare_status tare_monitor_stop(tare_monitor *monitor)
+{
+    TARE_REQUIRE(monitor);
+    return monitor->owner == getpid() ? control(monitor, stop) : TARE_OK;
 }

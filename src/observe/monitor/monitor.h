@@ -21,6 +21,8 @@ struct tare_monitor {
     tare_monitor_options options;
     int owner; /* the process that opened it */
     double start_s;
+
+    pthread_mutex_t control; /* held while starting or stopping; taken before the others */
     tare_ticker ticker;
     tare_status failure; /* the thread's first */
     char failure_text[256];

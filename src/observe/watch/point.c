@@ -106,20 +106,27 @@ static tare_status add_findings(tare_run *run, tare_point *point, const tare_wat
     return add_warnings(point, watch);
 }
 
-tare_status tare_run_add_watch(tare_point **out, tare_run *run, tare_watch *watch)
+static tare_status add_watch(tare_point **out, tare_run *run, tare_watch *watch)
 {
-    tare_point *point;
-    if (out)
-        *out = NULL;
-    TARE_REQUIRE(watch);
     if (!watch->monitor)
         return tare_fail(TARE_ERR_ARGUMENT, "the watch has never been started");
 
     /* Outside the lock, since it may start git. */
-    TARE_TRY(tare_run_add_monitor(&point, run, watch->name, watch->monitor));
+    TARE_TRY(tare_run_add_monitor(out, run, watch->name, watch->monitor));
     TARE_TRY(tare_watch_enter(watch));
-    TARE_TRY(tare_watch_leave(watch, add_findings(run, point, watch)));
+    return tare_watch_leave(watch, add_findings(run, *out, watch));
+}
+
+tare_status tare_run_add_watch(tare_point **out, tare_run *run, tare_watch *watch)
+{
+    tare_point *point = NULL;
+    tare_status status = tare_watch_take_control(watch);
+
+    if (status == TARE_OK) {
+        status = add_watch(&point, run, watch);
+        pthread_mutex_unlock(&watch->control);
+    }
     if (out)
-        *out = point;
-    return TARE_OK;
+        *out = status == TARE_OK ? point : NULL;
+    return status;
 }

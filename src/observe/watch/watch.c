@@ -13,13 +13,26 @@ enum {
 
 static const double default_patience_s = 5, export_period_s = 1;
 
-tare_status tare_watch_enter(tare_watch *watch)
+static tare_status check_owner(const tare_watch *watch)
 {
     if (!watch)
         return tare_fail(TARE_ERR_ARGUMENT, "the watch is NULL");
     if (watch->owner != getpid())
         return tare_fail(TARE_ERR_ARGUMENT, "a watch cannot be used in the child of a fork");
+    return TARE_OK;
+}
+
+tare_status tare_watch_enter(tare_watch *watch)
+{
+    TARE_TRY(check_owner(watch));
     pthread_mutex_lock(&watch->lock);
+    return TARE_OK;
+}
+
+tare_status tare_watch_take_control(tare_watch *watch)
+{
+    TARE_TRY(check_owner(watch));
+    pthread_mutex_lock(&watch->control);
     return TARE_OK;
 }
 
@@ -84,6 +97,7 @@ tare_status tare_watch_open(tare_watch **out, const tare_watch_options *options)
     if (!watch)
         return tare_fail_memory();
 
+    pthread_mutex_init(&watch->control, NULL);
     pthread_mutex_init(&watch->lock, NULL);
     watch->owner = getpid();
     watch->origin_s = tare_now_s();
@@ -108,6 +122,7 @@ void tare_watch_close(tare_watch *watch)
     tare_alerter_clear(&watch->alerter);
     tare_table_clear(&watch->charts, free);
     tare_list_clear(&watch->kept, free);
+    pthread_mutex_destroy(&watch->control);
     pthread_mutex_destroy(&watch->lock);
     free(watch->name);
     free(watch);
@@ -148,7 +163,7 @@ static tare_monitor *begin_sampling(tare_watch *watch, tare_monitor *monitor)
     return previous;
 }
 
-tare_status tare_watch_start(tare_watch *watch, const tare_monitor_options *options)
+static tare_status start(tare_watch *watch, const tare_monitor_options *options)
 {
     tare_monitor_options chosen = TARE_MONITOR_OPTIONS_INIT;
     tare_monitor *monitor;
@@ -169,6 +184,15 @@ tare_status tare_watch_start(tare_watch *watch, const tare_monitor_options *opti
     return tare_watch_leave(watch, status);
 }
 
+tare_status tare_watch_start(tare_watch *watch, const tare_monitor_options *options)
+{
+    TARE_TRY(tare_watch_take_control(watch));
+
+    tare_status status = start(watch, options);
+    pthread_mutex_unlock(&watch->control);
+    return status;
+}
+
 static tare_handler_queue *handler_at(tare_watch *watch, size_t index)
 {
     pthread_mutex_lock(&watch->lock);
@@ -183,6 +207,7 @@ tare_status tare_watch_stop(tare_watch *watch)
     if (watch->owner != getpid())
         return TARE_OK;
 
+    pthread_mutex_lock(&watch->control);
     tare_status status = watch->sampling ? tare_monitor_stop(watch->monitor) : TARE_OK;
     double deadline_s = tare_now_s() + watch->options.patience_s;
     tare_handler_queue *queue;
@@ -194,6 +219,7 @@ tare_status tare_watch_stop(tare_watch *watch)
     tare_watch_export(watch);
     queue = watch->exporter;
     pthread_mutex_unlock(&watch->lock);
+    pthread_mutex_unlock(&watch->control);
     if (queue)
         tare_queue_drain(queue, tare_now_s() + watch->options.patience_s);
     return status;

@@ -18,6 +18,7 @@ enum {
 
 /* Gauges are defined in this order: one for each resource, other names for resources, fed ones. */
 struct tare_watch {
+    pthread_mutex_t control; /* keeps `monitor` from being replaced; taken before `lock` */
     pthread_mutex_t lock;
     int owner; /* the process that opened it */
     char *name;
@@ -46,7 +47,9 @@ struct tare_watch {
 
 /* Takes the lock, unless `watch` is NULL or belongs to another process. */
 tare_status tare_watch_enter(tare_watch *watch);
-/* Releases it, and returns `status`. */
+/* The same for `control`. */
+tare_status tare_watch_take_control(tare_watch *watch);
+/* Releases `lock`, and returns `status`. */
 tare_status tare_watch_leave(tare_watch *watch, tare_status status);
 
 static inline double tare_watch_now_s(const tare_watch *watch)
