@@ -1,5 +1,7 @@
 #include "waiter.h"
 
+#include <pthread.h>
+
 static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "tare._native",
                                         .m_size = -1};
 
@@ -48,10 +50,16 @@ static int fill(PyObject *module)
     return PyModule_AddStringConstant(module, "version", tare_version());
 }
 
+static void count_fork(void)
+{
+    fork_count++;
+}
+
 PyMODINIT_FUNC PyInit__native(void)
 {
     PyObject *module = PyModule_Create(&definition);
 
+    pthread_atfork(NULL, NULL, count_fork);
     if (module && fill(module) < 0)
         Py_CLEAR(module);
     return module;

@@ -1,6 +1,7 @@
 #include "support.h"
 
 PyObject *unavailable_error, *device_error;
+unsigned fork_count;
 
 static PyObject *exception_for(tare_status status)
 {

@@ -8,6 +8,8 @@
 #include <tare/tare.h>
 
 extern PyObject *unavailable_error, *device_error;
+/* Differs in the child of a fork, where a device's handles from the parent must be left alone. */
+extern unsigned fork_count;
 extern PyMethodDef statistics_methods[], run_methods[], call_methods[], command_methods[],
     pipeline_methods[], timer_methods[], read_methods[], store_methods[], change_methods[],
     rank_methods[], check_methods[], monitor_methods[], gpu_methods[], machine_methods[],

@@ -6,13 +6,20 @@ static const char capsule_name[] = "tare.timer";
 typedef struct guarded_timer {
     tare_timer *timer;
     bool waiting; /* in stop, without the GIL */
+    unsigned fork_count;
 } guarded_timer;
+
+static bool is_parent_s_device(const guarded_timer *self)
+{
+    return self->fork_count != fork_count && strcmp(tare_timer_device(self->timer), "cpu") != 0;
+}
 
 static void destroy(PyObject *capsule)
 {
     guarded_timer *self = PyCapsule_GetPointer(capsule, capsule_name);
 
-    tare_timer_close(self->timer);
+    if (!self->waiting && !is_parent_s_device(self))
+        tare_timer_close(self->timer);
     PyMem_Free(self);
 }
 
@@ -23,8 +30,11 @@ static int read_timer(PyObject *capsule, void *out)
 
     if (self && self->waiting)
         PyErr_SetString(PyExc_RuntimeError, "another thread is stopping this timer");
+    else if (self && is_parent_s_device(self))
+        PyErr_SetString(PyExc_RuntimeError,
+                        "a device's timer cannot be used in the child of a fork");
     *(guarded_timer **)out = self;
-    return self && !self->waiting;
+    return !PyErr_Occurred();
 }
 
 static PyObject *open_timer(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -37,6 +47,7 @@ static PyObject *open_timer(PyObject *Py_UNUSED(module), PyObject *arguments)
     guarded_timer *self = PyMem_Calloc(1, sizeof *self);
     if (!self)
         return PyErr_NoMemory();
+    self->fork_count = fork_count;
     tare_status status;
     WITHOUT_GIL(status = tare_timer_open(&self->timer, &options));
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/base/error.h"
+#include "core/base/fork_guard.h"
 
 static tare_status load(tare_library *library)
 {
@@ -31,8 +32,10 @@ tare_status tare_library_load(tare_library *library)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
+    TARE_TRY(tare_fork_guard_enter());
     pthread_mutex_lock(&lock);
     tare_status status = library->loaded ? TARE_OK : load(library);
     pthread_mutex_unlock(&lock);
+    tare_fork_guard_leave();
     return status;
 }

@@ -5,15 +5,31 @@
 
 #include "core/base/array.h"
 #include "core/base/buffer.h"
+#include "core/base/fork_guard.h"
 #include "data/store/driver.h"
+
+/* SQLite keeps the locks of all its connections in memory, which a fork copies. */
+static tare_status guard(const tare_db *db)
+{
+    return db->depth > 0 || tare_db_is_on_server(db) ? TARE_OK : tare_fork_guard_enter();
+}
+
+static tare_status unguard(const tare_db *db, tare_status status)
+{
+    if (db->depth == 0 && !tare_db_is_on_server(db))
+        tare_fork_guard_leave();
+    return status;
+}
 
 void tare_db_close(tare_db *db)
 {
-    if (!db)
+    if (!db || guard(db) != TARE_OK)
         return;
     while (db->count > 0)
         db->ops->free_statement(db->statements[--db->count].handle);
     db->ops->close(db);
+    db->depth = 0;
+    unguard(db, TARE_OK);
     free(db->statements);
     free(db);
 }
@@ -29,9 +45,12 @@ static tare_status continue_with(tare_db *db, const char *sql)
 tare_status tare_db_begin(tare_db *db, tare_access access)
 {
     db->is_full = false;
-    TARE_TRY(db->depth > 0 ? continue_with(db, "SAVEPOINT part") : db->ops->begin(db, access));
-    db->depth++;
-    return TARE_OK;
+    TARE_TRY(guard(db));
+
+    tare_status status =
+        db->depth > 0 ? continue_with(db, "SAVEPOINT part") : db->ops->begin(db, access);
+    db->depth += status == TARE_OK;
+    return unguard(db, status);
 }
 
 /* If a part cannot be undone, the whole must be. The message stays that of the first failure. */
@@ -55,7 +74,7 @@ tare_status tare_db_end(tare_db *db, tare_status status)
         db->ops->drop_rows(db->statements[i].handle);
     if (status == TARE_OK)
         status = continue_with(db, db->depth > 0 ? "RELEASE part" : "COMMIT");
-    return status == TARE_OK ? TARE_OK : roll_back(db, status, db->depth == 0);
+    return unguard(db, status == TARE_OK ? TARE_OK : roll_back(db, status, db->depth == 0));
 }
 
 bool tare_db_is_full(const tare_db *db)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/fork_guard.h"
 #include "core/base/number.h"
 #include "data/store/driver.h"
 
@@ -191,5 +192,9 @@ tare_status tare_db_open_file(tare_db **out, const char *path, bool create)
 
     self->db = (tare_db){.ops = &ops, .name = path};
     *out = &self->db;
-    return connect_to_file(*out, create);
+    TARE_TRY(tare_fork_guard_enter());
+
+    tare_status status = connect_to_file(*out, create);
+    tare_fork_guard_leave();
+    return status;
 }

@@ -1,5 +1,8 @@
 #include "platform/device/opencl_driver.h"
 
+#include <stdatomic.h>
+#include <unistd.h>
+
 #include "core/base/error.h"
 
 enum {
@@ -16,9 +19,18 @@ static tare_library library = {
     .symbol_count = TARE_COUNT_OF(symbols),
     .pointers = &tare_opencl};
 
+/* A driver's threads do not exist in the child of a fork, so waiting for them would never end. */
 tare_status tare_opencl_start(void)
 {
-    return tare_library_load(&library);
+    static atomic_int owner;
+    int first = 0;
+
+    TARE_TRY(tare_library_load(&library));
+    if (atomic_compare_exchange_strong(&owner, &first, getpid()) || first == getpid())
+        return TARE_OK;
+    return tare_fail(TARE_ERR_UNAVAILABLE,
+                     "OpenCL was started before this process was forked, so it "
+                     "cannot be used here. Start workers by spawning");
 }
 
 tare_status tare_opencl_check(int32_t result, const char *action)
