@@ -52,6 +52,11 @@ TARE_API const char *tare_last_error(void);
 /* The version of the library in use, which may be later than TARE_VERSION. */
 TARE_API const char *tare_version(void);
 
+/* Long calls that take no callback of their own, such as a bootstrap or a wait for a store, call
+ * `go_on` about every 50 ms, on the thread that called them. If it returns false, they fail with
+ * TARE_ERR_INTERRUPTED. There is one for the process, and NULL removes it. */
+TARE_API void tare_set_interrupt_check(bool (*go_on)(void));
+
 /* Releases text that tare returned through a `char **`. Accepts NULL. */
 TARE_API void tare_free(void *text);
 

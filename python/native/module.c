@@ -1,6 +1,7 @@
 #include "waiter.h"
 
 #include <pthread.h>
+#include <sys/syscall.h>
 
 static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "tare._native",
                                         .m_size = -1};
@@ -55,10 +56,17 @@ static void count_fork(void)
     fork_count++;
 }
 
+/* Only the main thread runs signal handlers, so no other need wait for the GIL. */
+static bool go_on(void)
+{
+    return syscall(SYS_gettid) != getpid() || no_signal_raised(NULL);
+}
+
 PyMODINIT_FUNC PyInit__native(void)
 {
     PyObject *module = PyModule_Create(&definition);
 
+    tare_set_interrupt_check(go_on);
     pthread_atfork(NULL, NULL, count_fork);
     if (module && fill(module) < 0)
         Py_CLEAR(module);

@@ -34,4 +34,7 @@ void tare_set_error(const char *format, ...) TARE_PRINTF(1);
             return tare_fail(TARE_ERR_ARGUMENT, "%s: %s is NULL", __func__, #pointer); \
     } while (0)
 
+/* For a long loop to call at each step. See tare_set_interrupt_check. */
+tare_status tare_check_interrupt(void);
+
 #endif

@@ -20,7 +20,7 @@ static void add_path(tare_buffer *path, const tare_place *place)
 
 tare_status tare_place_error(const tare_place *place, tare_status status)
 {
-    if (status == TARE_OK || status == TARE_ERR_MEMORY)
+    if (status == TARE_OK || status == TARE_ERR_MEMORY || status == TARE_ERR_INTERRUPTED)
         return status;
 
     tare_buffer path = {0};

@@ -141,22 +141,21 @@ static tare_status choose_options(tare_bootstrap_options *chosen,
 }
 
 /* `scratch` has room for the replicates and for the jackknife. */
-static void find_bounds(tare_interval *out, double *scratch, double *sorted, size_t count,
-                        const tare_bootstrap_options *options)
+static tare_status find_bounds(tare_interval *out, double *scratch, double *sorted, size_t count,
+                               const tare_bootstrap_options *options)
 {
     tare_random random = {options->seed};
     double low_level = (1 - options->confidence) / 2, high_level = 1 - low_level;
     double rate = acceleration(scratch, sorted, count, options);
+    bool is_mean = options->statistic == TARE_STATISTIC_MEAN;
 
-    if (options->statistic == TARE_STATISTIC_MEAN) {
-        /* Centred, so that a large offset costs no precision and a constant stays exact. */
-        for (size_t i = 0; i < count; i++)
-            sorted[i] -= out->estimate;
-        for (size_t i = 0; i < options->resamples; i++)
-            scratch[i] = out->estimate + resampled_mean(&random, sorted, count);
-    } else {
-        for (size_t i = 0; i < options->resamples; i++)
-            scratch[i] = resampled_quantile(&random, sorted, count, options->level);
+    /* Centred, so that a large offset costs no precision and a constant stays exact. */
+    for (size_t i = 0; is_mean && i < count; i++)
+        sorted[i] -= out->estimate;
+    for (size_t i = 0; i < options->resamples; i++) {
+        TARE_TRY(i % 16 == 0 ? tare_check_interrupt() : TARE_OK);
+        scratch[i] = is_mean ? out->estimate + resampled_mean(&random, sorted, count)
+                             : resampled_quantile(&random, sorted, count, options->level);
     }
 
     if (options->method == TARE_BOOTSTRAP_BCA) {
@@ -167,6 +166,7 @@ static void find_bounds(tare_interval *out, double *scratch, double *sorted, siz
     out->lower = tare_select_quantile(scratch, options->resamples, low_level);
     out->upper = tare_select_quantile(scratch, options->resamples, high_level);
     out->confidence = options->confidence;
+    return TARE_OK;
 }
 
 tare_status tare_bootstrap(tare_interval *out, const double *values, size_t count,
@@ -185,7 +185,7 @@ tare_status tare_bootstrap(tare_interval *out, const double *values, size_t coun
                           : tare_sorted_quantile(sorted, count, chosen.level);
     *out = (tare_interval){estimate, NAN, NAN, NAN};
     if (scratch && count > 1)
-        find_bounds(out, scratch, sorted, count, &chosen);
+        status = find_bounds(out, scratch, sorted, count, &chosen);
     free(scratch);
     free(sorted);
     return status;

@@ -123,6 +123,8 @@ tare_status tare_json_next_row(tare_json **out, bool *found, tare_json_outline *
     if (!*found)
         return TARE_OK;
 
+    TARE_TRY(tare_check_interrupt());
+
     size_t begin = outline->next_row = skip(text, outline->next_row, ", \t\n");
     pass_value(text, &outline->next_row);
     return tare_json_parse_part(out, &(tare_json_part){text, begin, outline->next_row, 0, 0, " "});

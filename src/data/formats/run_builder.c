@@ -109,6 +109,7 @@ tare_status tare_builder_entry(tare_entry **out, tare_run_builder *builder, cons
                                const char *scenario)
 {
     *out = tare_builder_find(builder, name, scenario);
+    TARE_TRY(tare_check_interrupt());
     TARE_TRY(count_name(builder->source, builder->key.length));
     if (*out) {
         tare_map_clear(&builder->tags);

@@ -43,7 +43,8 @@ tare_status tare_source_locate_error(const tare_source *source, tare_status stat
 
 tare_status tare_source_locate_line(const tare_source *source, size_t line, tare_status status)
 {
-    if (status == TARE_OK || status == TARE_ERR_MEMORY || source->sink_failed)
+    if (status == TARE_OK || status == TARE_ERR_MEMORY || status == TARE_ERR_INTERRUPTED ||
+        source->sink_failed)
         return status;
     return tare_fail(TARE_ERR_FORMAT, "line %zu: %s", line, tare_last_error());
 }

@@ -154,7 +154,9 @@ tare_rows tare_db_query(tare_db *db, const char *sql, const tare_sql_value *valu
 {
     tare_rows rows = {.db = db};
 
-    rows.status = find_statement(&rows.statement, db, sql, values);
+    rows.status = tare_check_interrupt();
+    if (rows.status == TARE_OK)
+        rows.status = find_statement(&rows.statement, db, sql, values);
     if (rows.status == TARE_OK)
         rows.status = db->ops->start(rows.statement, db, values);
     return rows;

@@ -28,7 +28,12 @@ typedef void tare_pq_notice_fn(void *context, const char *message);
     X(REQUIRED, PQerrorMessage, NULL, char *, (const tare_pq_connection *)) \
     X(REQUIRED, PQsetNoticeProcessor, NULL, tare_pq_notice_fn *, (tare_pq_connection *, tare_pq_notice_fn *, void *)) \
     X(REQUIRED, PQexec, NULL, tare_pq_result *, (tare_pq_connection *, const char *)) \
-    X(REQUIRED, PQexecParams, NULL, tare_pq_result *, (tare_pq_connection *, const char *, int, const unsigned *, const char *const *, const int *, const int *, int)) \
+    X(REQUIRED, PQsendQueryParams, NULL, int, (tare_pq_connection *, const char *, int, const unsigned *, const char *const *, const int *, const int *, int)) \
+    X(REQUIRED, PQsendQuery, NULL, int, (tare_pq_connection *, const char *)) \
+    X(REQUIRED, PQsocket, NULL, int, (const tare_pq_connection *)) \
+    X(REQUIRED, PQconsumeInput, NULL, int, (tare_pq_connection *)) \
+    X(REQUIRED, PQisBusy, NULL, int, (tare_pq_connection *)) \
+    X(REQUIRED, PQgetResult, NULL, tare_pq_result *, (tare_pq_connection *)) \
     X(REQUIRED, PQresultStatus, NULL, unsigned, (const tare_pq_result *)) \
     X(REQUIRED, PQresultErrorField, NULL, char *, (const tare_pq_result *, int)) \
     X(REQUIRED, PQntuples, NULL, int, (const tare_pq_result *)) \

@@ -150,7 +150,7 @@ static tare_status open_store(tare_store *store, const char *location,
 {
     TARE_TRY(connect_to(store, location, options->create));
     tare_status status = options->create ? create_if_empty(store) : TARE_OK;
-    if (status != TARE_OK && tare_db_was_cut_off(store->db))
+    if (status == TARE_ERR_UNAVAILABLE && tare_db_was_cut_off(store->db))
         status = create_if_empty(store);
     tare_store_forget_batch(store); /* of the Runs that it took in from calibrax */
     TARE_TRY(status);

@@ -2,6 +2,7 @@
  * outlasts a transaction, neither a setting nor a named statement, since a pooler such as PgBouncer
  * then lends the session to another client. */
 #include <inttypes.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -74,17 +75,45 @@ static tare_status check(const tare_db *db, const tare_pq_result *result)
                      pq.PQresultErrorField(result, TARE_PQ_MESSAGE));
 }
 
-static tare_status take(const tare_db *db, tare_pq_result *result)
+/* The server then rolls back. libpq takes NULL for a connection that is lost. */
+static tare_status hang_up(tare_db *db)
 {
-    tare_status status = check(db, result);
+    pq.PQfinish(connection_of(db));
+    ((postgres_db *)db)->connection = NULL;
+    return tare_fail(TARE_ERR_INTERRUPTED, "%s: interrupted", db->name);
+}
 
-    pq.PQclear(result);
-    return status;
+/* Any statement may wait for a lock. The result is that of the last one, or of the one that failed.
+ */
+static tare_status await_result(tare_pq_result **out, tare_db *db, bool was_sent)
+{
+    tare_pq_connection *connection = connection_of(db);
+
+    for (*out = NULL; was_sent;) {
+        while (pq.PQisBusy(connection)) {
+            poll(&(struct pollfd){pq.PQsocket(connection), POLLIN}, 1, 50);
+            if (tare_check_interrupt() != TARE_OK)
+                return hang_up(db);
+            if (!pq.PQconsumeInput(connection))
+                break;
+        }
+
+        tare_pq_result *result = pq.PQgetResult(connection);
+        if (!result)
+            break;
+        pq.PQclear(*out);
+        *out = result;
+    }
+    return check(db, *out);
 }
 
 static tare_status execute(tare_db *db, const char *sql)
 {
-    return take(db, pq.PQexec(connection_of(db), sql));
+    tare_pq_result *result;
+    tare_status status = await_result(&result, db, pq.PQsendQuery(connection_of(db), sql));
+
+    pq.PQclear(result);
+    return status;
 }
 
 static void ignore_notice(void *context, const char *message)
@@ -139,6 +168,7 @@ static tare_status begin(tare_db *db, tare_access access)
     for (double end_s = tare_now_s() + restart_timeout_s;
          status == TARE_ERR_UNAVAILABLE && tare_now_s() < end_s;) {
         tare_sleep(retry_period_s);
+        TARE_TRY(tare_check_interrupt());
         status = connect_to_server((postgres_db *)db);
         if (status == TARE_OK)
             status = try_to_begin(db, access);
@@ -225,10 +255,11 @@ static tare_status start(void *handle, tare_db *db, const tare_sql_value *values
 
     for (int i = 0; i < statement->value_count; i++)
         texts[i] = spell(&numbers[i], &values[i]);
-    statement->result = pq.PQexecParams(connection_of(db), statement->sql, statement->value_count,
-                                        statement->types, texts, NULL, NULL, 0);
     statement->row = -1;
-    return check(db, statement->result);
+    return await_result(&statement->result, db,
+                        pq.PQsendQueryParams(connection_of(db), statement->sql,
+                                             statement->value_count, statement->types, texts, NULL,
+                                             NULL, 0));
 }
 
 static tare_status next(bool *found, void *handle, tare_db *db)

@@ -7,6 +7,7 @@
 
 #include "core/base/fork_guard.h"
 #include "core/base/number.h"
+#include "core/base/seconds.h"
 #include "data/store/driver.h"
 
 enum {
@@ -17,6 +18,8 @@ enum {
 typedef struct file {
     tare_db db;
     sqlite3 *connection;
+    double busy_since_s;
+    bool was_interrupted;
 } file;
 
 static sqlite3 *connection_of(const tare_db *db)
@@ -42,6 +45,8 @@ static tare_status check(tare_db *db, int code)
     case SQLITE_ERROR:
         return tare_fail(TARE_ERR_FORMAT, "%s: the store is damaged: %s", db->name, cause);
     case SQLITE_BUSY:
+        if (((file *)db)->was_interrupted)
+            return tare_fail(TARE_ERR_INTERRUPTED, "%s: interrupted", db->name);
         return tare_fail(TARE_ERR_SYSTEM, "%s: another process has kept the store locked for %d s",
                          db->name, PATIENCE_S);
     case SQLITE_READONLY:
@@ -60,6 +65,17 @@ static tare_status execute(tare_db *db, const char *sql)
     return check(db, sqlite3_exec(connection_of(db), sql, NULL, NULL, NULL));
 }
 
+/* Returns whether to try again. */
+static int wait_for_lock(void *context, int tries)
+{
+    file *self = context;
+
+    self->busy_since_s = tries == 0 ? tare_now_s() : self->busy_since_s;
+    tare_sleep(fmin(0.001 * (tries + 1), 0.05));
+    self->was_interrupted = tare_check_interrupt() != TARE_OK;
+    return !self->was_interrupted && tare_now_s() - self->busy_since_s < PATIENCE_S;
+}
+
 static tare_status connect_to_file(tare_db *db, bool create)
 {
     /* Readers ask to write too, so that they can undo what a killed writer left half done. */
@@ -71,7 +87,7 @@ static tare_status connect_to_file(tare_db *db, bool create)
 
     sqlite3_free(name);
     TARE_TRY(check(db, code));
-    sqlite3_busy_timeout(connection_of(db), PATIENCE_S * 1000);
+    sqlite3_busy_handler(connection_of(db), wait_for_lock, db);
     /* EXTRA also syncs the journal's removal, which is the commit. */
     TARE_TRY(execute(db, "PRAGMA synchronous = EXTRA; PRAGMA temp_store = MEMORY;"
                          " PRAGMA trusted_schema = OFF"));

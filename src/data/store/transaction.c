@@ -64,8 +64,8 @@ static tare_status persist(tare_store *store, tare_access access, tare_store_wor
     for (int count = 1;; count++) {
         bool has_begun;
         tare_status status = attempt(&has_begun, store, access, work, context);
-        if (status == TARE_OK || count == MOST_ATTEMPTS || !has_begun ||
-            !tare_db_was_cut_off(store->db))
+        if (status == TARE_OK || status == TARE_ERR_INTERRUPTED || count == MOST_ATTEMPTS ||
+            !has_begun || !tare_db_was_cut_off(store->db))
             return status;
     }
 }
@@ -124,7 +124,8 @@ tare_status tare_store_end_batch(tare_store *store)
     tare_status status = tare_db_end(store->db, TARE_OK);
     if (tare_db_depth(store->db) > 0)
         return status;
-    if (status != TARE_OK && tare_db_was_cut_off(store->db) && !store->has_unkept_change)
+    if (status != TARE_OK && status != TARE_ERR_INTERRUPTED && tare_db_was_cut_off(store->db) &&
+        !store->has_unkept_change)
         status = persist(store, TARE_WRITING, replay, NULL);
     tare_store_forget_batch(store);
     return status;

@@ -156,17 +156,19 @@ static double *fill_row(double *values, double *best, tare_costs *costs, const l
 }
 
 /* Spans that share their first layer read the same rows, so a band of them is filled together. */
-static void fill_rows(tare_costs *costs, const layer_group *groups, double *best)
+static tare_status fill_rows(tare_costs *costs, const layer_group *groups, double *best)
 {
     double *next = costs->values;
 
     for (size_t band = 0; band < costs->group_count; band += BAND) {
         size_t band_end = smaller(band + BAND, costs->group_count);
         for (size_t first = band_end; first-- > 0;) {
+            TARE_TRY(tare_check_interrupt());
             for (size_t last = tare_larger(first, band); last < band_end; last++)
                 next = fill_row(next, best, costs, groups, first, last);
         }
     }
+    return TARE_OK;
 }
 
 tare_status tare_costs_fill(tare_costs *costs, uint64_t room, size_t slots)
@@ -179,14 +181,15 @@ tare_status tare_costs_fill(tare_costs *costs, uint64_t room, size_t slots)
     double *best = calloc(costs->slot_count + CHUNK, sizeof *best);
     costs->rows = calloc(row_count, sizeof *costs->rows);
     costs->values = calloc(row_count * (costs->slot_count + CHUNK), sizeof *costs->values);
-    bool allocated = groups && best && costs->rows && costs->values;
-    if (allocated) {
+    tare_status status =
+        groups && best && costs->rows && costs->values ? TARE_OK : tare_fail_memory();
+    if (status == TARE_OK) {
         describe_groups(groups, costs);
-        fill_rows(costs, groups, best);
+        status = fill_rows(costs, groups, best);
     }
     free(groups);
     free(best);
-    return allocated ? TARE_OK : tare_fail_memory();
+    return status;
 }
 
 void tare_costs_clear(tare_costs *costs)

@@ -116,13 +116,14 @@ static tare_status put_integers(tare_quantized *matrix, const float *weights)
     const tare_scheme_facts *scheme = matrix->scheme;
     size_t columns = matrix->columns, group_columns = matrix->group_chunks * TARE_CHUNK_COLUMNS;
     uint8_t *codes = calloc(matrix->chunks, TARE_CHUNK_COLUMNS);
+    tare_status status = TARE_OK;
     unit fitted = {0};
     if (!codes)
         return tare_fail_memory();
 
     if (scheme->sharing == TARE_PER_MATRIX)
         fitted = fit(scheme, weights, matrix->rows * columns);
-    for (size_t row = 0; row < matrix->rows; row++, weights += columns) {
+    for (size_t row = 0; status == TARE_OK && row < matrix->rows; row++, weights += columns) {
         for (size_t first = 0; first < columns; first += group_columns) {
             size_t count = columns - first < group_columns ? columns - first : group_columns;
             size_t at = tare_matrix_unit(matrix, row, first / TARE_CHUNK_COLUMNS);
@@ -133,9 +134,10 @@ static tare_status put_integers(tare_quantized *matrix, const float *weights)
             matrix->zeros[at] = (uint8_t)fitted.zero;
         }
         tare_matrix_put_codes(matrix, row, codes);
+        status = tare_check_interrupt();
     }
     free(codes);
-    return TARE_OK;
+    return status;
 }
 
 tare_status tare_quantize(tare_quantized **out, tare_scheme scheme, const float *weights,

@@ -133,6 +133,7 @@ static tare_status classify_row(bool *is_data, tare_sheet *sheet)
 tare_status tare_sheet_next(tare_sheet *sheet)
 {
     for (bool is_data = false; !is_data;) {
+        TARE_TRY(tare_check_interrupt());
         TARE_TRY(tare_csv_next(&sheet->row));
         if (sheet->row.count == 0) {
             sheet->row.next = sheet->body;
