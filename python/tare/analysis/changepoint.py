@@ -25,7 +25,7 @@ class ChangePoint(Record, Printable):
     """
 
     index: int
-    magnitude: float
+    magnitude: float = 0.0  # calibrax's default: a detected change always has its own
     timestamp: datetime | None = optional(None)
     run_id: str | None = optional(None)
     commit: str | None = optional(None)

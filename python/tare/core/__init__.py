@@ -13,7 +13,7 @@ from tare.core._run import (
     Run,
     is_higher_better,
 )
-from tare.core._runs import load_runs, merge_ranks, merge_runs
+from tare.core._runs import extract_framework_metrics, load_runs, merge_ranks, merge_runs
 from tare.core._trend import TrendPoint, TrendSeries
 from tare.statistics import SignificanceResult
 
@@ -35,6 +35,7 @@ __all__ = [
     "SignificanceResult",
     "TrendPoint",
     "TrendSeries",
+    "extract_framework_metrics",
     "is_higher_better",
     "load_runs",
     "merge_ranks",

@@ -35,3 +35,20 @@ def merge_runs(runs: Iterable[Run]) -> Run:
 def merge_ranks(runs: Iterable[Run]) -> Run:
     """Lines up the ranks of distributed jobs step by step, as `tare merge` does."""
     return run_from_json(_native.merge_ranks(*map(run_to_json, runs)))
+
+
+def extract_framework_metrics(run: Run, metric_names: Iterable[str]) -> dict[str, dict[str, float]]:
+    """Those metrics' values under each point's `framework` tag, or else its name.
+
+    Two points of one framework that both have a metric are a ValueError: either would be arbitrary.
+    """
+    wanted = dict.fromkeys(metric_names)
+    table: dict[str, dict[str, float]] = {}
+    for point in run.points:
+        label = point.tags.get("framework", point.name)
+        row = table.setdefault(label, {})
+        values = {name: point.metrics[name].value for name in wanted if name in point.metrics}
+        if repeated := row.keys() & values.keys():
+            raise ValueError(f"several points of {label!r} have {min(repeated)}: keep one of them")
+        row.update(values)
+    return table

@@ -1,5 +1,3 @@
-"""Runs kept over time, with baselines and trends. See docs/data/store.md."""
-
 import os
 import warnings
 from collections.abc import Mapping

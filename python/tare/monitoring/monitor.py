@@ -1,0 +1,5 @@
+"""calibrax's path to these names of `tare.monitoring`."""
+
+from tare.monitoring import AdvancedMonitor, Alert, AlertManager, AlertSeverity
+
+__all__ = ["AdvancedMonitor", "Alert", "AlertManager", "AlertSeverity"]
