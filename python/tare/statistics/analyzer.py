@@ -55,6 +55,42 @@ class StatisticalResult(Record, Printable):
         )
 
 
+@dataclass(frozen=True, kw_only=True)
+class SampleSummary(Record):
+    """`cv` is NaN and `is_stable` None for one value or a mean of 0."""
+
+    mean: float
+    median: float
+    std: float
+    minimum: float
+    maximum: float
+    cv: float
+    is_stable: bool | None
+
+
+def summarize(samples: Iterable[float]) -> SampleSummary:
+    return _summarize(pack(samples))
+
+
+def _summarize(packed: bytes) -> SampleSummary:
+    mean, median, std, least, most, cv = _native.summarize(packed)
+    return SampleSummary(
+        mean=mean,
+        median=median,
+        std=0.0 if math.isnan(std) else std,
+        minimum=least,
+        maximum=most,
+        cv=cv,
+        is_stable=None if math.isnan(cv) else cv < STABILITY_CV_THRESHOLD,
+    )
+
+
+def outlier_mask(samples: Iterable[float], *, threshold: float = OUTLIER_Z_THRESHOLD) -> list[bool]:
+    """For each value, whether its modified z-score exceeds `threshold`."""
+    packed = pack(samples)
+    return [bool(flag) for flag in _native.find_outliers(packed, threshold)] if packed else []
+
+
 class StatisticalAnalyzer:
     def __init__(self, bootstrap_resamples: int = 1000, seed: int = 42) -> None:
         if bootstrap_resamples < 1:
@@ -65,19 +101,19 @@ class StatisticalAnalyzer:
     def summarize(self, samples: Iterable[float]) -> StatisticalResult:
         """The interval is Student's at 95%, which keeps its coverage at five or ten values."""
         packed = pack(samples)
-        mean, median, std, least, most, cv = _native.summarize(packed)
+        summary = _summarize(packed)
         lower, upper = _bounds(Interval(*_native.interval("mean", packed, 0.95)))
         return StatisticalResult(
-            mean=mean,
-            median=median,
-            std=0.0 if math.isnan(std) else std,
-            min=least,
-            max=most,
-            cv=cv,
+            mean=summary.mean,
+            median=summary.median,
+            std=summary.std,
+            min=summary.minimum,
+            max=summary.maximum,
+            cv=summary.cv,
             ci_lower=lower,
             ci_upper=upper,
             n=len(packed) // 8,
-            is_stable=None if math.isnan(cv) else cv < STABILITY_CV_THRESHOLD,
+            is_stable=summary.is_stable,
         )
 
     def bootstrap_ci(
@@ -109,9 +145,7 @@ class StatisticalAnalyzer:
         self, samples: Iterable[float], threshold: float = OUTLIER_Z_THRESHOLD
     ) -> list[int]:
         """The indices whose modified z-score exceeds `threshold`."""
-        packed = pack(samples)
-        flags = _native.find_outliers(packed, threshold) if packed else b""
-        return [index for index, flag in enumerate(flags) if flag]
+        return [at for at, flag in enumerate(outlier_mask(samples, threshold=threshold)) if flag]
 
 
 def quantiles(samples: Iterable[float], levels: Iterable[float]) -> tuple[float, ...]:
