@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 from tare.monitoring import AdvancedMonitor
 from tare.profiling import AdaptiveOperation, GPUMemoryProfiler, MemoryOptimizer, ResourceMonitor
+from tare.profiling.nvml import NvmlDevice
 
 nvml = ctypes.CDLL("libnvidia-ml.so.1")
 MIB = 2**20
@@ -73,6 +74,15 @@ def test_every_gpu_is_read_and_each_reading_can_be_missing():
     assert (f"{power['power_draw_w']:.0f}", power["power_limit_w"]) == ("nan", 400)
     assert "Not Supported" in power["reason"]
     assert profiler.get_memory_usage().source == "NVML, device-wide"
+
+
+def test_readings_come_as_records_or_none(cuda):
+    nvml.fake_nvml_fail(b"PowerUsage:3")
+    assert GPUMemoryProfiler().memory().used_mb == 100
+    with NvmlDevice(0) as gpu:
+        assert (gpu.memory().occupancy, gpu.utilization(), gpu.power()) == (1 / 80, 50, None)
+        assert gpu.clocks().graphics_mhz == 1400
+    assert gpu.memory() is None
 
 
 def test_a_monitor_reads_the_profilers_device():

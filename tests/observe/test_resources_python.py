@@ -8,6 +8,7 @@ import time
 import psutil
 import pytest
 from helpers import until
+from tare import profiling
 from tare.core import BenchmarkResult
 from tare.profiling import (
     AdaptiveOperation,
@@ -92,6 +93,24 @@ def test_a_profiler_of_ones_own_may_fail_in_part():
     first = monitor.samples[0]
     assert (first.gpu_mem_mb, first.gpu_util) == (512, 75)
     assert first.gpu_clock_mhz is first.gpu_power_w is monitor.summary.mean_gpu_power_w is None
+
+
+def test_a_profiler_of_ones_own_may_give_records():
+    memory = profiling.GpuMemory(used_mb=950.0, total_mb=1000.0)
+
+    class Profiler:
+        def memory(self):
+            return memory
+
+        def power(self):
+            return None
+
+    with ResourceMonitor(gpu_profiler=Profiler()) as monitor:
+        pass
+    assert (monitor.samples[0].gpu_mem_mb, monitor.samples[0].gpu_power_w) == (950, None)
+    as_dict = {"gpu_memory_used_mb": 950.0, "gpu_memory_utilization": 0.95}
+    advice = profiling.analyze_memory_pattern([memory] * 3)
+    assert advice == profiling.analyze_memory_pattern([as_dict] * 3) != []
 
 
 def test_without_a_gpu_memory_is_nan_with_the_reason(monkeypatch):

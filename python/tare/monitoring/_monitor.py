@@ -11,9 +11,9 @@ from tare._files import StrPath
 from tare._lock import Lock
 from tare.core._run import Run, run_from_json
 from tare.monitoring._alerts import Alert, AlertManager, AlertSeverity
-from tare.profiling._gpu import GPUMemoryProfiler, GPUProfilerProtocol
+from tare.profiling._gpu import GPUMemoryProfiler
 from tare.profiling._resources import ResourceMonitor
-from tare.profiling._sampling import Courier, Subject
+from tare.profiling._sampling import Courier, GpuSource, Subject
 
 _Self = TypeVar("_Self", bound="AdvancedMonitor")
 _PATIENCE_SEC = 5.0
@@ -34,7 +34,7 @@ class AdvancedMonitor:
     def __init__(
         self,
         alert_manager: AlertManager | None = None,
-        gpu_profiler: GPUProfilerProtocol | None = None,
+        gpu_profiler: GpuSource | None = None,
         resource_monitor: ResourceMonitor | None = None,
         *,
         name: str = "monitor",

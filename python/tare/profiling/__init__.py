@@ -8,7 +8,13 @@ from tare.profiling._batch_search import BatchSearch, BatchTrial, find_batch_siz
 from tare.profiling._calls import CallComparison, CallRanking, CallTiming, compare_calls, time_calls
 from tare.profiling._collector import TimingCollector
 from tare.profiling._commands import CommandMetric, compare_commands
-from tare.profiling._gpu import GPUMemoryProfiler, GPUProfilerProtocol, GPUReading
+from tare.profiling._gpu import (
+    GPUMemoryProfiler,
+    GPUProfilerProtocol,
+    GPUReading,
+    analyze_memory_pattern,
+)
+from tare.profiling._gpu_records import GpuClocks, GpuMemory, GpuPower
 from tare.profiling._memory import MemoryOptimizer, memory_stage
 from tare.profiling._memory_analysis import MemoryAnalysis, PoolMemory, StageMemory, Suggestion
 from tare.profiling._module_profile import ModuleCost, ModuleProfile
@@ -29,6 +35,9 @@ __all__ = [
     "GPUMemoryProfiler",
     "GPUProfilerProtocol",
     "GPUReading",
+    "GpuClocks",
+    "GpuMemory",
+    "GpuPower",
     "HardwareConfig",
     "MemoryAnalysis",
     "MemoryOptimizer",
@@ -45,6 +54,7 @@ __all__ = [
     "Timer",
     "TimingCollector",
     "TimingSample",
+    "analyze_memory_pattern",
     "compare_calls",
     "compare_commands",
     "find_batch_size",

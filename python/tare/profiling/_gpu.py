@@ -11,6 +11,7 @@ from tare._arrays import pack
 from tare._record import Record
 from tare.core._resource_summary import MB
 from tare.profiling._allocators import AllocatorMemory, read_allocators
+from tare.profiling._gpu_records import GpuClocks, GpuMemory, GpuPower
 from tare.profiling._memory_analysis import Suggestion
 
 _THROTTLING = 10
@@ -144,16 +145,28 @@ class GPUMemoryProfiler:
     def get_power_info(self) -> Readings:
         return self._get("power_draw_w", "power_limit_w")
 
+    def memory(self) -> GpuMemory | None:
+        """As `get_memory_usage`. This and the next three give None for what is unknown."""
+        usage = self.get_memory_usage()
+        if "gpu_memory_utilization" not in usage:
+            return None
+        return GpuMemory(used_mb=usage["gpu_memory_used_mb"], total_mb=usage["gpu_memory_total_mb"])
+
+    def utilization(self) -> float | None:
+        return None if math.isnan(percent := self.get_utilization()) else percent
+
+    def clocks(self) -> GpuClocks | None:
+        if "reason" in (found := self.get_clock_info()):
+            return None
+        return GpuClocks(graphics_mhz=found["gpu_clock_mhz"], memory_mhz=found["mem_clock_mhz"])
+
+    def power(self) -> GpuPower | None:
+        if "reason" in (found := self.get_power_info()):
+            return None
+        return GpuPower(draw_w=found["power_draw_w"], limit_w=found["power_limit_w"])
+
     def analyze_memory_pattern(self, measurements: Iterable[Mapping[str, Any]]) -> list[str]:
-        """Suggestions from results of `get_memory_usage`, in the order taken."""
-        readings = list(measurements)
-        times = [getattr(each, "timestamp", math.nan) for each in readings]
-        found = _native.advise_on_readings(
-            pack([each.get("gpu_memory_used_mb", math.nan) * MB for each in readings]),
-            pack([each.get("gpu_memory_utilization", math.nan) for each in readings]),
-            None if any(map(math.isnan, times)) else pack(times),
-        )
-        return [Suggestion(*each) for each in found]
+        return analyze_memory_pattern(measurements)
 
     def _get(self, *names: str) -> Readings:
         values, unavailable = self._read(self.device or 0, names)
@@ -172,3 +185,20 @@ class GPUMemoryProfiler:
                 unavailable[name] = found
             values[name] = math.nan if isinstance(found, str) else round(found / unit, 6)
         return values, unavailable
+
+
+def analyze_memory_pattern(measurements: Iterable[GpuMemory | Mapping[str, Any]]) -> list[str]:
+    """Suggestions from results of `memory` or `get_memory_usage`, in the order taken."""
+    readings = [
+        {"gpu_memory_used_mb": each.used_mb, "gpu_memory_utilization": each.occupancy}
+        if isinstance(each, GpuMemory)
+        else each
+        for each in measurements
+    ]
+    times = [getattr(each, "timestamp", math.nan) for each in readings]
+    found = _native.advise_on_readings(
+        pack([each.get("gpu_memory_used_mb", math.nan) * MB for each in readings]),
+        pack([each.get("gpu_memory_utilization", math.nan) for each in readings]),
+        None if any(map(math.isnan, times)) else pack(times),
+    )
+    return [Suggestion(*each) for each in found]

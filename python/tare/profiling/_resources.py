@@ -11,8 +11,7 @@ from tare._record import Record
 from tare._text import Printable
 from tare.core._resource_summary import MB, ResourceSummary
 from tare.core._run import Run, run_from_json
-from tare.profiling._gpu import GPUProfilerProtocol
-from tare.profiling._sampling import RESOURCES, Courier, Subject
+from tare.profiling._sampling import RESOURCES, Courier, GpuSource, Subject
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +47,7 @@ class ResourceMonitor(Printable):
     def __init__(
         self,
         sample_interval_sec: float = 0.1,
-        gpu_profiler: GPUProfilerProtocol | None = None,
+        gpu_profiler: GpuSource | None = None,
         *,
         pid: int | None = None,
         children: bool = True,

@@ -4,18 +4,24 @@ import logging
 import math
 import os
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from tare import _native
 from tare.core._resource_summary import MB
 from tare.profiling._gpu import GPUMemoryProfiler, GPUProfilerProtocol
+from tare.profiling._gpu_records import GpuRecordSource
+from tare.profiling.nvml import NvmlDevice
 
+GpuSource = GPUProfilerProtocol | GpuRecordSource
 RESOURCES = _native.resource_names()
 
 _TREE, _PROCESS = 0, 1  # of tare_scope
 _PATIENCE_SEC = 2.0
 # Method: each key of its result, the resource that that gives, and the factor to its unit.
-_SUPPLIES: dict[str, list[tuple[str | None, str, float]]] = {
+_Supplies = dict[str, list[tuple[str | None, str, float]]]
+_SUPPLIES: _Supplies = {
     "get_memory_usage": [
         ("gpu_memory_used_mb", "gpu_memory_bytes", MB),
         ("gpu_memory_total_mb", "gpu_memory_total_bytes", MB),
@@ -24,11 +30,17 @@ _SUPPLIES: dict[str, list[tuple[str | None, str, float]]] = {
     "get_clock_info": [("gpu_clock_mhz", "gpu_clock", 1e6)],
     "get_power_info": [("power_draw_w", "gpu_power", 1)],
 }
+_RECORD_SUPPLIES: _Supplies = {
+    "memory": [("used_mb", "gpu_memory_bytes", MB), ("total_mb", "gpu_memory_total_bytes", MB)],
+    "utilization": [(None, "gpu_utilization", 1)],
+    "clocks": [("graphics_mhz", "gpu_clock", 1e6)],
+    "power": [("draw_w", "gpu_power", 1)],
+}
 
 
 @dataclass(frozen=True)
 class Subject:
-    profiler: GPUProfilerProtocol | None
+    profiler: GpuSource | None
     pid: int | None = None
     children: bool = True
 
@@ -36,6 +48,8 @@ class Subject:
     def is_native(self) -> bool:
         """Whether libtare reads the GPUs by itself. Without NVML, a framework may still tell."""
         profiler = self.profiler
+        if type(profiler) is NvmlDevice:
+            return True
         return type(profiler) is GPUMemoryProfiler and not (profiler.reason and profiler.has_gpu)
 
     def options(self, interval_sec: float, max_samples: int = 0) -> "_native._MonitorOptions":
@@ -51,6 +65,12 @@ class Subject:
             self.is_native,
             getattr(profiler, "uuid", None) if chosen else None,
         )
+
+
+def _figure(found: Any, key: str | None) -> float:
+    if key and found is not None:
+        found = found.get(key) if isinstance(found, Mapping) else getattr(found, key)
+    return math.nan if found is None else float(found)
 
 
 class Courier:
@@ -77,11 +97,12 @@ class Courier:
             self._carry()
 
     def _carry(self) -> None:
-        for method, supplies in _SUPPLIES.items():
+        has_getters = any(hasattr(self._profiler, method) for method in _SUPPLIES)
+        for method, supplies in (_SUPPLIES if has_getters else _RECORD_SUPPLIES).items():
             values = [math.nan] * len(supplies)
             try:
                 found = getattr(self._profiler, method)()
-                values = [float(found.get(key, math.nan) if key else found) for key, *_ in supplies]
+                values = [_figure(found, key) for key, *_ in supplies]
             except Exception as error:
                 if method not in self._failed and hasattr(self._profiler, method):
                     logging.getLogger("tare").warning("%s failed: %r", method, error)

@@ -6,6 +6,7 @@ from tare.profiling import (
     HardwareConfig,
     MemoryAnalysis,
     MemoryOptimizer,
+    analyze_memory_pattern,
 )
 
 __all__ = [
@@ -14,4 +15,5 @@ __all__ = [
     "HardwareConfig",
     "MemoryAnalysis",
     "MemoryOptimizer",
+    "analyze_memory_pattern",
 ]

@@ -1,5 +1,21 @@
 """calibrax's path to these names of `tare.profiling`."""
 
-from tare.profiling import GPUProfilerProtocol, ResourceMonitor, ResourceSample, ResourceSummary
+from tare.profiling import (
+    GpuClocks,
+    GpuMemory,
+    GpuPower,
+    GPUProfilerProtocol,
+    ResourceMonitor,
+    ResourceSample,
+    ResourceSummary,
+)
 
-__all__ = ["GPUProfilerProtocol", "ResourceMonitor", "ResourceSample", "ResourceSummary"]
+__all__ = [
+    "GPUProfilerProtocol",
+    "GpuClocks",
+    "GpuMemory",
+    "GpuPower",
+    "ResourceMonitor",
+    "ResourceSample",
+    "ResourceSummary",
+]
