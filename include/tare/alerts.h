@@ -89,7 +89,7 @@ typedef struct tare_gauge_def {
 typedef struct tare_gauge {
     size_t size;
     const char *name, *unit; /* valid until the metric is defined again */
-    size_t readings, recent; /* ever, and how many of them the next line covers: at most 100 */
+    size_t readings, recent; /* ever, and how many of them the next line covers */
     double latest, min, max, mean;
     tare_gauge_trend trend; /* over the last 30 s */
     double slope_per_s;

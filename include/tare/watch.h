@@ -26,10 +26,11 @@ typedef struct tare_watch_options {
     size_t queue_length; /* alerts that may wait for a handler; default 256. The oldest gives way */
     double patience_s;   /* how long stopping waits for the handlers; default 5 */
     bool inbox;          /* also queue alerts for tare_watch_take */
+    size_t history;      /* the readings that a tare_gauge covers; default 100, at most 100,000 */
 } tare_watch_options;
-#define TARE_WATCH_OPTIONS_INIT                       \
-    {                                                 \
-        sizeof(tare_watch_options), NULL, 0, 0, false \
+#define TARE_WATCH_OPTIONS_INIT                          \
+    {                                                    \
+        sizeof(tare_watch_options), NULL, 0, 0, false, 0 \
     }
 
 /* It has no rules yet. It knows every resource, their short names (`memory`, `cpu`, `gpu_memory`),

@@ -17,7 +17,7 @@ static PyObject *open_watch(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     tare_watch_options options = {.size = sizeof options, .inbox = true};
     tare_watch *watch;
-    if (!PyArg_ParseTuple(arguments, "s", &options.name))
+    if (!PyArg_ParseTuple(arguments, "sn", &options.name, &options.history))
         return NULL;
 
     tare_status status = tare_watch_open(&watch, &options);

@@ -1,10 +1,12 @@
 """A program written for calibrax finds its names, at the paths that it knows."""
 
 import importlib
+import json
 
 import pytest
 from tare.analysis.changepoint import ChangePoint
 from tare.core.models import Metric, Point, Run, extract_framework_metrics
+from tare.monitoring.production import PipelineHealth, ProductionMonitor
 from tare.statistics import analyzer
 
 PATHS = {
@@ -50,3 +52,17 @@ def test_metrics_are_listed_by_framework_and_never_overwritten():
 
 def test_a_change_point_needs_only_its_index():
     assert ChangePoint.from_dict({"index": 7}) == ChangePoint(index=7)
+
+
+def test_reports_are_read_by_key_or_attribute_over_a_bounded_history():
+    monitor = ProductionMonitor(history_maxlen=2)
+    for seconds in (9.0, 1.0, 3.0):
+        monitor.record_pipeline_execution("etl", seconds, success=True)
+        monitor.record_metric("loss", seconds)
+    assert [each.execution_time for each in monitor.executions] == [1, 3]
+    assert monitor.get_monitoring_summary().metric_history["loss"].max == 3
+
+    report = monitor.get_pipeline_health_report()
+    assert report.pipelines["etl"].total_executions == report["total_executions"] == 3
+    assert report.overall_health == PipelineHealth.HEALTHY
+    assert json.loads(json.dumps(report)) == report.to_dict()

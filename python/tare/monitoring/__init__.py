@@ -3,5 +3,26 @@
 from tare.monitoring._alerts import Alert, AlertManager, AlertSeverity
 from tare.monitoring._monitor import AdvancedMonitor, feed
 from tare.monitoring._production import ProductionMonitor
+from tare.monitoring._reports import (
+    MetricHistorySummary,
+    MonitoringSummary,
+    PipelineExecution,
+    PipelineHealth,
+    PipelineHealthReport,
+    PipelineStats,
+)
 
-__all__ = ["AdvancedMonitor", "Alert", "AlertManager", "AlertSeverity", "ProductionMonitor", "feed"]
+__all__ = [
+    "AdvancedMonitor",
+    "Alert",
+    "AlertManager",
+    "AlertSeverity",
+    "MetricHistorySummary",
+    "MonitoringSummary",
+    "PipelineExecution",
+    "PipelineHealth",
+    "PipelineHealthReport",
+    "PipelineStats",
+    "ProductionMonitor",
+    "feed",
+]

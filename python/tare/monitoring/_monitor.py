@@ -4,13 +4,14 @@ import math
 import os
 import threading
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from tare import _native
 from tare._files import StrPath
 from tare._lock import Lock
 from tare.core._run import Run, run_from_json
 from tare.monitoring._alerts import Alert, AlertManager, AlertSeverity
+from tare.monitoring._reports import MetricHistorySummary, MonitoringSummary
 from tare.profiling._gpu import GPUMemoryProfiler
 from tare.profiling._resources import ResourceMonitor
 from tare.profiling._sampling import Courier, GpuSource, Subject
@@ -38,12 +39,16 @@ class AdvancedMonitor:
         resource_monitor: ResourceMonitor | None = None,
         *,
         name: str = "monitor",
+        history_maxlen: int = 100,
     ) -> None:
+        if history_maxlen < 1:
+            raise ValueError(f"history_maxlen is {history_maxlen}: it must be at least 1")
+        self._history_maxlen = history_maxlen
         subject = resource_monitor.subject if resource_monitor else Subject(None)
         profiler = gpu_profiler or subject.profiler or GPUMemoryProfiler()
         self._subject = replace(subject, profiler=profiler)
         self._alert_manager = alert_manager or AlertManager()
-        self._watch = _native.open_watch(name)
+        self._watch = _native.open_watch(name, history_maxlen)
         self._upper_limits: dict[str, float] = {}
         self._lower_limits: dict[str, float] = {}
         self._warned: set[str] = set()
@@ -137,18 +142,22 @@ class AdvancedMonitor:
     def __exit__(self, *exception: object) -> None:
         self.stop_monitoring()
 
-    def get_monitoring_summary(self) -> dict[str, Any]:
-        """`metric_history` covers the last 100 readings of each metric."""
+    def get_monitoring_summary(self) -> MonitoringSummary:
+        """`metric_history` covers the last `history_maxlen` readings of each metric."""
         gauges, warnings = _native.describe_watch(self._watch)
-        return {
-            "thresholds": dict(self._upper_limits),
-            "alert_count": self._alert_manager.alert_count,
-            "metric_history": {name: recent for name, recent, _ in gauges if recent["samples"]},
-            "is_monitoring": self._running is not None,
-            "lower_thresholds": dict(self._lower_limits),
-            "seconds_left": {name: left for name, _, left in gauges if not math.isnan(left)},
-            "warnings": warnings.splitlines(),
-        }
+        return MonitoringSummary(
+            thresholds=dict(self._upper_limits),
+            alert_count=self._alert_manager.alert_count,
+            metric_history={
+                name: MetricHistorySummary(recent)
+                for name, recent, _ in gauges
+                if recent["samples"]
+            },
+            is_monitoring=self._running is not None,
+            lower_thresholds=dict(self._lower_limits),
+            seconds_left={name: left for name, _, left in gauges if not math.isnan(left)},
+            warnings=warnings.splitlines(),
+        )
 
     def to_run(self) -> Run:
         """The series and the alerts since the latest start."""

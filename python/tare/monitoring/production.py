@@ -1,5 +1,17 @@
 """calibrax's path to these names of `tare.monitoring`."""
 
-from tare.monitoring import ProductionMonitor
+from tare.monitoring import (
+    PipelineExecution,
+    PipelineHealth,
+    PipelineHealthReport,
+    PipelineStats,
+    ProductionMonitor,
+)
 
-__all__ = ["ProductionMonitor"]
+__all__ = [
+    "PipelineExecution",
+    "PipelineHealth",
+    "PipelineHealthReport",
+    "PipelineStats",
+    "ProductionMonitor",
+]

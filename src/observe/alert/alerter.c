@@ -5,6 +5,10 @@
 
 #include "core/base/buffer.h"
 
+enum {
+    DEFAULT_HISTORY = 100
+};
+
 void tare_alerter_clear(tare_alerter *alerter)
 {
     tare_table_clear(&alerter->gauges, free);
@@ -31,9 +35,11 @@ static tare_status add_gauge(tare_gauge_state **out, tare_alerter *alerter, cons
     if (alerter->gauges.count == TARE_MOST_GAUGES)
         return tare_fail(TARE_ERR_ARGUMENT, "%s would pass the limit of %d metrics", name,
                          TARE_MOST_GAUGES);
-    *out = calloc(1, sizeof **out);
+    size_t history = alerter->history ? alerter->history : DEFAULT_HISTORY;
+    *out = calloc(1, sizeof **out + history * sizeof(double));
     TARE_TRY(tare_table_put(&alerter->gauges, name, *out, free));
     memcpy((*out)->name, name, strlen(name) + 1);
+    (*out)->history = history;
     (*out)->latest = NAN;
     (*out)->last_s = alerter->now_s;
     return TARE_OK;

@@ -11,6 +11,7 @@ typedef struct tare_alerter {
     tare_table gauges; /* of tare_gauge_state */
     tare_listener listener;
     double now_s;
+    size_t history; /* the readings that each gauge keeps; 0 is 100 */
 } tare_alerter;
 
 void tare_alerter_clear(tare_alerter *alerter);

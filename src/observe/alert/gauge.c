@@ -142,7 +142,7 @@ void tare_gauge_observe(tare_gauge_state *gauge, double time_s, double value,
     gauge->last_s = time_s;
     gauge->latest = value;
     if (isfinite(value)) {
-        gauge->recent[gauge->readings++ % TARE_RECENT_READINGS] = value;
+        gauge->recent[gauge->readings++ % gauge->history] = value;
         tare_downsampled_add(&gauge->past, time_s, value);
     } else {
         gauge->not_finite++;
@@ -188,7 +188,7 @@ tare_gauge tare_gauge_describe(const tare_gauge_state *gauge)
     out.name = gauge->name;
     out.unit = gauge->unit;
     out.readings = gauge->readings;
-    out.recent = gauge->readings < TARE_RECENT_READINGS ? gauge->readings : TARE_RECENT_READINGS;
+    out.recent = gauge->readings < gauge->history ? gauge->readings : gauge->history;
     out.latest = gauge->latest;
     for (size_t i = 0; i < out.recent; i++) {
         out.min = fmin(out.min, gauge->recent[i]);

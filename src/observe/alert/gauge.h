@@ -8,8 +8,7 @@
 enum {
     TARE_LONGEST_GAUGE_NAME = 63,
     TARE_MOST_GAUGES = 256,
-    TARE_MOST_RULES = 16,
-    TARE_RECENT_READINGS = 100
+    TARE_MOST_RULES = 16
 };
 
 typedef struct tare_armed_rule {
@@ -25,8 +24,9 @@ typedef struct tare_gauge_state {
     size_t rule_count;
     size_t readings, not_finite;
     double latest, last_s, longest_gap_s;
-    double recent[TARE_RECENT_READINGS]; /* a ring */
     tare_downsampled_series past;
+    size_t history;
+    double recent[]; /* a ring of that length */
 } tare_gauge_state;
 
 typedef struct tare_listener {

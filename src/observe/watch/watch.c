@@ -8,6 +8,7 @@
 
 enum {
     DEFAULT_QUEUE_LENGTH = 256,
+    LONGEST_HISTORY = 100000,
     LONGEST_QUEUE = 1 << 20
 };
 
@@ -79,6 +80,10 @@ static tare_status open_parts(tare_watch *watch, const tare_watch_options *given
         return tare_fail(TARE_ERR_ARGUMENT,
                          "a watch needs a queue of at most %d, and patience that is not negative",
                          LONGEST_QUEUE);
+    if (options->history > LONGEST_HISTORY)
+        return tare_fail(TARE_ERR_ARGUMENT, "a watch keeps at most %d readings of a metric",
+                         LONGEST_HISTORY);
+    watch->alerter.history = options->history;
     options->queue_length = options->queue_length ? options->queue_length : DEFAULT_QUEUE_LENGTH;
     options->patience_s = options->patience_s > 0 ? options->patience_s : default_patience_s;
     options->name = watch->name = strdup(options->name ? options->name : "watch");
