@@ -25,6 +25,7 @@ enum {
 TARE_CUDA_FUNCTIONS(DECLARE)
 
 static struct CUctx_st contexts[FAKE_CUDA_DEVICES] = {{0}, {1}};
+static struct CUctx_st green_contexts[FAKE_CUDA_DEVICES] = {{0, true}, {1, true}};
 static _Thread_local tare_cu_context stack[DEEPEST_STACK];
 static _Thread_local unsigned depth, capture_mode;
 
@@ -164,7 +165,8 @@ tare_cu_result cuThreadExchangeStreamCaptureMode(unsigned *mode)
 tare_cu_result cuStreamGetCtx(tare_cu_stream stream, tare_cu_context *context)
 {
     lock();
-    *context = &contexts[find_stream(stream)->device];
+    stream = find_stream(stream);
+    *context = &(stream->green ? green_contexts : contexts)[stream->device];
     return unlock(0);
 }
 
@@ -202,6 +204,7 @@ tare_cu_result cuEventCreate(tare_cu_event *event, unsigned flags)
     if (!*event)
         return unlock(OUT_OF_MEMORY);
     (*event)->device = current_device();
+    (*event)->green = stack[depth - 1]->green;
     fake_cuda.live_events++;
     return unlock(0);
 }
@@ -220,7 +223,7 @@ tare_cu_result cuEventRecord(tare_cu_event event, tare_cu_stream stream)
     tare_cu_result result = begin();
 
     stream = find_stream(stream);
-    if (result || stream->device != event->device)
+    if (result || stream->device != event->device || stream->green != event->green)
         return unlock(result ? result : INVALID_HANDLE);
     forget_record(event);
     event->recorded = true;

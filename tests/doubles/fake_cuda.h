@@ -27,6 +27,8 @@ enum {
 
 /* It lasts until the process ends. */
 void *fake_cuda_stream(int device);
+/* One whose context is not the primary one, so it takes only events that were made there. */
+void *fake_cuda_green_stream(int device);
 /* A default stream is that of the current device, or of device 0. */
 void fake_cuda_queue(void *stream, int64_t duration_ns);
 /* Work that takes `cold_ns` if the L2 was overwritten since the last such work. */

@@ -127,6 +127,14 @@ void *fake_cuda_stream(int device)
     return stream;
 }
 
+void *fake_cuda_green_stream(int device)
+{
+    tare_cu_stream stream = fake_cuda_stream(device);
+
+    stream->green = true;
+    return stream;
+}
+
 void fake_cuda_queue(void *stream, int64_t duration_ns)
 {
     lock();

@@ -11,7 +11,7 @@
 
 struct CUevent_st {
     int device;
-    bool recorded, captured;
+    bool green, recorded, captured;
     struct command *pending; /* its latest record, while that is behind a hold */
     int64_t at_ns;           /* which may be yet to come */
 };
@@ -27,7 +27,7 @@ typedef struct command {
 struct CUstream_st {
     tare_cu_stream next;
     int device;
-    bool capturing;
+    bool green, capturing;
     atomic_uint resumes;
     command *first, *last; /* those that have no time yet */
     int64_t idle_at_ns;
@@ -35,6 +35,7 @@ struct CUstream_st {
 
 struct CUctx_st {
     int device;
+    bool green;
 };
 
 /* Every entry point takes the lock, and most end with `return unlock(result)`. */

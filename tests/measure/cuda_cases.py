@@ -17,7 +17,7 @@ from tare import DeviceError, Timer, UnavailableError, compare_calls, time_calls
 from tare.profiling import CudaEventTimer
 
 driver = ctypes.CDLL("libcuda.so.1")
-driver.fake_cuda_stream.restype = ctypes.c_void_p
+driver.fake_cuda_stream.restype = driver.fake_cuda_green_stream.restype = ctypes.c_void_p
 driver.fake_cuda_capture.restype = ctypes.c_bool
 
 
@@ -106,6 +106,13 @@ def test_marks_never_wait_and_intervals_are_the_devices():
     assert timer.intervals == pytest.approx({"b": 0.003, "a": 0.005})
     assert timer.elapsed > 0.00799
     assert timer.to_run().points[0].conditions["device"] == "Test double 0"
+
+
+def test_a_green_contexts_stream_is_timed_if_the_timer_is_made_with_it():
+    green = driver.fake_cuda_green_stream(1)
+    assert time_work(CudaEventTimer(stream=green), green) == pytest.approx(0.003)
+    with pytest.raises(ValueError, match="give it as the stream when"):
+        CudaEventTimer("cuda:1").start(green)
 
 
 def test_stop_does_not_wait_for_other_streams():

@@ -62,8 +62,8 @@ static tare_status check_owner(const tare_cuda_clock *self, void *stream)
     int device = device_of(context);
     if (device == self->device)
         return tare_fail(TARE_ERR_ARGUMENT,
-                         "the stream is not in the primary context of %s: create it there, as the "
-                         "CUDA runtime does",
+                         "the stream is in another context of %s, such as a green one: give it "
+                         "as the stream when the clock or timer is opened",
                          self->label);
     return tare_fail(TARE_ERR_ARGUMENT,
                      "the stream belongs to another device, cuda:%d, and this clock is on %s: open "
@@ -186,7 +186,10 @@ static tare_status attach(tare_cuda_clock *self, int index)
     self->clock.cache_bytes = (size_t)cache_bytes;
     TARE_TRY(tare_cuda_check(tare_cuda.cuDevicePrimaryCtxRetain(&context, self->device),
                              "open the device"));
-    self->context = context;
+
+    /* An event can be recorded only in a stream of the context that made it. */
+    tare_cu_context own = context_of(self->clock.stream);
+    self->context = own && device_of(own) == self->device ? own : context;
     return check_owner(self, self->clock.stream);
 }
 

@@ -10,7 +10,7 @@
 typedef struct tare_cuda_clock {
     tare_clock clock;
     int device;
-    tare_cu_context context; /* the primary one, which PyTorch, CuPy and XLA share */
+    tare_cu_context context; /* its stream's, or else the primary one, which frameworks share */
     char label[16], model[96];
 
     /* Made when a benchmark first needs them: */
