@@ -115,6 +115,12 @@ def test_a_green_contexts_stream_is_timed_if_the_timer_is_made_with_it():
         CudaEventTimer("cuda:1").start(green)
 
 
+def test_a_stream_of_torch_accelerator_is_timed():
+    handle = new_stream()
+    stream = SimpleNamespace(native_handle=handle, device_index=0)
+    assert time_work(CudaEventTimer(stream=stream), handle) == pytest.approx(0.003)
+
+
 def test_stop_does_not_wait_for_other_streams():
     busy, waits = new_stream(), state.device_waits
     with paused(busy):

@@ -47,7 +47,7 @@ def handle_of(stream: Any) -> int | None:
     if hasattr(stream, "__cuda_stream__"):
         protocol = stream.__cuda_stream__
         return int((protocol() if callable(protocol) else protocol)[1])
-    for attribute in ("cuda_stream", "ptr", "int_ptr", "value"):
+    for attribute in ("cuda_stream", "native_handle", "ptr", "int_ptr", "value"):
         if hasattr(stream, attribute):
             return int(getattr(stream, attribute) or 0)
     raise TypeError(f"a {type(stream).__name__} is not a stream or a stream's address")
