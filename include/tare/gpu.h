@@ -29,7 +29,8 @@ TARE_API void tare_gpus_close(tare_gpus *gpus);
 typedef struct tare_gpu {
     const char *name, *uuid;
     int compute_major, compute_minor; /* 0 if unknown */
-    /* The GPUs differ and CUDA has not been started, so which it calls fastest is a guess. */
+    /* CUDA has not been started, so which of unlike GPUs it calls fastest is a guess, or which of
+     * several MIG instances it takes. */
     bool index_is_guessed;
 } tare_gpu;
 
@@ -48,11 +49,12 @@ typedef enum tare_gpu_reading {
     TARE_GPU_MEMORY_CLOCK = 5,
     TARE_GPU_POWER = 6, /* watts; the mean of the last second on recent GPUs */
     TARE_GPU_POWER_LIMIT = 7,
-    TARE_GPU_ENERGY = 8,         /* joules since the driver was loaded: take differences */
-    TARE_GPU_TEMPERATURE = 9,    /* degrees Celsius */
-    TARE_GPU_THROTTLING = 10,    /* NVML's mask of reasons, with only slowdowns kept; 0 for none */
-    TARE_GPU_PEAK_FLOPS = 11,    /* derived from cores and top clock; float32, no tensor cores */
-    TARE_GPU_PEAK_BANDWIDTH = 12 /* derived from the bus and its top clock; bytes per second */
+    TARE_GPU_ENERGY = 8,          /* joules since the driver was loaded: take differences */
+    TARE_GPU_TEMPERATURE = 9,     /* degrees Celsius */
+    TARE_GPU_THROTTLING = 10,     /* NVML's mask of reasons, with only slowdowns kept; 0 for none */
+    TARE_GPU_PEAK_FLOPS = 11,     /* derived from cores and top clock; float32, no tensor cores */
+    TARE_GPU_PEAK_BANDWIDTH = 12, /* derived from the bus and its top clock; bytes per second */
+    TARE_GPU_MEMORY_FREE = 13     /* the total, less what is used and the driver's reserve */
 } tare_gpu_reading;
 
 /* Each reading can fail by itself: TARE_ERR_UNAVAILABLE, with NaN in `out`. May take milliseconds.

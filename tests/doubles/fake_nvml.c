@@ -17,6 +17,7 @@ enum {
     UNINITIALIZED = 1,
     INVALID_ARGUMENT = 2,
     NOT_SUPPORTED = 3,
+    NO_PERMISSION = 4,
     NOT_FOUND = 6,
     VERSION_MISMATCH = 25,
     MIG = FAKE_CUDA_DEVICES,
@@ -117,6 +118,7 @@ static fake_nvml_gpu snapshot(tare_nvml_device device)
     fake_nvml_gpu gpu = fake_nvml_gpus[device->board];
     pthread_mutex_unlock(&lock);
     if (device == &handles[MIG]) {
+        gpu.split = false;
         gpu.total_bytes = 10 * GIB;
         gpu.used_bytes = GIB / 4;
     }
@@ -190,6 +192,21 @@ unsigned nvmlDeviceGetDeviceHandleFromMigDeviceHandle(tare_nvml_device device,
     ANSWER(board, &handles[device->board]);
 }
 
+unsigned nvmlDeviceGetMaxMigDeviceCount(tare_nvml_device device, unsigned *count)
+{
+    (void)device;
+    ANSWER(count, 7);
+}
+
+/* Indices need not be contiguous. */
+unsigned nvmlDeviceGetMigDeviceHandleByIndex(tare_nvml_device device, unsigned index,
+                                             tare_nvml_device *instance)
+{
+    if (!snapshot(device).split || index != 2)
+        return NOT_FOUND;
+    ANSWER(instance, &handles[MIG]);
+}
+
 unsigned nvmlDeviceGetUUID(tare_nvml_device device, char *uuid, unsigned size)
 {
     snprintf(uuid, size, "%s", device->uuid);
@@ -235,6 +252,8 @@ unsigned nvmlDeviceGetMemoryInfo(tare_nvml_device device, tare_nvml_memory *memo
     fake_nvml_gpu gpu = snapshot(device);
     unsigned long long used = gpu.used_bytes + RESERVED_BYTES;
 
+    if (gpu.split)
+        return NO_PERMISSION;
     ANSWER(memory, ((tare_nvml_memory){gpu.total_bytes, gpu.total_bytes - used, used}));
 }
 
@@ -244,6 +263,8 @@ unsigned nvmlDeviceGetMemoryInfo_v2(tare_nvml_device device, tare_nvml_memory_v2
 
     if (memory->version != 0x02000028)
         return VERSION_MISMATCH;
+    if (gpu.split)
+        return NO_PERMISSION;
     ANSWER(memory, ((tare_nvml_memory_v2){memory->version, gpu.total_bytes, RESERVED_BYTES,
                                           gpu.total_bytes - gpu.used_bytes - RESERVED_BYTES,
                                           gpu.used_bytes}));
@@ -297,16 +318,28 @@ unsigned nvmlDeviceGetCurrentClocksThrottleReasons(tare_nvml_device device,
     ANSWER(reasons, fake_nvml_reasons[device->board]);
 }
 
-unsigned nvmlDeviceGetComputeRunningProcesses_v2(tare_nvml_device device, unsigned *count,
-                                                 tare_nvml_process *processes)
+static unsigned list_processes(tare_nvml_device device, bool of_mps, unsigned *count,
+                               tare_nvml_process *processes)
 {
     fake_nvml_gpu gpu = snapshot(device);
     unsigned room = *count;
 
-    *count = gpu.process_count;
+    *count = gpu.mps == of_mps ? gpu.process_count : 0;
     if (room < *count)
         return TARE_NVML_ERROR_INSUFFICIENT_SIZE;
     for (unsigned i = 0; i < *count; i++)
         processes[i] = (tare_nvml_process){gpu.processes[i].pid, gpu.processes[i].bytes, ~0U, ~0U};
-    return error_of(__func__);
+    return error_of("RunningProcesses");
+}
+
+unsigned nvmlDeviceGetComputeRunningProcesses_v2(tare_nvml_device device, unsigned *count,
+                                                 tare_nvml_process *processes)
+{
+    return list_processes(device, false, count, processes);
+}
+
+unsigned nvmlDeviceGetMPSComputeRunningProcesses_v2(tare_nvml_device device, unsigned *count,
+                                                    tare_nvml_process *processes)
+{
+    return list_processes(device, true, count, processes);
 }

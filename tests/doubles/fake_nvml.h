@@ -26,6 +26,8 @@ typedef struct fake_nvml_gpu {
     unsigned load_percent, megahertz, milliwatts, celsius;
     unsigned model, cores;
     int compute_major, compute_minor;
+    bool split; /* by MIG; for device 1, whose own memory then needs privileges to read */
+    bool mps;   /* its processes are clients of MPS */
     unsigned process_count;
     struct {
         unsigned pid;

@@ -113,6 +113,40 @@ TEST(a_mig_instance_has_its_own_memory_and_its_boards_power)
     assert_near(reading(0, TARE_GPU_POWER), 201, 1e-9);
 }
 
+TEST(a_gpu_that_mig_splits_stands_for_its_instance)
+{
+    static const char *const lists[] = {"0,1", "0," FAKE_NVML_UUID_1};
+
+    fake_nvml_gpus[1].split = true;
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
+        assert_ok(open_visible(lists[i]));
+        assert_string_equal(tare_gpus_at(gpus, 1)->uuid, FAKE_NVML_UUID_MIG);
+        assert_near(reading(1, TARE_GPU_MEMORY_TOTAL), 10 * GiB, 0);
+    }
+    tare_gpus_close(gpus);
+    assert_ok(tare_gpus_open(&gpus, &(tare_gpus_options){sizeof(tare_gpus_options), "all"}));
+    assert_string_equal(tare_gpus_at(gpus, 1)->uuid, FAKE_NVML_UUID_MIG);
+}
+
+TEST(the_drivers_reserve_is_not_free)
+{
+    assert_ok(open_visible("0"));
+    assert_near(reading(0, TARE_GPU_MEMORY_FREE), 79 * GiB - 500 * 0x1p20, 0);
+    fake_nvml_fail("MemoryInfo_v2:13");
+    assert_near(reading(0, TARE_GPU_MEMORY_FREE), 79 * GiB - 500 * 0x1p20, 0);
+}
+
+TEST(a_client_of_mps_has_its_memory)
+{
+    double bytes;
+
+    fake_nvml_gpus[0].mps = true;
+    fake_nvml_set_process(0, 7, 4096);
+    assert_ok(open_visible("0"));
+    assert_ok(tare_gpus_read_processes(&bytes, gpus, 0, &(int){7}, 1));
+    assert_near(bytes, 4096, 0);
+}
+
 TEST(a_process_that_nvml_does_not_list_has_unknown_memory)
 {
     int pids[] = {5, 150};
@@ -227,6 +261,10 @@ int main(void)
                                         tear_down),
         cmocka_unit_test_setup_teardown(a_mig_instance_has_its_own_memory_and_its_boards_power,
                                         set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_gpu_that_mig_splits_stands_for_its_instance, set_up,
+                                        tear_down),
+        cmocka_unit_test_setup_teardown(the_drivers_reserve_is_not_free, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_client_of_mps_has_its_memory, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_process_that_nvml_does_not_list_has_unknown_memory,
                                         set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_forked_child_starts_nvml_again, set_up, tear_down),

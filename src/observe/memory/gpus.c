@@ -9,7 +9,6 @@
 typedef struct gpu_share {
     tare_gpus *gpus;
     size_t index;
-    double total_bytes;
     bool owns_gpus;
     char name[32];
 } gpu_share;
@@ -18,10 +17,8 @@ static int read_share(void *context, tare_memory_reading *out)
 {
     const gpu_share *self = context;
     int pid = getpid();
-    double used;
 
-    tare_gpus_read(&used, self->gpus, self->index, TARE_GPU_MEMORY_USED);
-    out->free_bytes = self->total_bytes - used;
+    tare_gpus_read(&out->free_bytes, self->gpus, self->index, TARE_GPU_MEMORY_FREE);
     return tare_gpus_read_processes(&out->used_bytes, self->gpus, self->index, &pid, 1) != TARE_OK;
 }
 
@@ -39,7 +36,6 @@ static tare_status add_share(tare_pools *pools, tare_gpus *gpus, size_t index)
     gpu_share share = {.gpus = gpus, .index = index, .owns_gpus = pools->count == 1};
     tare_memory_reading reading;
 
-    tare_gpus_read(&share.total_bytes, gpus, index, TARE_GPU_MEMORY_TOTAL);
     if (read_share(&share, &reading) != 0)
         return TARE_OK;
 

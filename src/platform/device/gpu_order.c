@@ -8,6 +8,8 @@
 
 typedef struct card {
     char uuid[TARE_NVML_DEVICE_UUID_V2_BUFFER_SIZE];
+    char instance[TARE_NVML_DEVICE_UUID_V2_BUFFER_SIZE]; /* the first, if it is split by MIG */
+    unsigned instance_count;
     uint64_t address; /* on the PCI bus */
     unsigned model;
     double speed; /* 0 if it is unknown or does not matter */
@@ -17,6 +19,26 @@ typedef struct card_list {
     card cards[TARE_MAX_GPUS];
     size_t count;
 } card_list;
+
+static void find_instances(card *out, tare_nvml_device board)
+{
+    unsigned most = 0;
+    tare_nvml_device instance;
+
+    out->instance_count = 0;
+    if (TARE_NVML(nvmlDeviceGetMaxMigDeviceCount, board, &most) != 0)
+        return;
+    for (unsigned i = most; i-- > 0;)
+        out->instance_count +=
+            TARE_NVML(nvmlDeviceGetMigDeviceHandleByIndex, board, i, &instance) == 0 &&
+            TARE_NVML(nvmlDeviceGetUUID, instance, out->instance, sizeof out->instance) == 0;
+}
+
+/* Of a GPU that MIG splits, CUDA uses an instance. The board's readings are all instances' sums. */
+static const char *used_by_cuda(const card *self)
+{
+    return self->instance_count ? self->instance : self->uuid;
+}
 
 static tare_status describe(card *out, tare_nvml_device *device, unsigned index)
 {
@@ -30,6 +52,7 @@ static tare_status describe(card *out, tare_nvml_device *device, unsigned index)
     out->address = on_bus ? (uint64_t)pci.domain << 16 | pci.bus << 8 | pci.device : index;
     out->model = pci.pciDeviceId;
     out->speed = 0;
+    find_instances(out, *device);
     return TARE_OK;
 }
 
@@ -63,6 +86,8 @@ static tare_status take_inventory(card_list *out, bool *guessed)
         *guessed |= out->cards[i].model != out->cards[0].model;
     for (size_t i = 0; *guessed && i < out->count; i++)
         tare_read_gpu(&out->cards[i].speed, devices[i], devices[i], TARE_GPU_PEAK_FLOPS);
+    for (size_t i = 0; i < out->count; i++)
+        *guessed |= out->cards[i].instance_count > 1;
     qsort(out->cards, out->count, sizeof *out->cards, fastest_then_by_address);
     return TARE_OK;
 }
@@ -75,15 +100,16 @@ static const char *find_card(const card_list *all, const char *entry)
     if (strncmp(entry, "GPU-", 4) != 0) {
         char *end;
         long index = strtol(entry, &end, 10);
-        return end > entry && index >= 0 && (size_t)index < all->count ? all->cards[index].uuid
-                                                                       : NULL;
+        return end > entry && index >= 0 && (size_t)index < all->count
+                   ? used_by_cuda(&all->cards[index])
+                   : NULL;
     }
     for (size_t i = 0; i < all->count; i++) {
         if (strncmp(all->cards[i].uuid, entry, strlen(entry)) != 0)
             continue;
         if (found)
             return NULL;
-        found = all->cards[i].uuid;
+        found = used_by_cuda(&all->cards[i]);
     }
     return found;
 }
@@ -144,7 +170,7 @@ tare_status tare_infer_gpu_order(tare_gpu_order *out, const char *visible)
     TARE_TRY(take_inventory(&all, &out->guessed));
     if (!visible) {
         for (size_t i = 0; i < all.count; i++)
-            append(out, all.cards[i].uuid);
+            append(out, used_by_cuda(&all.cards[i]));
         return TARE_OK;
     }
     select_visible(out, &all, visible);

@@ -14,18 +14,20 @@ static tare_status scale(double *out, tare_nvml_result result, const unsigned *v
     return TARE_OK;
 }
 
-static tare_status read_memory(double *out, tare_nvml_device device, bool total)
+static tare_status read_memory(double *out, tare_nvml_device device, tare_gpu_reading reading)
 {
     tare_nvml_memory_v2 exact = {.version = TARE_NVML_MEMORY_VERSION};
-    tare_nvml_memory with_reserve = {0};
+    tare_nvml_memory memory = {0};
 
-    if (TARE_NVML(nvmlDeviceGetMemoryInfo_v2, device, &exact) == 0) {
-        *out = (double)(total ? exact.total : exact.used);
-        return TARE_OK;
-    }
-    TARE_TRY(tare_nvml_check(TARE_NVML(nvmlDeviceGetMemoryInfo, device, &with_reserve),
-                             "read the GPU's memory"));
-    *out = (double)(total ? with_reserve.total : with_reserve.used);
+    /* The older call counts the driver's reserve as used. */
+    if (TARE_NVML(nvmlDeviceGetMemoryInfo_v2, device, &exact) == 0)
+        memory = (tare_nvml_memory){exact.total, exact.free, exact.used};
+    else
+        TARE_TRY(tare_nvml_check(TARE_NVML(nvmlDeviceGetMemoryInfo, device, &memory),
+                                 "read the GPU's memory"));
+    *out = (double)(reading == TARE_GPU_MEMORY_TOTAL  ? memory.total
+                    : reading == TARE_GPU_MEMORY_FREE ? memory.free
+                                                      : memory.used);
     return TARE_OK;
 }
 
@@ -76,7 +78,8 @@ tare_status tare_read_gpu(double *out, tare_nvml_device device, tare_nvml_device
     switch (reading) {
     case TARE_GPU_MEMORY_USED:
     case TARE_GPU_MEMORY_TOTAL:
-        return read_memory(out, device, reading == TARE_GPU_MEMORY_TOTAL);
+    case TARE_GPU_MEMORY_FREE:
+        return read_memory(out, device, reading);
     case TARE_GPU_LOAD:
     case TARE_GPU_MEMORY_LOAD:
         return read_load(out, board, reading == TARE_GPU_MEMORY_LOAD);
@@ -111,7 +114,8 @@ tare_status tare_read_gpu(double *out, tare_nvml_device device, tare_nvml_device
 }
 
 /* Free `*out` even after a failure. Processes come and go between attempts, hence the slack. */
-static tare_status list_processes(tare_nvml_process **out, unsigned *count, tare_nvml_device device)
+static tare_status list_processes(tare_nvml_process **out, unsigned *count, tare_nvml_device device,
+                                  bool of_mps)
 {
     tare_nvml_result result = TARE_NVML_ERROR_INSUFFICIENT_SIZE;
 
@@ -121,7 +125,8 @@ static tare_status list_processes(tare_nvml_process **out, unsigned *count, tare
         *out = calloc(*count, sizeof **out);
         if (!*out)
             return tare_fail_memory();
-        result = TARE_NVML(nvmlDeviceGetComputeRunningProcesses_v2, device, count, *out);
+        result = of_mps ? TARE_NVML(nvmlDeviceGetMPSComputeRunningProcesses_v2, device, count, *out)
+                        : TARE_NVML(nvmlDeviceGetComputeRunningProcesses_v2, device, count, *out);
     }
     return tare_nvml_check(result, "list the GPU's processes");
 }
@@ -135,38 +140,41 @@ static bool is_among(unsigned pid, const int *pids, size_t count)
     return false;
 }
 
-static tare_status add_up(double *out, const tare_nvml_process *listed, unsigned count,
-                          const int *pids, size_t pid_count)
+/* Adds to `bytes`, which stays NaN while none of the processes is listed. */
+static tare_status add_up(double *bytes, tare_nvml_device device, bool of_mps, const int *pids,
+                          size_t pid_count)
 {
-    double bytes = 0;
-    bool found = false;
+    tare_nvml_process *listed = NULL;
+    unsigned count = 0;
+    tare_status status = list_processes(&listed, &count, device, of_mps);
 
-    for (unsigned i = 0; i < count; i++) {
+    for (unsigned i = 0; status == TARE_OK && i < count; i++) {
         if (!is_among(listed[i].pid, pids, pid_count))
             continue;
         if (listed[i].usedGpuMemory == ULLONG_MAX)
-            return tare_fail(TARE_ERR_UNAVAILABLE,
-                             "this driver does not tell the GPU memory of each process, as on WSL");
-        bytes += (double)listed[i].usedGpuMemory;
-        found = true;
+            status =
+                tare_fail(TARE_ERR_UNAVAILABLE,
+                          "this driver does not tell the GPU memory of each process, as on WSL");
+        else
+            *bytes = fmax(*bytes, 0) + (double)listed[i].usedGpuMemory;
     }
-    if (!found)
-        return tare_fail(TARE_ERR_UNAVAILABLE,
-                         "NVML does not list the process: it does not use this GPU, or runs in a "
-                         "container that hides the host's process ids (try --pid=host)");
-    *out = bytes;
-    return TARE_OK;
+    free(listed);
+    return status;
 }
 
 tare_status tare_read_gpu_processes(double *out, tare_nvml_device device, const int *pids,
                                     size_t pid_count)
 {
-    tare_nvml_process *listed = NULL;
-    unsigned count = 0;
+    double bytes = NAN;
 
-    tare_status status = list_processes(&listed, &count, device);
-    if (status == TARE_OK)
-        status = add_up(out, listed, count, pids, pid_count);
-    free(listed);
-    return status;
+    TARE_TRY(add_up(&bytes, device, false, pids, pid_count));
+    /* Clients of MPS have a list of their own, which not every device gives. */
+    if (isnan(bytes) && add_up(&bytes, device, true, pids, pid_count) == TARE_ERR_MEMORY)
+        return TARE_ERR_MEMORY;
+    if (isnan(bytes))
+        return tare_fail(TARE_ERR_UNAVAILABLE,
+                         "NVML does not list the process: it does not use this GPU, or runs in a "
+                         "container that hides the host's process ids (try --pid=host)");
+    *out = bytes;
+    return TARE_OK;
 }

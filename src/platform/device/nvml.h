@@ -73,6 +73,8 @@ enum {
       "nvmlDeviceGetCurrentClocksThrottleReasons", tare_nvml_result, \
       (tare_nvml_device, unsigned long long *)) \
     TARE_NVML_QUERY(X, nvmlDeviceGetDeviceHandleFromMigDeviceHandle, tare_nvml_device *) \
+    TARE_NVML_QUERY(X, nvmlDeviceGetMaxMigDeviceCount, unsigned *) \
+    TARE_NVML_QUERY(X, nvmlDeviceGetMigDeviceHandleByIndex, unsigned, tare_nvml_device *) \
     TARE_NVML_QUERY(X, nvmlDeviceGetUUID, char *, unsigned) \
     TARE_NVML_QUERY(X, nvmlDeviceGetName, char *, unsigned) \
     TARE_NVML_QUERY(X, nvmlDeviceGetPciInfo_v3, tare_nvml_pci *) \
@@ -88,6 +90,8 @@ enum {
     TARE_NVML_QUERY(X, nvmlDeviceGetEnforcedPowerLimit, unsigned *) \
     TARE_NVML_QUERY(X, nvmlDeviceGetTotalEnergyConsumption, unsigned long long *) \
     TARE_NVML_QUERY(X, nvmlDeviceGetTemperature, unsigned, unsigned *) \
+    TARE_NVML_QUERY(X, nvmlDeviceGetMPSComputeRunningProcesses_v2, unsigned *, \
+                    tare_nvml_process *) \
     TARE_NVML_QUERY(X, nvmlDeviceGetComputeRunningProcesses_v2, unsigned *, tare_nvml_process *)
 /* clang-format on */
 
