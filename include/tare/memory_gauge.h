@@ -28,10 +28,12 @@ typedef struct tare_memory_gauge {
     tare_callback *reset_peak;
     /* Lets another thread call `read` every millisecond, which tightens that bound. */
     bool may_poll;
+    /* The gauge whose free memory this one also takes, such as "host" for an integrated GPU. */
+    const char *part_of;
 } tare_memory_gauge;
-#define TARE_MEMORY_GAUGE_INIT(name, read, context)                       \
-    {                                                                     \
-        sizeof(tare_memory_gauge), name, read, context, NULL, NULL, false \
+#define TARE_MEMORY_GAUGE_INIT(name, read, context)                             \
+    {                                                                           \
+        sizeof(tare_memory_gauge), name, read, context, NULL, NULL, false, NULL \
     }
 
 #define TARE_MOST_MEMORY_GAUGES 64

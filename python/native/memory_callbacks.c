@@ -66,8 +66,8 @@ bool begin_job(python_job *job, PyObject *gauges)
         python_gauge *callables = &job->callables[i];
 
         *gauge = (tare_memory_gauge)TARE_MEMORY_GAUGE_INIT(NULL, read_gauge, callables);
-        if (!PyArg_ParseTuple(PyTuple_GetItem(gauges, (Py_ssize_t)i), "ssOO", &gauge->name,
-                              &gauge->source, &callables->read, &callables->reset))
+        if (!PyArg_ParseTuple(PyTuple_GetItem(gauges, (Py_ssize_t)i), "ssOOz", &gauge->name,
+                              &gauge->source, &callables->read, &callables->reset, &gauge->part_of))
             return false;
         callables->job = job;
         gauge->reset_peak = callables->reset == Py_None ? NULL : reset_gauge;

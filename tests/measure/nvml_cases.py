@@ -36,6 +36,9 @@ class TorchCuda:
     def device_count(self):
         return 1
 
+    def get_device_properties(self, device):
+        return SimpleNamespace(is_integrated=False)
+
     def synchronize(self):
         pass
 

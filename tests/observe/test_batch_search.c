@@ -79,6 +79,22 @@ TEST(no_size_that_runs_passes_the_budget_however_memory_grows)
     }
 }
 
+TEST(pools_that_share_their_memory_share_one_budget)
+{
+    tare_memory_gauge twins[] = {*new_heap(1100), *new_heap(1100)};
+    struct model hungry = {.overhead_ms = 5, .item_ms = 1e-5, .item_mib = 1};
+
+    twins[1].name = "cuda:0";
+    options.gauges = twins;
+    options.gauge_count = 2;
+    find(hungry);
+    assert_true(model.most_mib > 450);
+
+    twins[1].part_of = "host";
+    find(hungry);
+    assert_true(model.most_mib > 200 && 2 * model.most_mib <= 900);
+}
+
 TEST(running_out_is_survived_and_recorded)
 {
     options.multiple_of = 8;
@@ -117,6 +133,8 @@ int main(void)
                                         set_up, tear_down),
         cmocka_unit_test_setup_teardown(no_size_that_runs_passes_the_budget_however_memory_grows,
                                         set_up, tear_down),
+        cmocka_unit_test_setup_teardown(pools_that_share_their_memory_share_one_budget, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(running_out_is_survived_and_recorded, set_up, tear_down),
         cmocka_unit_test_setup_teardown(nothing_fitting_is_an_answer, set_up, tear_down),
         cmocka_unit_test_setup_teardown(time_and_size_have_limits, set_up, tear_down),

@@ -20,6 +20,7 @@ class Gauge(NamedTuple):
     source: str
     read: Callable[[], tuple[float, float, float]]  # bytes used, at the peak, and free
     reset_peak: Callable[[], None] | None
+    part_of: str | None
 
 
 def find_gauges() -> tuple[Gauge, ...]:
@@ -33,7 +34,9 @@ def find_gauges() -> tuple[Gauge, ...]:
         name = f"cuda:{device}"
         name += f" ({framework})" if name in gauges else ""
         reset = reset_peaks if framework == "torch" else None
-        gauges[name] = Gauge(name, source_of(framework), partial(_read, framework, device), reset)
+        read = partial(_read, framework, device)
+        whole = "host" if framework == "torch" and _is_integrated(device) else None
+        gauges[name] = Gauge(name, source_of(framework), read, reset, whole)
     return tuple(gauges.values())
 
 
@@ -45,6 +48,12 @@ def missed_device_warnings(gauges: tuple[Gauge, ...]) -> tuple[str, ...]:
         for framework, device in _allocators_in_use()
         if (source_of(framework), f"cuda:{device}") not in watched
     )
+
+
+def _is_integrated(device: int) -> bool:
+    """As on Jetson or DGX Spark. Asking starts CUDA, which a host's work should not pay for."""
+    cuda = sys.modules["torch.cuda"]
+    return bool(cuda.is_initialized() and cuda.get_device_properties(device).is_integrated)
 
 
 def _allocators_in_use() -> list[tuple[str, int]]:

@@ -1,4 +1,6 @@
 /* Whether a batch size fits, before it runs and after. */
+#include <string.h>
+
 #include "observe/memory/batch_search.h"
 
 enum {
@@ -71,20 +73,36 @@ static double predict(const tare_batch_search *search, size_t pool, size_t size)
     return tare_predict_bytes(sizes + first, bytes + first, FITTED_SIZES - first, (double)size);
 }
 
+/* With what the pools that are part of it take. */
+static tare_size_memory need_of(const tare_pools *pools, const tare_size_record *record,
+                                size_t pool)
+{
+    tare_size_memory need = record->memory[pool];
+
+    for (size_t i = 0; i < pools->count; i++) {
+        const char *whole = pools->each[i].gauge.part_of;
+        if (i != pool && whole && strcmp(whole, pools->each[pool].gauge.name) == 0) {
+            need.peak_bytes += record->memory[i].peak_bytes;
+            need.predicted_bytes += record->memory[i].predicted_bytes;
+        }
+    }
+    return need;
+}
+
 static bool describe_fullest(const tare_batch_session *session, tare_size_record *record)
 {
     double fullest = -1;
 
     for (size_t i = 0; i < session->pools.count; i++) {
-        const tare_size_memory *memory = &record->memory[i];
-        double bytes = isnan(memory->peak_bytes) ? memory->predicted_bytes : memory->peak_bytes;
+        tare_size_memory need = need_of(&session->pools, record, i);
+        double bytes = isnan(need.peak_bytes) ? need.predicted_bytes : need.peak_bytes;
         double share = fmax(bytes / session->budget_bytes[i], 0); /* 0 if either is unknown */
         if (share <= fullest)
             continue;
         fullest = share;
         record->trial.pool = session->search->pool_names.items[i];
-        record->trial.peak_bytes = memory->peak_bytes;
-        record->trial.predicted_bytes = memory->predicted_bytes;
+        record->trial.peak_bytes = need.peak_bytes;
+        record->trial.predicted_bytes = need.predicted_bytes;
         record->trial.budget_bytes = session->budget_bytes[i];
     }
     return fullest <= 1;
