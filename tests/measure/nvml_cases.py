@@ -122,6 +122,17 @@ def test_torchs_allocator_gives_usage_peaks_and_leaks(cuda):
     assert [(each.code, each.pool) for each in analysis.suggestions] == [("leak", "cuda:0")]
 
 
+def test_under_a_pluggable_allocator_nvml_is_read(cuda):
+    def refuse(device):
+        raise RuntimeError("CUDAPluggableAllocator does not yet support getDeviceStats.")
+
+    cuda.memory_stats = refuse
+    nvml.fake_nvml_set_process(0, os.getpid(), ctypes.c_ulonglong(64 * MIB))
+    assert GPUMemoryProfiler().get_memory_usage().source == "NVML, device-wide"
+    analysis = MemoryOptimizer().analyze_pipeline_memory(lambda _: None, None)
+    assert "NVML" in str(analysis)
+
+
 def test_jaxs_allocator_is_read_only_once_jax_has_started(monkeypatch):
     stats = {"bytes_in_use": 30 * MIB, "bytes_limit": 120 * MIB}
     device = SimpleNamespace(platform="gpu", local_hardware_id=0, memory_stats=lambda: stats)

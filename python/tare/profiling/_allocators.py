@@ -43,13 +43,21 @@ def reset_peaks() -> None:
         sys.modules["torch.cuda"].reset_peak_memory_stats(memory.device)
 
 
+def torch_statistics(device: int) -> dict[str, int] | None:
+    """None under a pluggable allocator, such as RMM's, which keeps none."""
+    try:
+        return dict(sys.modules["torch.cuda"].memory_stats(device))
+    except RuntimeError:
+        return None
+
+
 def _read_torch(only: int | None = None) -> Iterator[AllocatorMemory]:
     cuda = sys.modules.get("torch.cuda")
     if cuda is None or not cuda.is_initialized():
         return
     for device in range(cuda.device_count()):
-        stats = cuda.memory_stats(device) if only in (None, device) else {}
-        if stats.get("reserved_bytes.all.peak"):
+        stats = torch_statistics(device) if only in (None, device) else None
+        if stats and stats.get("reserved_bytes.all.peak"):
             yield AllocatorMemory(
                 "torch",
                 device,

@@ -12,6 +12,7 @@ from tare.profiling._allocators import (
     read_allocators,
     reset_peaks,
     source_of,
+    torch_statistics,
 )
 
 
@@ -26,8 +27,9 @@ class Gauge(NamedTuple):
 def find_gauges() -> tuple[Gauge, ...]:
     found = _allocators_in_use()
     cuda = sys.modules.get("torch.cuda")
-    if not found and cuda and cuda.device_count():  # the function may be the first to use it
-        found = [("torch", 0)]
+    # The function may be the first to use it.
+    if not found and cuda and cuda.device_count() and torch_statistics(0) is not None:
+        found = [("torch", cuda.current_device() if cuda.is_initialized() else 0)]
 
     gauges: dict[str, Gauge] = {}
     for framework, device in found:
