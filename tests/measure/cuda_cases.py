@@ -4,10 +4,12 @@ Work queued in a paused stream runs back to back once it is resumed, which makes
 """
 
 import ctypes
+import gc
 import signal
 import sys
 import threading
 import time
+import warnings
 from contextlib import contextmanager
 from types import SimpleNamespace
 from unittest import mock
@@ -73,6 +75,7 @@ def protocol_stream(handle):
 def use_torch(monkeypatch, current, device=0):
     cuda = SimpleNamespace(
         is_initialized=lambda: True,
+        device_count=lambda: 1,
         current_device=lambda: device,
         current_stream=lambda _: torch_stream(current(), device),
     )
@@ -119,6 +122,47 @@ def test_a_stream_of_torch_accelerator_is_timed():
     handle = new_stream()
     stream = SimpleNamespace(native_handle=handle, device_index=0)
     assert time_work(CudaEventTimer(stream=stream), handle) == pytest.approx(0.003)
+
+
+@pytest.fixture
+def two_gpus(monkeypatch):
+    """PyTorch, with a side stream as each device's current one."""
+    streams = [torch_stream(new_stream(device), device) for device in (0, 1)]
+    cuda = mock.Mock(current=0, in_use={0}, streams=streams)
+    cuda.device_count.return_value = 2
+    cuda.current_device = lambda: cuda.current
+    cuda.current_stream = lambda device: streams[cuda.current if device is None else device]
+    torch = SimpleNamespace(
+        _C=SimpleNamespace(_cuda_hasPrimaryContext=lambda device: device in cuda.in_use),
+        version=SimpleNamespace(hip=None),
+        Tensor=mock.NonCallableMock,
+    )
+    monkeypatch.setitem(sys.modules, "torch", torch)
+    monkeypatch.setitem(sys.modules, "torch.cuda", cuda)
+    return cuda
+
+
+def test_a_timer_made_before_set_device_follows_it_and_leaves_the_first_gpu_alone(two_gpus):
+    gc.collect()
+    users = state.context_users
+    timer = Timer()
+    assert state.context_users == users
+    two_gpus.current, two_gpus.in_use = 1, {1}
+    assert time_work(timer, two_gpus.streams[1].cuda_stream) == pytest.approx(0.003)
+    assert timer.device == "cuda:1"
+
+
+def test_work_on_another_gpu_is_awaited_or_warned_of(two_gpus):
+    two_gpus.in_use = {0, 1}
+    time_calls(object, iterations=1, warmup=0)
+    assert {call.args for call in two_gpus.synchronize.mock_calls} == {(0,), (1,)}
+    with pytest.warns(UserWarning, match="also uses cuda:1"):
+        Timer().start().stop()
+    with pytest.warns(UserWarning, match="also uses cuda:1"):
+        time_calls(object, device="cuda")
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        Timer("cuda:0").start().stop()
 
 
 def test_stop_does_not_wait_for_other_streams():

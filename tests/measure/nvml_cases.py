@@ -39,7 +39,7 @@ class TorchCuda:
     def get_device_properties(self, device):
         return SimpleNamespace(is_integrated=False)
 
-    def synchronize(self):
+    def synchronize(self, device):
         pass
 
     def mem_get_info(self, device):

@@ -308,6 +308,8 @@ def _clock_options(
         name = _native.best_device(_streams.handle_of(stream))
     if name == "cpu":
         return options
+    if _streams.is_left_to_torch(device, stream):
+        _streams.warn_of_other_devices(name, depth=2)
     handle = _streams.current_stream(name) if stream is None else _streams.handle_of(stream)
     return options | {"device": name, "stream": handle}
 

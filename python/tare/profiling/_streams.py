@@ -1,12 +1,42 @@
 """Frameworks' devices and streams, as the raw handles that libtare takes."""
 
 import sys
+import warnings
 from typing import Any
 
 
 def _active_torch_cuda() -> Any:
     cuda = sys.modules.get("torch.cuda")
     return cuda if cuda and cuda.is_initialized() else None
+
+
+def torch_devices_in_use() -> list[int]:
+    """Those on which this process has a context. Touching another would make one there."""
+    cuda = _active_torch_cuda()
+    if cuda is None:
+        return []
+    count = cuda.device_count()
+    if count == 1:
+        return [0]
+    return list(filter(sys.modules["torch"]._C._cuda_hasPrimaryContext, range(count)))
+
+
+def is_left_to_torch(device: object, stream: object) -> bool:
+    """Whether PyTorch has several GPUs, and nothing says which is meant."""
+    cuda = sys.modules.get("torch.cuda")
+    is_open = stream is None and str(device) in ("cuda", "auto")
+    return bool(is_open and cuda and cuda.device_count() > 1)
+
+
+def warn_of_other_devices(timed: str, depth: int) -> None:
+    """`model.to("cuda:1")` leaves the current device as it is."""
+    others = [name for index in torch_devices_in_use() if (name := f"cuda:{index}") != timed]
+    if others and timed.startswith("cuda"):
+        warnings.warn(
+            f"only the current device, {timed}, is timed, but PyTorch also uses "
+            f"{', '.join(others)}: name the one that you mean, as in device={others[0]!r}",
+            stacklevel=depth + 2,
+        )
 
 
 def device_name(device: object, stream: object) -> str:

@@ -28,13 +28,11 @@ class Timer(Printable):
         if any(limit is not None and limit < 1 for limit in (max_pending, trace_length)):
             raise ValueError("max_pending and trace_length must be at least 1")
         self._own_stream = stream  # held, since the clock borrows its handle
-        self._timer = _native.open_timer(
-            _streams.device_name(device, stream),
-            _streams.handle_of(stream),
-            max_pending or 0,
-            trace_length or 0,
-        )
-        self._device = _native.timer_device(self._timer)
+        self._limits = max_pending or 0, trace_length or 0
+        # A script may call set_device later, and opening the wrong GPU would take memory there.
+        self._follows_torch = _streams.is_left_to_torch(device, stream)
+        self._open("cpu" if self._follows_torch else _streams.device_name(device, stream))
+        self._device = "cuda" if self._follows_torch else self._device
         self._running = False
         self.elapsed: float | None = None
         """What the latest `stop` returned."""
@@ -46,6 +44,8 @@ class Timer(Printable):
 
     def start(self: _Self, stream: object = None) -> _Self:
         """Forgets any earlier intervals."""
+        if self._follows_torch and _native.timers_enabled():
+            self._follow_torch(stream)
         handle = self._handle(stream)
         self._running, self.elapsed = False, None  # a start that fails forgets them too
         _native.start_timer(self._timer, handle)
@@ -64,6 +64,8 @@ class Timer(Printable):
         self._require_running("stop")
         self.elapsed = _native.stop_timer(self._timer, final_interval, self._handle(stream))
         self._running = False
+        if self._follows_torch and stream is None:
+            _streams.warn_of_other_devices(self._device, depth=1)
         return self.elapsed
 
     @property
@@ -103,6 +105,16 @@ class Timer(Printable):
         ]
         total = ("total", quantity(self.elapsed, "s"), "", "")
         return table([(f"on {self.device}", "time", "share", "count"), *rows, total])
+
+    def _open(self, device: str) -> None:
+        handle = _streams.handle_of(self._own_stream)
+        self._timer = _native.open_timer(device, handle, *self._limits)
+        self._device = _native.timer_device(self._timer)
+
+    def _follow_torch(self, stream: object) -> None:
+        device = _streams.device_name("cuda", stream)
+        if device != _native.timer_device(self._timer):
+            self._open(device)
 
     def _require_running(self, call: str) -> None:
         if not self._running and _native.timers_enabled():

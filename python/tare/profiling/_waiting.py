@@ -12,6 +12,7 @@ from types import MappingProxyType, SimpleNamespace
 from typing import Any
 
 from tare import _native
+from tare.profiling._streams import torch_devices_in_use
 
 Sync = Callable[[Any], object]
 
@@ -33,12 +34,11 @@ def wait(result: object) -> bool:
 
 
 def _wait_for_torch() -> bool:
-    """A training step's backward pass and update are in no result, so wait for the device."""
-    cuda = sys.modules.get("torch.cuda")
-    if cuda is None or not cuda.is_initialized():
-        return False
-    cuda.synchronize()
-    return True
+    """A training step's backward pass and update are in no result, so wait for the devices."""
+    devices = torch_devices_in_use()
+    for device in devices:
+        sys.modules["torch.cuda"].synchronize(device)
+    return bool(devices)
 
 
 def _wait_within(result: object, seen: set[int], depth: int) -> bool:
