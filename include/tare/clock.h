@@ -25,6 +25,28 @@ TARE_API tare_status tare_clock_open(tare_clock **out, const char *device, void 
  * on that clock too. `context` is borrowed and must outlive the clock. */
 TARE_API tare_status tare_clock_open_custom(tare_clock **out, const char *name,
                                             int64_t (*read_ns)(void *context), void *context);
+
+/* The events of a device that tare has no driver for. `stream` is passed on as it was given.
+ * Callbacks return 0, or anything else to fail with TARE_ERR_DEVICE. */
+typedef struct tare_event_source {
+    size_t size;
+    const char *device, *model; /* such as "cuda:0", and the product's name */
+    void *context;
+    int (*create)(void *context, void **event);
+    void (*destroy)(void *context, void *event);
+    int (*record)(void *context, void *event, void *stream); /* never waits */
+    int (*query)(void *context, void *event, bool *reached); /* never waits */
+    int (*wait)(void *context, void *event);                 /* for the whole device if NULL */
+    int (*elapsed)(void *context, void *from, void *to, double *seconds);
+    /* Optional: the size of its cache, and what queues a write of as many bytes. */
+    size_t cache_bytes;
+    int (*flush_cache)(void *context, void *stream);
+} tare_event_source;
+
+/* The source is copied, but what it points to must outlive the clock. It has no launch gate. */
+TARE_API tare_status tare_clock_open_events(tare_clock **out, const tare_event_source *source,
+                                            void *stream);
+
 TARE_API void tare_clock_close(tare_clock *clock);
 
 /* What was opened, such as "cpu", "cuda:0" or "opencl"; or the name of a custom clock. */

@@ -11,7 +11,7 @@ static bool check_signals(void *context, const tare_progress *Py_UNUSED(progress
 
 typedef struct call_request {
     tare_measure_options options;
-    const char *device;
+    tare_event_source clock;
     size_t calls_per_sample;
     double items, bytes;
     int keep_preemption, launch_gate, rank;
@@ -46,12 +46,12 @@ static bool read_request(call_request *out, PyObject *arguments, PyObject *keywo
 
     *out = (call_request){.options = TARE_MEASURE_OPTIONS_INIT};
     if (!PyArg_ParseTupleAndKeywords(
-            arguments, keywords, "O!O&|$innddpddddKzO&ipO!p", names, &PyTuple_Type,
+            arguments, keywords, "O!O&|$innddpddddKO&O&ipO!p", names, &PyTuple_Type,
             &out->named_calls, read_waiter, &out->result, &options->warmup, &options->max_samples,
             &out->calls_per_sample, &options->max_time_s, &options->precision,
             &out->keep_preemption, &out->items, &out->bytes, &options->confidence, &options->margin,
-            &options->seed, &out->device, read_address, &options->stream, &options->cache,
-            &out->launch_gate, &PyList_Type, &out->latest, &out->rank))
+            &options->seed, read_device, &out->clock, read_address, &options->stream,
+            &options->cache, &out->launch_gate, &PyList_Type, &out->latest, &out->rank))
         return false;
     options->min_samples = options->max_samples;
     options->launch_gate = out->launch_gate;
@@ -86,8 +86,8 @@ static tare_status prepare(tare_run **run, call_request *asked)
 
     if (status == TARE_OK)
         status = tare_run_record_environment(*run);
-    if (status == TARE_OK && asked->device)
-        status = tare_clock_open(&asked->options.clock, asked->device, asked->options.stream);
+    if (status == TARE_OK && asked->clock.device)
+        status = open_clock(&asked->options.clock, &asked->clock, asked->options.stream);
     return status;
 }
 
@@ -98,7 +98,7 @@ static PyObject *measure(call_request *asked, const tare_function *functions, si
     tare_run *run;
     tare_status status = prepare(&run, asked);
 
-    if (asked->device)
+    if (asked->clock.device)
         self->released = thread;
     else
         PyEval_RestoreThread(thread);

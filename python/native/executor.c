@@ -93,11 +93,11 @@ static void free_executor(PyObject *capsule)
 static PyObject *new_executor(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     tare_executor_options options = TARE_EXECUTOR_OPTIONS_INIT;
-    const char *device;
+    tare_event_source device;
     PyObject *plan;
     void *stream;
-    if (!PyArg_ParseTuple(arguments, "OO&sO&", &plan, read_statistics, &options.statistics, &device,
-                          read_address, &stream) ||
+    if (!PyArg_ParseTuple(arguments, "OO&O&O&", &plan, read_statistics, &options.statistics,
+                          read_device, &device, read_address, &stream) ||
         !plan_of(plan))
         return NULL;
 
@@ -108,7 +108,7 @@ static PyObject *new_executor(PyObject *Py_UNUSED(module), PyObject *arguments)
 
     tare_network network = {sizeof network, self,        forward,       backward,
                             release,        save_random, restore_random};
-    tare_status status = tare_clock_open(&self->clock, device, stream);
+    tare_status status = open_clock(&self->clock, &device, stream);
     options.clock = self->clock;
     if (status == TARE_OK)
         status = tare_executor_new(&self->executor, tare_plan_row_at(plan_of(plan), 0)->optimal,
@@ -164,16 +164,16 @@ static PyObject *profile_chain(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     tare_profile_options options = TARE_PROFILE_OPTIONS_INIT;
     bridge self = {0};
-    const char *device;
+    tare_event_source device;
     tare_chain *chain;
     void *stream;
-    if (!PyArg_ParseTuple(arguments, "OnKsO&O&", &self.network, &options.repeats,
-                          &options.budget_bytes, &device, read_address, &stream, read_chain,
-                          &chain))
+    if (!PyArg_ParseTuple(arguments, "OnKO&O&O&", &self.network, &options.repeats,
+                          &options.budget_bytes, read_device, &device, read_address, &stream,
+                          read_chain, &chain))
         return NULL;
 
     tare_network network = {sizeof network, &self, forward, backward, release, NULL, NULL};
-    tare_status status = tare_clock_open(&options.clock, device, stream);
+    tare_status status = open_clock(&options.clock, &device, stream);
     if (status == TARE_OK)
         status = tare_chain_profile(chain, &network, &options);
     tare_clock_close(options.clock);

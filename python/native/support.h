@@ -51,6 +51,11 @@ typedef struct doubles {
 int read_doubles(PyObject *object, void *out);
 int read_address(PyObject *object, void *out);
 
+/* A converter for "O&" to a tare_event_source, from a device's name or from (name, model, the
+ * cache's size, events). The object must outlive a clock that is opened from it. */
+int read_device(PyObject *object, void *out);
+tare_status open_clock(tare_clock **out, const tare_event_source *device, void *stream);
+
 /* A list of str or bytes as words that end in NULL, which it must outlive. Release the array with
  * PyMem_Free. */
 const char **words_of(PyObject *list);

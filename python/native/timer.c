@@ -5,7 +5,9 @@ static const char capsule_name[] = "tare.timer";
 
 typedef struct guarded_timer {
     tare_timer *timer;
-    bool waiting; /* in stop, without the GIL */
+    tare_clock *clock;   /* only for a framework's events */
+    PyObject *arguments; /* which hold those */
+    bool waiting;        /* in stop, without the GIL */
     unsigned fork_count;
 } guarded_timer;
 
@@ -14,12 +16,19 @@ static bool is_parent_s_device(const guarded_timer *self)
     return self->fork_count != fork_count && strcmp(tare_timer_device(self->timer), "cpu") != 0;
 }
 
+static void close_timer(guarded_timer *self)
+{
+    tare_timer_close(self->timer);
+    tare_clock_close(self->clock);
+    Py_DECREF(self->arguments);
+}
+
 static void destroy(PyObject *capsule)
 {
     guarded_timer *self = PyCapsule_GetPointer(capsule, capsule_name);
 
     if (!self->waiting && !is_parent_s_device(self))
-        tare_timer_close(self->timer);
+        close_timer(self);
     PyMem_Free(self);
 }
 
@@ -40,7 +49,8 @@ static int read_timer(PyObject *capsule, void *out)
 static PyObject *open_timer(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     tare_timer_options options = {.size = sizeof options, .keep_waiting = no_signal_raised};
-    if (!PyArg_ParseTuple(arguments, "sO&nn", &options.device, read_address, &options.stream,
+    tare_event_source device;
+    if (!PyArg_ParseTuple(arguments, "O&O&nn", read_device, &device, read_address, &options.stream,
                           &options.max_pending, &options.trace_length))
         return NULL;
 
@@ -48,13 +58,19 @@ static PyObject *open_timer(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!self)
         return PyErr_NoMemory();
     self->fork_count = fork_count;
-    tare_status status;
-    WITHOUT_GIL(status = tare_timer_open(&self->timer, &options));
+    self->arguments = Py_NewRef(arguments);
+    tare_status status =
+        device.context ? open_clock(&self->clock, &device, options.stream) : TARE_OK;
+    options.clock = self->clock;
+    options.device = self->clock ? NULL : device.device;
+    options.stream = self->clock ? NULL : options.stream;
+    if (status == TARE_OK)
+        WITHOUT_GIL(status = tare_timer_open(&self->timer, &options));
 
     PyObject *capsule =
         status == TARE_OK ? PyCapsule_New(self, capsule_name, destroy) : raise_status(status);
     if (!capsule) {
-        tare_timer_close(self->timer);
+        close_timer(self);
         PyMem_Free(self);
     }
     return capsule;

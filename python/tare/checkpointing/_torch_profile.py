@@ -14,12 +14,13 @@ from tare.checkpointing._torch_meter import gradients_of, loss_of, trainable
 from tare.checkpointing._torch_stage import Batch, Stage, autocast_now, blocks_for, recording
 from tare.profiling import _streams
 from tare.profiling._calls import _require_at_least
+from tare.profiling._torch_events import clock_for
 from tare.profiling._torch_state import detached, device_of, fresh_copy, preserved, tensors_in
 
 
-def clock_of(device: Any) -> tuple[str, int | None]:
+def clock_of(device: Any) -> tuple["_native._Device", int | None]:
     name = _streams.device_name(device, None)
-    return name, _streams.current_stream(name)
+    return clock_for(name), _streams.current_stream(name)
 
 
 class _TimedNetwork:

@@ -13,6 +13,7 @@ from tare._text import Printable
 from tare.core._run import Comparison, Run, run_from_json, run_to_json
 from tare.profiling import _streams, _waiting
 from tare.profiling._output_check import check_outputs
+from tare.profiling._torch_events import clock_for
 from tare.statistics import quantiles
 
 Call = Callable[[], object]
@@ -311,7 +312,7 @@ def _clock_options(
     if _streams.is_left_to_torch(device, stream):
         _streams.warn_of_other_devices(name, depth=2)
     handle = _streams.current_stream(name) if stream is None else _streams.handle_of(stream)
-    return options | {"device": name, "stream": handle}
+    return options | {"device": clock_for(name), "stream": handle}
 
 
 def _measure(

@@ -4,6 +4,8 @@ import sys
 import warnings
 from typing import Any
 
+from tare.profiling._torch_events import is_rocm
+
 
 def _active_torch_cuda() -> Any:
     cuda = sys.modules.get("torch.cuda")
@@ -51,6 +53,8 @@ def device_name(device: object, stream: object) -> str:
         check_owner(stream, name)
         return name
     cuda = _active_torch_cuda()
+    if is_rocm() and sys.modules["torch.cuda"].device_count():  # libtare cannot find that device
+        return _owner(stream) or f"cuda:{sys.modules['torch.cuda'].current_device()}"
     return f"cuda:{cuda.current_device()}" if cuda and stream is None else _owner(stream) or name
 
 

@@ -5,6 +5,7 @@ from tare._files import StrPath, write_atomically
 from tare._text import Printable, quantity, table
 from tare.core._run import Run, run_from_json
 from tare.profiling import _streams
+from tare.profiling._torch_events import clock_for
 
 _Self = TypeVar("_Self", bound="Timer")
 
@@ -32,7 +33,8 @@ class Timer(Printable):
         # A script may call set_device later, and opening the wrong GPU would take memory there.
         self._follows_torch = _streams.is_left_to_torch(device, stream)
         self._open("cpu" if self._follows_torch else _streams.device_name(device, stream))
-        self._device = "cuda" if self._follows_torch else self._device
+        if self._follows_torch:
+            self._device = "cuda"
         self._running = False
         self.elapsed: float | None = None
         """What the latest `stop` returned."""
@@ -108,7 +110,7 @@ class Timer(Printable):
 
     def _open(self, device: str) -> None:
         handle = _streams.handle_of(self._own_stream)
-        self._timer = _native.open_timer(device, handle, *self._limits)
+        self._timer = _native.open_timer(clock_for(device), handle, *self._limits)
         self._device = _native.timer_device(self._timer)
 
     def _follow_torch(self, stream: object) -> None:
