@@ -34,9 +34,6 @@ else()
   message(STATUS "No cuda.h, so tare's declarations of the CUDA driver are not checked against it")
 endif()
 
-add_library(beside MODULE beside.c)
-target_link_libraries(beside PRIVATE tare::tare)
-
 add_executable(products products.c)
 target_include_directories(products PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(products PRIVATE tare::tare_static m)

@@ -26,7 +26,8 @@ static int check_readings(tare_gpus *gpus, size_t index)
                   [TARE_GPU_TEMPERATURE] = {"temperature", "°C", 5, 120},
                   [TARE_GPU_THROTTLING] = {"slowdowns", "", 0, 255},
                   [TARE_GPU_PEAK_FLOPS] = {"peak arithmetic", "FLOP/s", 5e11, 1e15},
-                  [TARE_GPU_PEAK_BANDWIDTH] = {"peak bandwidth", "B/s", 2e10, 5e13}};
+                  [TARE_GPU_PEAK_BANDWIDTH] = {"peak bandwidth", "B/s", 2e10, 5e13},
+                  [TARE_GPU_MEMORY_FREE] = {"memory free", "B", 0, 1e13}};
     int failures = 0;
     double value;
 

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from itertools import pairwise
 from pathlib import Path
 
@@ -94,9 +95,32 @@ def test_two_opencl_kernels_are_compared(build, tmp_path):
 
 def test_gpu_check_does_not_pass_without_a_gpu(root, build, doubles):
     no_gpu = {"LD_LIBRARY_PATH": doubles, "FAKE_CUDA_INIT_ERROR": "100"}
-    done = run(root / "scripts/gpu-check", TARE_BUILD=build, **no_gpu)
+    done = run(root / "scripts/gpu-check", TARE_BUILD=build, PYTHON=sys.executable, **no_gpu)
     assert done.returncode == 3
     assert "finds no GPU" in done.stdout
+
+
+def test_the_packed_kit_is_small_and_passes_elsewhere(root, build, doubles, tmp_path):
+    archive, python = tmp_path / "kit.tar.gz", sys.executable
+    run(root / "scripts/gpu-check", "--pack", archive, TARE_BUILD=build, PYTHON=python)
+    assert archive.stat().st_size < 8 << 20
+    run("tar", "-C", tmp_path, "-xf", archive)
+
+    # An interpreter without tare, PyTorch or pytest.
+    run(python, "-m", "venv", "--without-pip", tmp_path / "bare")
+    kit = tmp_path / "gpu-kit"
+    done = run(kit / "check", LD_LIBRARY_PATH=doubles, PYTHON=tmp_path / "bare/bin/python")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert f"from {kit}/python/tare" in done.stdout
+    assert "2 passed, 0 failed, 5 left out" in done.stdout
+    libraries = run("ldd", kit / "bin/conformance", LD_LIBRARY_PATH=kit / "lib").stdout
+    assert f"{kit}/lib/libcmocka" in libraries
+
+
+def test_the_kits_checks_of_pytorch_pass_on_the_host(root):
+    pytest.importorskip("torch", reason="torch is not installed")
+    done = run(sys.executable, root / "tests/conformance/python_checks.py", "cpu")
+    assert "3 passed, 0 failed" in done.stdout, done.stdout + done.stderr
 
 
 def test_cudas_order_of_gpus_wins_once_it_is_known(build, doubles):
