@@ -286,6 +286,21 @@ def test_synchronized_batch_norm_is_refused_in_distributed_training(monkeypatch)
         checkpoint([Residual(), torch.nn.SyncBatchNorm(16)], "100%", torch.randn(8, 16))
 
 
+def test_a_layer_that_cannot_be_repeated_is_refused():
+    class CountsInItsMask(nn.Module):
+        def forward(self, rows, mask):
+            return rows + mask.add_(1)
+
+    def with_slope(rows):
+        return torch.autograd.grad(rows.square().sum(), rows, create_graph=True)[0]
+
+    batch = torch.randn(8, 16)
+    with pytest.raises(ValueError, match="overwrites an argument other than its input"):
+        checkpoint([Residual(), CountsInItsMask()], "100%", batch, torch.zeros(16))
+    with pytest.raises(ValueError, match="takes gradients inside its own forward"):
+        checkpoint([Residual(), Apply(with_slope)], "100%", batch)
+
+
 def test_what_cannot_be_supported_is_refused():
     batch, generator = torch.randn(8, 16), torch.Generator()
     own_noise = Apply(lambda rows: rows * torch.rand(16, generator=generator))
