@@ -168,6 +168,13 @@ def test_fed_metrics_have_limits_and_reach_prometheus_as_text(cli):
     assert ("tare_gpu_memory_bytes", None) not in found
 
 
+def test_memory_is_forecast_without_being_asked(cli):
+    cli("watch", "--prometheus", "out", "--", "true")
+    families = text_string_to_metric_families((cli.folder / "out").read_text())
+    (rules,) = (each.samples for each in families if each.name == "tare_alert_severity")
+    assert [(r.labels["metric"], r.labels["condition"]) for r in rules] == [("memory", "filling")]
+
+
 def test_a_running_process_is_watched_until_it_ends_or_time_is_up(cli):
     code = "held = b'x' * (100 << 20); open('ready', 'w').close(); sys.stdin.read()"
     with subprocess.Popen(job(code)[1:], stdin=subprocess.PIPE, cwd=cli.folder) as process:
