@@ -6,6 +6,7 @@ import os
 import statistics
 import time
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +14,7 @@ from harness import BUILD, QUICK, print_headings, print_row, scaled
 from series_families import NOISE, PATTERNS, Family, Series, add_steps
 
 MARGIN = 5
-# At its default setting, from TCPDBench (van den Burg and Williams, arXiv:2003.06222).
-PUBLISHED_BINSEG = {
-    "tcpd-quality_control_1.csv": 1.0,
-    "tcpd-quality_control_2.csv": 1.0,
-    "tcpd-quality_control_5.csv": 1.0,
-    "tcpd-well_log.csv": 0.534,
-    "tcpd-brent_spot.csv": 0.483,
-}
+BINSEG_CUTS = 5
 LIBRARY = ctypes.CDLL(str(BUILD / "libtare.so"))
 RANDOM = np.random.default_rng(2024)
 
@@ -42,6 +36,25 @@ def find_changes(values: Series) -> list[int]:
     indexes = [found[0].items[i][0] for i in range(found[0].count)]
     LIBRARY.tare_changes_free(found)
     return indexes
+
+
+def binary_segmentation(values: Series) -> list[int]:
+    """At TCPDBench's defaults (van den Burg and Williams, arXiv:2003.06222): on the standardised
+    series, at most five changes of the mean, each of which must save 3 log n."""
+    sums = np.concatenate([[0], np.cumsum((values - values.mean()) / values.std(ddof=1))])
+    edges = [0, len(values)]
+
+    def gain(start: int, cut: int, end: int) -> float:
+        shift = (sums[end] - sums[cut]) / (end - cut) - (sums[cut] - sums[start]) / (cut - start)
+        return float(shift**2 * (cut - start) * (end - cut) / (end - start))
+
+    for _ in range(BINSEG_CUTS):
+        parts = pairwise(sorted(edges))
+        saved, cut = max((gain(a, cut, b), cut) for a, b in parts for cut in range(a + 1, b))
+        if saved < 3 * np.log(len(values)):
+            break
+        edges.append(cut)
+    return sorted(edges[2:])
 
 
 def hits(labels: Iterable[int], found: Iterable[int]) -> int:
@@ -70,16 +83,17 @@ def score_samples(folder: Path) -> None:
             indexes = {int(index) for index in row["indexes"].split(",") if index != "-"}
             labels.setdefault((row["file"], row["kind"]), []).append(indexes)
 
-    print_headings("F1 on", "Labels", "tare", "Published binseg", "Reporting nothing")
-    published = []
+    print_headings("F1 on", "Labels", "tare", "Binary segmentation", "Reporting nothing")
+    from_tcpd = []
     for (name, kind), labellers in labels.items():
-        found = find_changes(np.loadtxt(folder / name, delimiter=",", skiprows=1, usecols=1))
-        scores = (f1(labellers, found), PUBLISHED_BINSEG.get(name), f1(labellers, []))
-        print_row(name, kind, *("" if score is None else f"{score:.3f}" for score in scores))
-        if name in PUBLISHED_BINSEG:
-            published.append(scores)
-    means = (f"{statistics.mean(column):.3f}" for column in zip(*published, strict=True))
-    print_row(f"Mean of the {len(published)} from TCPD", "human", *means)
+        values = np.loadtxt(folder / name, delimiter=",", skiprows=1, usecols=1)
+        answers: list[list[int]] = [find_changes(values), binary_segmentation(values), []]
+        scores = [f1(labellers, found) for found in answers]
+        print_row(name, kind, *(f"{score:.3f}" for score in scores))
+        if name.startswith("tcpd-"):
+            from_tcpd.append(scores)
+    means = (f"{statistics.mean(column):.3f}" for column in zip(*from_tcpd, strict=True))
+    print_row(f"Mean of the {len(from_tcpd)} from TCPD", "human", *means)
 
 
 def false_alarms(family: Family, count: int, trials: int) -> str:
