@@ -63,6 +63,16 @@ def uneven_saw_tooth(random: Generator, count: int) -> Series:
     return noisy(random, random.uniform(4, 30) * filled)
 
 
+def ragged_saw_tooth(random: Generator, count: int) -> Series:
+    """Without noise: each tooth climbs in jumps of very unequal size, at random times."""
+    values, left = np.empty(count), 0
+    for i in range(count):
+        jump = random.lognormal(-1, 1.3) * (random.random() < 0.5)
+        values[i] = values[i - 1] + jump if left else random.normal()
+        left = left - 1 if left else int(random.integers(12, 30))
+    return values
+
+
 NOISE: dict[str, Family] = {
     "normal": lambda r, n: r.normal(size=n),
     "uniform": lambda r, n: r.uniform(-1.7, 1.7, n),
@@ -85,6 +95,7 @@ PATTERNS: dict[str, Family] = {
     "weekly": weekly,
     "saw-tooth": saw_tooth,
     "uneven saw-tooth": uneven_saw_tooth,
+    "ragged saw-tooth": ragged_saw_tooth,
 }
 
 

@@ -34,7 +34,7 @@ typedef struct tare_change {
      * that drifts, of the nearest values only. */
     double before, after;
     double shift; /* after - before */
-    bool bend;    /* the slope changed, rather than the level at once */
+    bool bend;    /* the trend changed, rather than a steady level at once */
 } tare_change;
 
 typedef struct tare_changes {

@@ -161,6 +161,52 @@ TEST(the_start_of_a_climb_is_a_bend)
     tare_changes_free(changes);
 }
 
+TEST(smooth_growth_is_no_step)
+{
+    for (size_t count = 30; count <= LENGTH; count += 17) {
+        double values[LENGTH];
+        fill_noise(values, count, count);
+        for (size_t i = 0; i < count; i++)
+            values[i] += 500 / (1 + exp(4 - 10 * (double)i / (double)count));
+
+        tare_changes *changes = changes_in(values, count);
+        assert_in_range(changes->count, 0, 3);
+        for (size_t i = 0; i < changes->count; i++)
+            assert_true(changes->items[i]->bend);
+        tare_changes_free(changes);
+    }
+}
+
+TEST(ragged_teeth_are_no_change_until_they_move_as_a_whole)
+{
+    tare_random random = {7};
+    double values[600];
+
+    for (size_t i = 0, reset = 0; i < COUNT(values); i++) {
+        double jump = tare_random_normal(&random) > 0 ? exp(tare_random_normal(&random) - 1) : 0;
+        values[i] = i == reset ? tare_random_normal(&random) : values[i - 1] + jump;
+        reset += i == reset ? 20 + i * 7 % 19 : 0;
+    }
+    assert_int_equal(only_change(values, COUNT(values)), 0);
+    add(values, 333, COUNT(values), 20);
+    assert_int_equal(only_change(values, COUNT(values)), 333);
+}
+
+TEST(regressions_and_their_fixes_are_no_saw_tooth)
+{
+    static const size_t edges[] = {20, 31, 70, 95, 120, 128, 160, 181};
+    double values[LENGTH];
+    fill_noise(values, LENGTH, 8);
+    for (size_t i = 0; i < COUNT(edges); i += 2)
+        add(values, edges[i], edges[i + 1], 12);
+
+    tare_changes *changes = changes_in(values, LENGTH);
+    assert_int_equal(changes->count, COUNT(edges));
+    for (size_t i = 0; i < COUNT(edges); i++)
+        assert_int_equal(changes->items[i]->index, edges[i]);
+    tare_changes_free(changes);
+}
+
 /* bench/bench_changes.py measures how often this holds, over many more patterns. */
 TEST(a_plain_pattern_is_no_change_but_a_large_step_on_top_of_it_is)
 {
@@ -295,6 +341,10 @@ int main(void)
         cmocka_unit_test(a_small_exact_step_is_found_beside_a_huge_one),
         cmocka_unit_test(a_step_spread_over_a_few_values_is_one_change),
         cmocka_unit_test(the_start_of_a_climb_is_a_bend),
+        cmocka_unit_test(smooth_growth_is_no_step),
+        cmocka_unit_test(ragged_teeth_are_no_change_until_they_move_as_a_whole),
+        cmocka_unit_test(regressions_and_their_fixes_are_no_saw_tooth),
+
         cmocka_unit_test(a_plain_pattern_is_no_change_but_a_large_step_on_top_of_it_is),
         cmocka_unit_test(with_a_penalty_pelt_finds_the_least_cost),
         cmocka_unit_test(any_series_gives_finite_changes_at_least_min_size_apart),

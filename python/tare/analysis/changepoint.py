@@ -35,7 +35,7 @@ class ChangePoint(Record, Printable):
     bend: bool = optional(False)
 
     def __str__(self) -> str:
-        text = f"{'new slope' if self.bend else 'step'} at index {self.index}: "
+        text = f"{'new trend' if self.bend else 'step'} at index {self.index}: "
         if self.before is None or self.after is None:
             text += f"by {quantity(self.magnitude)}"
         else:

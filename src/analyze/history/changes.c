@@ -1,13 +1,14 @@
-/* Change-point detection: remove cycles and spikes, over-segment, then test each cut. */
+/* Change-point detection: remove cycles and spikes, find the steps, then the bends between them. */
 #include <tare/changes.h>
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "analyze/history/cut_filter.h"
+#include "analyze/history/bends.h"
 #include "analyze/history/cycle.h"
-#include "analyze/history/segmentation.h"
+#include "analyze/history/saw_tooth.h"
 #include "analyze/history/spikes.h"
+#include "analyze/history/steps.h"
 #include "core/base/error.h"
 #include "core/base/options.h"
 #include "core/stats/sample.h"
@@ -28,8 +29,7 @@ typedef struct analysis {
     double *scaled, *clean, *scratch; /* one allocation */
     size_t period;
     bool searched;
-    tare_cut *cuts;
-    size_t cut_count;
+    tare_cuts cuts;
 } analysis;
 
 static tare_status choose_options(tare_change_options *chosen, const tare_change_options *given)
@@ -60,24 +60,6 @@ static double half_range_of(const double *values, size_t count)
     return highest / 2 - lowest / 2;
 }
 
-static tare_status propose(analysis *a, const tare_cut_search *search)
-{
-    size_t *indexes = malloc((a->count + 1) * sizeof *indexes), found = 0;
-    if (!indexes)
-        return tare_fail_memory();
-
-    tare_status status = tare_find_cuts(indexes, &found, a->clean, a->count, search);
-    a->cut_count = found;
-    if (status == TARE_OK && a->cut_count) {
-        a->cuts = calloc(a->cut_count, sizeof *a->cuts);
-        status = a->cuts ? TARE_OK : tare_fail_memory();
-    }
-    for (size_t i = 0; status == TARE_OK && i < a->cut_count; i++)
-        a->cuts[i].index = indexes[i];
-    free(indexes);
-    return status;
-}
-
 static tare_status cut_plainly(analysis *a, const tare_change_options *options)
 {
     double penalty = options->penalty / 4 / a->half_range / a->half_range;
@@ -85,7 +67,9 @@ static tare_status cut_plainly(analysis *a, const tare_change_options *options)
     memcpy(a->clean, a->scaled, a->count * sizeof *a->clean);
     /* No cut saves more than `count`, and a finite penalty keeps the costs comparable. */
     penalty = fmin(fmax(penalty, least_penalty), (double)a->count);
-    return propose(a, &(tare_cut_search){options->method, options->min_size, penalty, true});
+    return tare_find_tested_cuts(
+        &a->cuts, &(tare_cleaned_series){.values = a->clean, .count = a->count},
+        &(tare_cut_search){options->method, options->min_size, penalty, true}, NULL);
 }
 
 static tare_status cut_carefully(analysis *a, const tare_change_options *options)
@@ -96,10 +80,11 @@ static tare_status cut_carefully(analysis *a, const tare_change_options *options
     double deviation = tare_noise_deviation(a->clean, a->count, a->scratch);
     tare_cleaned_series series = {a->clean, a->scaled, a->count, min_size, deviation * deviation};
     double penalty = fmax(2 * series.noise * (log((double)a->count) + 1), least_penalty);
+    tare_cut_search search = {options->method, min_size, penalty};
 
-    TARE_TRY(propose(a, &(tare_cut_search){options->method, min_size, penalty, false}));
-    a->cut_count = tare_filter_cuts(a->cuts, a->cut_count, &series);
-    return TARE_OK;
+    TARE_TRY(tare_find_steps(&a->cuts, &series, &search));
+    return tare_drop_teeth(&a->cuts, &series) ? TARE_OK
+                                              : tare_add_bends(&a->cuts, &series, penalty);
 }
 
 static tare_status analyse(analysis *a, const tare_change_options *options)
@@ -136,11 +121,11 @@ static double level_of(const analysis *a, size_t from, size_t to)
 
 static tare_change describe(const analysis *a, size_t number)
 {
-    const tare_cut *cut = &a->cuts[number];
+    const tare_cut *cut = &a->cuts.items[number];
     size_t from = number ? cut[-1].index : 0;
-    size_t to = number + 1 < a->cut_count ? cut[1].index : a->count;
+    size_t to = number + 1 < a->cuts.count ? cut[1].index : a->count;
 
-    if (cut->drifts && !cut->bend) {
+    if (cut->drifts) {
         from = cut->index - from > NEAREST ? cut->index - NEAREST : from;
         to = to - cut->index > NEAREST ? cut->index + NEAREST : to;
     }
@@ -156,16 +141,16 @@ static tare_status publish(tare_changes **out, const analysis *a)
         outlier_count += is_outlier(a, i);
 
     tare_changes *result =
-        malloc(sizeof *result + a->cut_count * (sizeof(tare_change) + sizeof(tare_change *)) +
+        malloc(sizeof *result + a->cuts.count * (sizeof(tare_change) + sizeof(tare_change *)) +
                outlier_count * sizeof(size_t));
     if (!result)
         return tare_fail_memory();
 
     tare_change *changes = (tare_change *)(result + 1);
-    const tare_change **items = (const tare_change **)(changes + a->cut_count);
-    size_t *outliers = (size_t *)(items + a->cut_count);
-    *result = (tare_changes){a->cut_count, items, outlier_count, outliers, a->period, a->searched};
-    for (size_t i = 0; i < a->cut_count; i++) {
+    const tare_change **items = (const tare_change **)(changes + a->cuts.count);
+    size_t *outliers = (size_t *)(items + a->cuts.count);
+    *result = (tare_changes){a->cuts.count, items, outlier_count, outliers, a->period, a->searched};
+    for (size_t i = 0; i < a->cuts.count; i++) {
         changes[i] = describe(a, i);
         items[i] = &changes[i];
     }
@@ -195,7 +180,7 @@ tare_status tare_find_changes(tare_changes **out, const double *values, size_t c
     tare_status status = a.half_range > 0 ? analyse(&a, &chosen) : TARE_OK;
     if (status == TARE_OK)
         status = publish(out, &a);
-    free(a.cuts);
+    free(a.cuts.items);
     free(a.scaled);
     return status;
 }

@@ -1,16 +1,21 @@
-/* Drops the proposed cuts that a trend, a random walk or a saw-tooth explains. */
+/* Proposed cuts, and dropping those that fail a test. */
 #ifndef TARE_ANALYZE_HISTORY_CUT_FILTER_H
 #define TARE_ANALYZE_HISTORY_CUT_FILTER_H
 
-#include <tare/base.h>
+#include "analyze/history/segmentation.h"
 
 typedef struct tare_cut {
     size_t index;
     double margin; /* the evidence beyond what is needed */
+    double jump;   /* from the end of the line before it to the start of the line after */
     bool bend, drifts;
     bool weighed; /* since its neighbours last changed */
-    double reset; /* the jump, if it only takes back a climb beside it; otherwise 0 */
 } tare_cut;
+
+typedef struct tare_cuts {
+    tare_cut *items; /* by ascending index; to free */
+    size_t count;
+} tare_cuts;
 
 typedef struct tare_cleaned_series {
     const double *values; /* without cycles and spikes */
@@ -19,7 +24,12 @@ typedef struct tare_cleaned_series {
     double noise; /* the variance from one value to the next */
 } tare_cleaned_series;
 
-/* Moves and drops cuts, of which only `index` need be set. Returns how many remain. */
-size_t tare_filter_cuts(tare_cut *cuts, size_t count, const tare_cleaned_series *series);
+/* Tests the cut at `index` on the values between its neighbours, and may move it. */
+typedef tare_cut tare_cut_test(const tare_cleaned_series *series, size_t from, size_t index,
+                               size_t to);
+
+/* Gives the cuts that the search proposes and that pass the test, which may be NULL. */
+tare_status tare_find_tested_cuts(tare_cuts *out, const tare_cleaned_series *series,
+                                  const tare_cut_search *search, tare_cut_test *test);
 
 #endif

@@ -1,6 +1,7 @@
 /* Both the period and the pattern come from differences, which a step or a spike barely moves. */
 #include "analyze/history/cycle.h"
 
+#include "analyze/history/spikes.h"
 #include "core/stats/sample.h"
 
 enum {
@@ -29,7 +30,8 @@ static double unlikeness_error(const double *values, size_t count, size_t lag, d
     return sqrt(fmax(square_sum / pairs - mean * mean, 0) / pairs);
 }
 
-bool tare_recurs_enough(size_t period, size_t count)
+/* A few long plateaus may be regressions and their fixes, so a longer period has to recur more. */
+static bool recurs_enough(size_t period, size_t count)
 {
     double cycles = (double)count / (double)period;
 
@@ -42,7 +44,7 @@ static size_t find_period(const double *values, size_t count)
     double shorter_sum = unlikeness(values, count, 1), least = INFINITY;
     size_t best = 1;
 
-    for (size_t lag = 2; tare_recurs_enough(lag, count); lag++) {
+    for (size_t lag = 2; recurs_enough(lag, count); lag++) {
         double here = unlikeness(values, count, lag), shorter = shorter_sum / (double)(lag - 1);
         double clearly = fmin(0.93, 1 - 1.7 / sqrt((double)(count - lag)));
         /* A pattern learned from fewer cycles adds more noise. */
@@ -64,14 +66,6 @@ static double median_distance(const double *values, size_t count, size_t lag, do
     return tare_select_quantile(scratch, count - lag, 0.5);
 }
 
-/* The part of the move into `index` that neither a spike before it nor one at it explains. */
-static double lasting_move(const double *values, size_t index, double sign)
-{
-    const double *at = values + index;
-
-    return fmin(sign * at[0], sign * at[1]) - fmax(sign * at[-1], sign * at[-2]);
-}
-
 /* Whether most of the jumps one way, if there are several, follow another a period earlier. */
 static bool jumps_recur(const double *values, size_t count, size_t period, double least_jump)
 {
@@ -79,7 +73,7 @@ static bool jumps_recur(const double *values, size_t count, size_t period, doubl
     size_t jumps = 0, late = 0;
 
     for (size_t i = period + 2; i + 1 < count; i++) {
-        double move = lasting_move(values, i, sign);
+        double move = tare_lasting_move(values, i, sign);
         if (move > fabs(least_jump)) {
             jumps++;
             late += sign * (values[i - period] - values[i - period - 1]) < move / 2;

@@ -4,9 +4,6 @@
 
 #include <tare/base.h>
 
-/* A few long plateaus may be regressions and their fixes, so a longer period has to recur more. */
-bool tare_recurs_enough(size_t period, size_t count);
-
 /* Subtracts the pattern and returns its period, or 1 if there is none. Steps, trends and spikes
  * stay. `scratch` has room for `count` values. */
 size_t tare_remove_cycle(double *values, size_t count, double *scratch);

@@ -12,7 +12,6 @@ typedef enum term {
     SQUARE,
     CUBE,
     STEP,
-    BEND,
     VALUE,
     TERMS
 } term;
@@ -72,13 +71,11 @@ static void compare_sides(fit *f)
 
 static void fill_terms(double *row, const tare_stretch *s, size_t index)
 {
-    double past_cut = (double)index - (double)s->cut + 0.5;
     double place = 2 * (double)index / (double)s->count - 1;
 
     row[LEVEL] = 1;
     row[SLOPE] = place;
     row[STEP] = tare_step_at(s, index);
-    row[BEND] = past_cut > 0 ? past_cut / (double)s->count : 0;
     row[SQUARE] = place * place;
     row[CUBE] = place * place * place;
     row[VALUE] = s->values[index] - s->values[s->cut];
@@ -139,7 +136,7 @@ static double cost(const fit *f, const products *left)
 
 /* The least costs so far. */
 typedef struct best_costs {
-    double none, step, bend;
+    double none, step;
     tare_model_evidence evidence;
 } best_costs;
 
@@ -155,6 +152,7 @@ static void try_null_model(best_costs *c, const fit *f, const products *ground, 
         c->step = step;
         c->evidence.step_size = ground->of[STEP][VALUE] / ground->of[STEP][STEP];
         c->evidence.drifts = extra > 0 || is_walk;
+        c->evidence.wanders = extra > 1 || is_walk;
     }
 }
 
@@ -174,21 +172,18 @@ static void try_noise(best_costs *c, fit *f, const noise_kind *kind)
         return;
 
     products arc = explain(line, SQUARE), wave = explain(arc, CUBE);
-    products bent = explain(line, BEND), broken = explain(explain(line, STEP), BEND);
     try_null_model(c, f, &arc, 2, is_walk);
     try_null_model(c, f, &wave, 3, is_walk);
-    c->bend = fmin(c->bend, fmin(cost(f, &bent) + term_price, cost(f, &broken) + 3 * term_price));
 }
 
 tare_model_evidence tare_fit_models(const tare_stretch *stretch)
 {
     fit f = {.stretch = stretch};
-    best_costs c = {.none = INFINITY, .step = INFINITY, .bend = INFINITY};
+    best_costs c = {.none = INFINITY, .step = INFINITY};
 
     compare_sides(&f);
     for (size_t i = 0; i < TARE_COUNT_OF(noise_kinds); i++)
         try_noise(&c, &f, &noise_kinds[i]);
     c.evidence.step = c.none - c.step;
-    c.evidence.bend = c.none - c.bend;
     return c.evidence;
 }

@@ -22,9 +22,9 @@ static inline double tare_step_at(const tare_stretch *stretch, size_t index)
 
 /* Evidence is twice the log of a likelihood ratio, against the best model without a change. */
 typedef struct tare_model_evidence {
-    double step, bend;
-    double step_size;
-    bool drifts; /* the step stands on a slope or a random walk */
+    double step, step_size;
+    bool drifts;  /* the step stands on a slope, a curve or a random walk */
+    bool wanders; /* on one of the last two */
 } tare_model_evidence;
 
 tare_model_evidence tare_fit_models(const tare_stretch *stretch);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/error.h"
+#include "core/stats/line_fit.h"
 
 enum {
     QUICK_STARTS = 48,
@@ -16,7 +17,8 @@ typedef struct start {
     size_t index;
     size_t beaten_at; /* where it fell a whole penalty behind; 0 if it has not */
     double cost;      /* of everything before it, with the cut */
-    double mean, error;
+    double error;     /* of the part since */
+    tare_line_fit fit;
 } start;
 
 /* In a series without changes PELT prunes nothing and takes quadratic time. So when there are too
@@ -34,15 +36,14 @@ static void evict(start *starts, size_t count, size_t young)
 
 /* Adds the value that ends at `end` to every start. Returns the least cost so far. */
 static double extend(size_t *best, start *starts, size_t count, double value, size_t end,
-                     size_t min_size)
+                     const tare_cut_search *search)
 {
     double least = INFINITY;
 
     for (start *s = starts; s < starts + count; s++) {
-        double surprise = value - s->mean;
-        s->mean += surprise / (double)(end - s->index);
-        s->error += surprise * (value - s->mean);
-        if (end - s->index >= min_size && s->cost + s->error < least) {
+        tare_line_fit_add(&s->fit, value);
+        s->error = search->lines ? tare_line_fit_error(&s->fit) : s->fit.flat_error;
+        if (end - s->index >= search->min_size && s->cost + s->error < least) {
             least = s->cost + s->error;
             *best = s->index;
         }
@@ -78,10 +79,13 @@ static tare_status mark_pelt(size_t *marks, const double *values, size_t count,
         return tare_fail_memory();
 
     size_t *previous = marks; /* the last cut of the best division that ends at each index */
+    tare_status status = TARE_OK;
     starts[0] = (start){0};
     for (size_t end = 1; end <= count; end++) {
-        double cost = search->penalty +
-                      extend(&previous[end], starts, open, values[end - 1], end, search->min_size);
+        double cost =
+            search->penalty + extend(&previous[end], starts, open, values[end - 1], end, search);
+        if (end % 256 == 0 && (status = tare_check_interrupt()) != TARE_OK)
+            break;
         open = prune(starts, open, cost, end, search->min_size);
         if (open == most)
             evict(starts, open--, search->min_size + spare / 2);
@@ -95,7 +99,7 @@ static tare_status mark_pelt(size_t *marks, const double *values, size_t count,
         marks[i] = on_path;
     }
     free(starts);
-    return TARE_OK;
+    return status;
 }
 
 /* The squared error saved by cutting a part with these running sums. */

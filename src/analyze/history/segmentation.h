@@ -1,4 +1,4 @@
-/* Dividing a series into parts of constant mean, by least squares. */
+/* Dividing a series into parts of constant mean or slope, by least squares. */
 #ifndef TARE_ANALYZE_HISTORY_SEGMENTATION_H
 #define TARE_ANALYZE_HISTORY_SEGMENTATION_H
 
@@ -9,6 +9,7 @@ typedef struct tare_cut_search {
     size_t min_size;
     double penalty; /* the squared error that a cut has to save */
     bool thorough;  /* the cuts are final, not proposals that will be moved and tested */
+    bool lines;     /* PELT only: the parts are straight lines */
 } tare_cut_search;
 
 /* Writes the first index of every part but the first, ascending. `cuts` has room for `count` + 1,

@@ -27,6 +27,13 @@ double tare_noise_deviation(const double *values, size_t count, double *scratch)
     return move_quantile(values, count, 2.0 / 3, scratch) / 1.368;
 }
 
+double tare_lasting_move(const double *values, size_t index, double sign)
+{
+    const double *at = values + index;
+
+    return fmin(sign * at[0], sign * at[1]) - fmax(sign * at[-1], sign * at[-2]);
+}
+
 /* From the median, so that a patch with more spikes than others does not pass for noisier. */
 static double local_deviation(const double *values, size_t count, double *scratch)
 {

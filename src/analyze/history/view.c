@@ -153,7 +153,7 @@ static void add_change(tare_doc *doc, const tare_history_selection *history,
     add_size(&doc->text, trend, change);
     tare_doc_number(doc, style_of(trend, change), shift, "");
     tare_doc_cell(doc, style_of(trend, change), "%s%s%s", verdict ? verdict : "",
-                  verdict && change->bend ? ", " : "", change->bend ? "new slope" : "");
+                  verdict && change->bend ? ", " : "", change->bend ? "new trend" : "");
     tare_doc_cell(doc, TARE_PLAIN, "%s", strcmp(run->id, index.text) == 0 ? "" : run->id);
     add_time(doc, history, run);
     add_commits(&doc->text, history, trend, change->index);
