@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -30,9 +31,17 @@ static void fill_closed_streams(void)
     }
 }
 
+static void do_nothing(int signal_number)
+{
+    (void)signal_number;
+}
+
 int main(int argc, char **argv)
 {
     fill_closed_streams();
+    /* Past the limit on a file's size, a write should fail and not end the program. Unlike
+     * ignoring the signal, a handler is not passed on to measured commands. */
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = do_nothing}, NULL);
     if (argc < 2)
         usage_error(NULL, "name a verb, as in: tare compare 'OLD COMMAND' 'NEW COMMAND'");
 

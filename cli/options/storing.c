@@ -1,7 +1,6 @@
 #include "options/storing.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -43,19 +42,11 @@ const option_group query_options = {
     },
 };
 
-static void do_nothing(int signal_number)
-{
-    (void)signal_number;
-}
-
 tare_status try_store(tare_store **out, const store_settings *settings, bool create)
 {
     static bool has_warned;
     tare_store_options options = {.size = sizeof options, .create = create, .writable = create};
 
-    /* Past the limit on a file's size, a write should fail and not end the program. Unlike
-     * ignoring the signal, a handler is not passed on to measured commands. */
-    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = do_nothing}, NULL);
     tare_status status = tare_store_open(out, settings->location, &options);
     for (size_t i = 0; !has_warned && tare_store_warning_at(*out, i); i++)
         print_warning(tare_store_warning_at(*out, i));
