@@ -150,3 +150,16 @@ def test_a_longer_data_js_adds_only_its_new_runs(cli):
     runs = [json.loads(line) for line in cli("export").stdout.splitlines()]
     assert sorted(run["commit"] for run in runs) == ["c0", "c1", "c2"]
     assert (runs[0]["points"][0]["scenario"], directions(runs[0])["bytes"]) == ("Rust", "lower")
+
+
+@pytest.mark.parametrize(("folder", "runs"), [("results", 2), ("results/one", 1)])
+def test_the_results_folder_of_asv(cli, folder, runs):
+    for machine in "one", "two":
+        place = cli.folder / "results" / machine
+        place.mkdir(parents=True)
+        result = {"commit_hash": "ab12", "params": {"machine": machine}, "results": {"time_x": 1}}
+        (place / "ab12.json").write_text(json.dumps(result))
+        (place / "machine.json").write_text(json.dumps({"machine": machine}))
+    (cli.folder / "results/benchmarks.json").write_text('{"version": 2}')
+    assert not cli("import", folder).stderr
+    assert len(cli("export").stdout.splitlines()) == runs

@@ -1,5 +1,6 @@
 /* The Runs of a file or a folder. A calibrax store is a folder with runs/ID.json,
- * baselines/main.json and perhaps config.json. */
+ * baselines/main.json and perhaps config.json. That of asv has benchmarks.json, and a folder for
+ * each machine with its machine.json. */
 #include "data/formats/folder.h"
 
 #include <dirent.h>
@@ -92,6 +93,8 @@ static int by_name(const struct dirent **a, const struct dirent **b)
     return strverscmp((*a)->d_name, (*b)->d_name);
 }
 
+/* With `suffix` NULL, reads the JSON files in each of the folder's folders instead. */
+/* NOLINTNEXTLINE(misc-no-recursion): one level deep */
 static tare_status read_files(walk *state, const char *folder, const char *suffix)
 {
     struct dirent **names;
@@ -99,16 +102,38 @@ static tare_status read_files(walk *state, const char *folder, const char *suffi
     if (count < 0)
         return tare_fail(TARE_ERR_SYSTEM, "%s: cannot list: %s", folder, strerror(errno));
 
+    bool is_asv = turn_to(state, folder, "../benchmarks.json");
     tare_status status = TARE_OK;
     for (int i = 0; i < count; i++) {
         const char *name = names[i]->d_name;
-        if (status == TARE_OK && *name != '.' && tare_ends_with(name, suffix) &&
-            turn_to(state, folder, name))
-            status = read_file(state, true);
+        if (status == TARE_OK && *name != '.' && !(is_asv && strcmp(name, "machine.json") == 0)) {
+            bool is_file = turn_to(state, folder, name);
+            char inner[PATH_MAX];
+            if (suffix && is_file && tare_ends_with(name, suffix))
+                status = read_file(state, true);
+            else if (!suffix && tare_is_folder(memcpy(inner, state->path, sizeof inner)))
+                status = read_files(state, inner, ".json");
+        }
         free(names[i]);
     }
     free(names);
     return status;
+}
+
+static bool has_machine(const char *folder)
+{
+    walk probe;
+    DIR *listing = opendir(folder);
+    bool found = false;
+
+    for (struct dirent *each; listing && !found && (each = readdir(listing));) {
+        char name[NAME_MAX + sizeof "/machine.json"];
+        tare_format(name, sizeof name, "%s/machine.json", each->d_name);
+        found = *name != '.' && turn_to(&probe, folder, name);
+    }
+    if (listing)
+        closedir(listing);
+    return found;
 }
 
 static tare_status read_store(walk *state, const char *store, const char *runs)
@@ -131,10 +156,11 @@ tare_status tare_folder_read(const char *path, const tare_read_options *options,
     walk state = {.options = options, .sink = sink, .context = context};
     char runs[PATH_MAX];
 
+    bool is_asv = turn_to(&state, path, "benchmarks.json") && has_machine(path);
     turn_to(&state, path, "runs");
     memcpy(runs, state.path, sizeof runs);
-    tare_status status =
-        tare_is_folder(runs) ? read_store(&state, path, runs) : read_files(&state, path, "");
+    tare_status status = tare_is_folder(runs) ? read_store(&state, path, runs)
+                                              : read_files(&state, path, is_asv ? NULL : "");
     tare_rules_free(state.config);
     tare_run_free(state.baseline);
     if (status == TARE_OK && state.found == 0)
