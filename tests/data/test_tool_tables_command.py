@@ -177,3 +177,9 @@ def test_brackets_in_a_provider_s_name_are_no_unit_and_left_out_rows_are_told(re
     assert [p["tags"] for p in run["points"]] == [{"N": "8"}, {"N": "64"}]
     assert list(run["points"][1]["metrics"]) == ["Ours", "Torch (eager)", "Torch (jit)"]
     assert "leaves out rows" in run["warnings"][0]
+
+
+def test_a_table_copied_from_a_web_page(read):
+    plain = LLAMA.format("", "", "", "")
+    copied = plain.replace("  ", "\xa0 ").replace(" |", "\xa0|")
+    assert read(copied)["points"] == read(plain)["points"]

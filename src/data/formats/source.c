@@ -49,10 +49,31 @@ tare_status tare_source_locate_line(const tare_source *source, size_t line, tare
     return tare_fail(TARE_ERR_FORMAT, "line %zu: %s", line, tare_last_error());
 }
 
+/* A web page keeps a table's columns in line with no-break spaces. One inside a word, or between
+ * the thousands of a number, stays. */
+static void unpad(tare_buffer *text)
+{
+    static const char no_break[] = "\u00a0";
+    char *to = text->text;
+
+    for (const char *from = text->text, *end = from + text->length; from < end;) {
+        bool pads = tare_starts_with(from, no_break) &&
+                    (to == text->text || strchr(" |\n", to[-1]) || strchr(" |\n", from[2]) ||
+                     tare_starts_with(from + 2, no_break));
+        *to++ = (char)(pads ? ' ' : *from);
+        from += pads ? 2 : 1;
+    }
+    text->length = (size_t)(to - text->text);
+    *to = '\0';
+}
+
 static tare_status decode(tare_buffer *text)
 {
     TARE_TRY(tare_gunzip(text, TARE_JSON_MOST_BYTES));
-    return tare_text_decode(text);
+    TARE_TRY(tare_text_decode(text));
+    if (strstr(text->text, "\u00a0") && !tare_begins_json(text->text + strspn(text->text, " \t\n")))
+        unpad(text);
+    return TARE_OK;
 }
 
 tare_status tare_source_open(tare_source *source, const char *path,
