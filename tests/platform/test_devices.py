@@ -133,6 +133,8 @@ def test_cudas_order_of_gpus_wins_once_it_is_known(build, doubles):
 
 def test_a_suite_times_on_a_devices_clock(cli, build):
     suite = f"FRAGILE=opencl:0 {build}/tests/suites/scripted_suite"
-    run = cli.json("compare", "--suite", suite, suite, "-f", "fragile", "-r", 2)
+    # On a busy machine two pairs may leave the gate undecided, so the status is not looked at.
+    started = cli.start("compare", "--json", "--suite", suite, suite, "-f", "fragile", "-r", "2")
+    run = json.loads(started.communicate()[0])
     assert run["points"][0]["conditions"]["clock"] == "opencl markers"
     assert run["comparisons"][0]["pairs"] == 2
