@@ -230,6 +230,7 @@ static tare_status pair_point(tare_check_state *check, const tare_point *before,
     const tare_point_info *info = tare_point_get_info(after);
     bool ran_before = before && outcome_of(before) == TARE_OUTCOME_OK;
     tare_case *each;
+    TARE_TRY(tare_check_interrupt());
     if (info->status == TARE_OUTCOME_OK && tare_point_metric_at(after, 0))
         return pair_metrics(check, before, after);
 

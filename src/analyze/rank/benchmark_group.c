@@ -64,6 +64,8 @@ static bool concerns(const tare_benchmark_group *group, const tare_rank_column *
 static tare_status rank_group(const tare_rank_job *job, const tare_benchmark_group *group,
                               tare_rank_column *column)
 {
+    TARE_TRY(tare_check_interrupt());
+
     tare_standings *standings = job->standings;
     tare_ranking_table *table = tare_ranking_new((tare_ranking){.benchmark = &group->benchmark,
                                                                 .metric = column->metric,
