@@ -22,13 +22,19 @@ static const char *suffix_after(const char *name, const char *base, size_t lengt
                                                                            : NULL;
 }
 
+static const char *suffix_after_last(const tare_google_reader *reader, const tare_google_row *row)
+{
+    const char *last = reader->named ? tare_point_get_info(reader->named)->name : NULL;
+
+    return last ? suffix_after(row->name, last, strlen(last)) : NULL;
+}
+
 /* CSV and old JSON mark an aggregate only by a suffix, which a benchmark's own name may have too.
  * But a mean is followed by its median or deviation, and further aggregates, the user's included,
  * follow those with the same count of iterations. */
 static const char *unmarked_aggregate(const tare_google_reader *reader, const tare_google_row *row)
 {
-    const char *suffix =
-        reader->name ? suffix_after(row->name, reader->name, strlen(reader->name)) : NULL;
+    const char *suffix = suffix_after_last(reader, row);
 
     if (suffix && reader->is_aggregate &&
         (tare_is_one_of(suffix, "median|stddev|cv") || row->iterations == reader->iterations))
@@ -56,7 +62,7 @@ static const char *aggregate_of(const tare_google_reader *reader, const tare_goo
         return NULL;
     if (last && tare_is_one_of(last + 1, "mean|median|stddev|cv"))
         return last + 1;
-    last = reader->name ? suffix_after(row->name, reader->name, strlen(reader->name)) : NULL;
+    last = suffix_after_last(reader, row);
     return last && reader->is_aggregate ? last : "";
 }
 
@@ -116,7 +122,7 @@ static tare_status find_entry(tare_google_reader *reader, const tare_google_row 
 
     namesakes *seen = first->state, before = *seen;
     TARE_TRY(count_namesake(seen, first, reader, row, aggregate));
-    reader->name = tare_point_get_info(first->point)->name;
+    reader->named = first->point;
     if (seen->number > 1)
         tare_buffer_printf(name, " #%zu", seen->number);
     TARE_TRY(name->failed

@@ -26,8 +26,8 @@ typedef enum tare_google_kind {
 /* Starts zeroed but for `builder`. The rest describes the latest row. */
 typedef struct tare_google_reader {
     tare_run_builder *builder;
-    size_t table;     /* any number that tells tables apart. A later one repeats the benchmarks */
-    const char *name; /* NULL before the first row */
+    size_t table; /* any number that tells tables apart. A later one repeats the benchmarks */
+    const tare_point *named; /* has the last row's name, without any " #2"; NULL before the first */
     tare_entry *entry;
     tare_google_kind kind;
     bool is_aggregate;
