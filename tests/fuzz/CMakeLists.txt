@@ -24,6 +24,11 @@ add_fuzz_test(pytest fuzz_read 2000 formats/pytest.json)
 add_fuzz_test(nvbench fuzz_read 2000 formats/nvbench.json)
 add_fuzz_test(llama fuzz_read 2000 formats/llama.jsonl)
 add_fuzz_test(go fuzz_read 1000 formats/go.txt formats/go-events.jsonl)
+add_fuzz_test(console fuzz_read 3000 seeds/google-console.txt seeds/vllm.txt seeds/triton.txt)
+add_fuzz_test(tool_tables fuzz_read 4000 seeds/llama.md seeds/llama.csv seeds/pytest.csv
+              seeds/nvidia-smi.csv seeds/hyperfine.adoc)
+add_fuzz_test(tool_json fuzz_read 4000 seeds/vllm.json seeds/pyperf.json seeds/asv.json
+              seeds/bencher.json seeds/data.js)
 add_fuzz_test(table fuzz_read 3000 formats/wide.csv formats/long.csv)
 add_fuzz_test(history fuzz_history_file 3000 formats/series.csv formats/long.csv)
 add_fuzz_test(rules fuzz_rules 5000 rules.json)
