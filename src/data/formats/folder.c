@@ -93,47 +93,51 @@ static int by_name(const struct dirent **a, const struct dirent **b)
     return strverscmp((*a)->d_name, (*b)->d_name);
 }
 
-/* With `suffix` NULL, reads the JSON files in each of the folder's folders instead. */
-/* NOLINTNEXTLINE(misc-no-recursion): one level deep */
-static tare_status read_files(walk *state, const char *folder, const char *suffix)
+typedef tare_status visitor(walk *state, const char *folder, const char *name);
+
+static tare_status visit_each(walk *state, const char *folder, visitor *visit)
 {
     struct dirent **names;
     int count = scandir(folder, &names, NULL, by_name);
     if (count < 0)
         return tare_fail(TARE_ERR_SYSTEM, "%s: cannot list: %s", folder, strerror(errno));
 
-    bool is_asv = turn_to(state, folder, "../benchmarks.json");
     tare_status status = TARE_OK;
     for (int i = 0; i < count; i++) {
-        const char *name = names[i]->d_name;
-        if (status == TARE_OK && *name != '.' && !(is_asv && strcmp(name, "machine.json") == 0)) {
-            bool is_file = turn_to(state, folder, name);
-            char inner[PATH_MAX];
-            if (suffix && is_file && tare_ends_with(name, suffix))
-                status = read_file(state, true);
-            else if (!suffix && tare_is_folder(memcpy(inner, state->path, sizeof inner)))
-                status = read_files(state, inner, ".json");
-        }
+        if (status == TARE_OK && *names[i]->d_name != '.')
+            status = visit(state, folder, names[i]->d_name);
         free(names[i]);
     }
     free(names);
     return status;
 }
 
-static bool has_machine(const char *folder)
+static tare_status read_any(walk *state, const char *folder, const char *name)
 {
-    walk probe;
-    DIR *listing = opendir(folder);
-    bool found = false;
+    if (strcmp(name, "machine.json") == 0 && turn_to(state, folder, "../benchmarks.json"))
+        return TARE_OK;
+    return turn_to(state, folder, name) ? read_file(state, true) : TARE_OK;
+}
 
-    for (struct dirent *each; listing && !found && (each = readdir(listing));) {
-        char name[NAME_MAX + sizeof "/machine.json"];
-        tare_format(name, sizeof name, "%s/machine.json", each->d_name);
-        found = *name != '.' && turn_to(&probe, folder, name);
-    }
-    if (listing)
-        closedir(listing);
-    return found;
+static tare_status read_json(walk *state, const char *folder, const char *name)
+{
+    return tare_ends_with(name, ".json") ? read_any(state, folder, name) : TARE_OK;
+}
+
+static tare_status read_machine(walk *state, const char *folder, const char *name)
+{
+    char own[PATH_MAX];
+
+    turn_to(state, folder, name);
+    memcpy(own, state->path, sizeof own);
+    return turn_to(state, own, "machine.json") ? visit_each(state, own, read_json) : TARE_OK;
+}
+
+static tare_status read_files(walk *state, const char *folder)
+{
+    if (turn_to(state, folder, "benchmarks.json"))
+        TARE_TRY(visit_each(state, folder, read_machine));
+    return state->found ? TARE_OK : visit_each(state, folder, read_any);
 }
 
 static tare_status read_store(walk *state, const char *store, const char *runs)
@@ -142,7 +146,7 @@ static tare_status read_store(walk *state, const char *store, const char *runs)
         TARE_TRY(report(state, tare_config_load_definitions(&state->config, state->path)));
     if (turn_to(state, store, "baselines/main.json"))
         TARE_TRY(report(state, tare_run_load(&state->baseline, state->path)));
-    TARE_TRY(read_files(state, runs, ".json"));
+    TARE_TRY(visit_each(state, runs, read_json));
     /* The baseline is a copy, which outlives its Run. */
     if (state->baseline && !state->has_seen_baseline &&
         turn_to(state, store, "baselines/main.json"))
@@ -156,11 +160,10 @@ tare_status tare_folder_read(const char *path, const tare_read_options *options,
     walk state = {.options = options, .sink = sink, .context = context};
     char runs[PATH_MAX];
 
-    bool is_asv = turn_to(&state, path, "benchmarks.json") && has_machine(path);
     turn_to(&state, path, "runs");
     memcpy(runs, state.path, sizeof runs);
-    tare_status status = tare_is_folder(runs) ? read_store(&state, path, runs)
-                                              : read_files(&state, path, is_asv ? NULL : "");
+    tare_status status =
+        tare_is_folder(runs) ? read_store(&state, path, runs) : read_files(&state, path);
     tare_rules_free(state.config);
     tare_run_free(state.baseline);
     if (status == TARE_OK && state.found == 0)
