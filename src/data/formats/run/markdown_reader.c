@@ -116,8 +116,9 @@ static tare_status read_metric(markdown_reader *self, tare_entry *entry, const c
         &summary);
 }
 
-static tare_status read_row(markdown_reader *self)
+static tare_status read_row(void *context)
 {
+    markdown_reader *self = context;
     const tare_map *cells = &self->records.cells;
     const char *metric = tare_map_get(cells, "Metric"), *value = tare_map_text(cells, "Value");
     tare_entry *entry;
@@ -135,13 +136,7 @@ static tare_status read_row(markdown_reader *self)
 
 static tare_status read_all(markdown_reader *self)
 {
-    for (;;) {
-        TARE_TRY(tare_records_next(&self->records));
-        if (self->records.row.count == 0)
-            break;
-        TARE_TRY(
-            tare_source_locate_line(self->source, self->records.row.start.line, read_row(self)));
-    }
+    TARE_TRY(tare_records_read(&self->records, self->source, read_row, self));
     if (!self->builder.run)
         return tare_fail(TARE_ERR_FORMAT, "it holds no results");
     if (self->records.is_truncated)

@@ -37,7 +37,8 @@ static tare_status take_cells(tare_records *self)
     return TARE_OK;
 }
 
-tare_status tare_records_next(tare_records *self)
+/* At the end, row.count is 0. */
+static tare_status next_row(tare_records *self)
 {
     const tare_csv *row = &self->row;
 
@@ -57,6 +58,17 @@ tare_status tare_records_next(tare_records *self)
         } else if (row->is_markdown || 2 * row->count > self->header.count) {
             return take_cells(self);
         }
+    }
+}
+
+tare_status tare_records_read(tare_records *self, const tare_source *source,
+                              tare_status (*read_row)(void *context), void *context)
+{
+    for (;;) {
+        TARE_TRY(next_row(self));
+        if (self->row.count == 0)
+            return TARE_OK;
+        TARE_TRY(tare_source_locate_line(source, self->row.start.line, read_row(context)));
     }
 }
 

@@ -14,8 +14,10 @@ typedef struct tare_records {
 } tare_records;
 
 tare_records tare_records_of(const tare_sheet *sheet, const char *key_title);
-/* At the end, row.count is 0. Lines of other text are passed over. */
-tare_status tare_records_next(tare_records *self);
+/* Calls `read_row` at each row, and puts the line in its error. Lines of other text are passed
+ * over. */
+tare_status tare_records_read(tare_records *self, const tare_source *source,
+                              tare_status (*read_row)(void *context), void *context);
 /* Adds the row, in a way that its separators and quotes do not change. */
 void tare_records_digest(const tare_records *self, tare_digest *digest);
 void tare_records_clear(tare_records *self);

@@ -121,8 +121,9 @@ static tare_status gather_fields(llama_reader *self)
     return read_footer(self);
 }
 
-static tare_status read_row(llama_reader *self)
+static tare_status read_row(void *context)
 {
+    llama_reader *self = context;
     tare_entry *entry;
     TARE_TRY(gather_fields(self));
 
@@ -138,13 +139,7 @@ static tare_status read_row(llama_reader *self)
 static tare_status read_all(llama_reader *self)
 {
     TARE_TRY(tare_builder_open(&self->builder, self->source, "llama-bench"));
-    for (;;) {
-        TARE_TRY(tare_records_next(&self->records));
-        if (self->records.row.count == 0)
-            break;
-        TARE_TRY(
-            tare_source_locate_line(self->source, self->records.row.start.line, read_row(self)));
-    }
+    TARE_TRY(tare_records_read(&self->records, self->source, read_row, self));
     if (self->records.is_truncated)
         TARE_TRY(tare_run_add_warning(self->builder.run, TARE_TRUNCATED));
     return tare_builder_deliver(&self->builder);
