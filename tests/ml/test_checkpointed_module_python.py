@@ -280,6 +280,20 @@ def test_it_can_be_copied_and_compiled():
     assert_equal(train(wrapped, batch), expected)
 
 
+@pytest.mark.parametrize("in_place", [False, True])
+def test_compiled_blocks(in_place):
+    model, batch = residuals(4), torch.randn(64, 16)
+    expected = train(copy.deepcopy(model), batch)
+    for index, block in enumerate(model):
+        if in_place:
+            block.compile(backend="aot_eager", fullgraph=True)
+        else:
+            model[index] = torch.compile(block, backend="aot_eager")
+    wrapped = checkpoint(model, "70%", batch, repeats=1)
+    torch.testing.assert_close(train(wrapped, batch)[:2], expected[:2])
+    assert wrapped.statistics.recompute_count > 0
+
+
 def test_synchronized_batch_norm_is_refused_in_distributed_training(monkeypatch):
     monkeypatch.setattr(torch.distributed, "is_initialized", lambda: True)
     with pytest.raises(ValueError, match="SyncBatchNorm"):

@@ -15,6 +15,13 @@ from tare.profiling._torch_state import detached, tensors_in
 class _Meter(TorchDispatchMode):  # type: ignore[misc]
     """Sees what operators return, but not a kernel's own scratch memory."""
 
+    supports_higher_order_operators = True
+
+    @classmethod
+    def ignore_compile_internals(cls) -> bool:
+        """Otherwise nothing is compiled while the meter is on."""
+        return True
+
     def __init__(self) -> None:
         super().__init__()
         self.numbers: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()

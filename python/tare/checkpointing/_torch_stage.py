@@ -117,7 +117,8 @@ class Snapshot:
         self._kept: list[tuple[dict[str, Any], str, Any]] = []
         self._copied: list[tuple[dict[str, Any], str, Any]] = []
         for module in stage.modules():
-            self._kept.append((vars(module), "training", module.training))
+            if "training" in vars(module):  # a compiled module's is that of the one inside
+                self._kept.append((vars(module), "training", module.training))
             self._kept += [(module._parameters, *each) for each in module._parameters.items()]
             for name, buffer in module._buffers.items():
                 if buffer is None or (module, name) in stage.constants:
