@@ -294,6 +294,33 @@ def test_compiled_blocks(in_place):
     assert wrapped.statistics.recompute_count > 0
 
 
+class CachedDropout(nn.RNN):
+    """As cuDNN's: all draw from one state, which is seeded anew after the generator was set."""
+
+    state = None
+
+    def forward(self, rows):
+        if CachedDropout.state is None:
+            CachedDropout.state = torch.Generator().manual_seed(int(torch.randint(1 << 30, ())))
+        kept = torch.rand(rows.shape, generator=CachedDropout.state) > self.dropout
+        return (rows @ self.weight_ih_l0 * kept).tanh()
+
+
+def test_recurrent_layers_repeat_their_dropout(monkeypatch):
+    def set_state(state, original=torch.set_rng_state):
+        original(state)
+        CachedDropout.state = None
+
+    monkeypatch.setattr(torch, "set_rng_state", set_state)
+    units = [(CachedDropout(16, 16, 2, dropout=0.5), Residual()) for _ in range(6)]
+    model, batch = nn.Sequential(*(each for unit in units for each in unit)), torch.randn(64, 16)
+    found, expected = (
+        train(checkpoint(copy.deepcopy(model), budget, batch, repeats=1), batch)
+        for budget in ("50%", "100%")
+    )
+    assert_equal(found, expected)
+
+
 def test_synchronized_batch_norm_is_refused_in_distributed_training(monkeypatch):
     monkeypatch.setattr(torch.distributed, "is_initialized", lambda: True)
     with pytest.raises(ValueError, match="SyncBatchNorm"):

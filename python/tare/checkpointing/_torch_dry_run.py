@@ -17,7 +17,7 @@ from tare.checkpointing._torch_stage import (
     bytes_in,
     storages_in,
 )
-from tare.profiling._torch_state import RandomState, detached, fresh_copy, storages_of, tensors_in
+from tare.profiling._torch_state import detached, fresh_copy, storages_of, tensors_in
 
 _LARGE_BUFFER = 1 << 16  # elements
 
@@ -74,7 +74,7 @@ def _observe(block: Block, value: Any, batch: Batch, device: Any) -> tuple[_Fact
         for name, buffer in module._buffers.items()
         if buffer is not None and buffer.numel() >= _LARGE_BUFFER
     }
-    snapshot, random, given = Snapshot(stage), RandomState(device), fresh_copy(value)
+    snapshot, random, given = Snapshot(stage), stage.random_state(device), fresh_copy(value)
     inputs = list(tensors_in(given))
     input_versions, extra_versions = _versions(inputs), _versions(extras)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from tare.profiling._torch_state import each_tensor, storages_of, tensors_in
+from tare.profiling._torch_state import RandomState, each_tensor, storages_of, tensors_in
 
 
 @dataclass(frozen=True)
@@ -100,6 +100,14 @@ class Stage:
     def weights(self) -> list[Any]:
         tables = [table for each in self.modules() for table in (each._parameters, each._buffers)]
         return [tensor for table in tables for tensor in table.values() if tensor is not None]
+
+    def random_state(self, device: Any) -> RandomState:
+        """From before it runs. cuDNN's recurrent layers draw from a state of their own, which
+        starts anew only when the generator is set. So the first run has to set it too."""
+        state = RandomState(device)
+        if any(isinstance(each, torch.nn.RNNBase) and each.dropout for each in self.modules()):
+            state.restore()
+        return state
 
     def input_from(self, kept: Any) -> Any:
         return each_tensor(kept, torch.clone) if self.overwrites_input else kept

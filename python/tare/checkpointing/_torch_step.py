@@ -126,7 +126,10 @@ class TrainingStep:
                 slot.tensor = None
 
     def save_random(self, slot: int) -> None:
-        self._random[slot] = RandomState(self._device)
+        device = self._device
+        self._random[slot] = (
+            self._stages[slot - 1].random_state(device) if slot else RandomState(device)
+        )
 
     def restore_random(self, slot: int) -> None:
         self._random[slot].restore()
