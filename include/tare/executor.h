@@ -53,10 +53,11 @@ typedef struct tare_executor_options {
     size_t size;
     tare_checkpoint_statistics *statistics; /* to add to */
     tare_clock *clock; /* for their times; default the host. The end of a step waits for it */
+    bool untimed;      /* only count the passes, since the caller records their times */
 } tare_executor_options;
-#define TARE_EXECUTOR_OPTIONS_INIT                \
-    {                                             \
-        sizeof(tare_executor_options), NULL, NULL \
+#define TARE_EXECUTOR_OPTIONS_INIT                       \
+    {                                                    \
+        sizeof(tare_executor_options), NULL, NULL, false \
     }
 
 TARE_API tare_status tare_executor_new(tare_executor **out, const tare_schedule *schedule,

@@ -8,7 +8,6 @@ typedef struct bridge {
     PyObject *network;                        /* NULL between calls */
     PyObject *error_type, *error, *traceback; /* the first exception */
     PyObject *owned;                          /* what the executor borrows */
-    tare_clock *clock;
     tare_executor *executor;
 } bridge;
 
@@ -80,7 +79,6 @@ static bool end_call(bridge *self, tare_status status)
 static void free_bridge(bridge *self)
 {
     tare_executor_free(self->executor);
-    tare_clock_close(self->clock);
     Py_XDECREF(self->owned);
     PyMem_Free(self);
 }
@@ -93,11 +91,8 @@ static void free_executor(PyObject *capsule)
 static PyObject *new_executor(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     tare_executor_options options = TARE_EXECUTOR_OPTIONS_INIT;
-    tare_event_source device;
     PyObject *plan;
-    void *stream;
-    if (!PyArg_ParseTuple(arguments, "OO&O&O&", &plan, read_statistics, &options.statistics,
-                          read_device, &device, read_address, &stream) ||
+    if (!PyArg_ParseTuple(arguments, "OO&", &plan, read_statistics, &options.statistics) ||
         !plan_of(plan))
         return NULL;
 
@@ -108,11 +103,9 @@ static PyObject *new_executor(PyObject *Py_UNUSED(module), PyObject *arguments)
 
     tare_network network = {sizeof network, self,        forward,       backward,
                             release,        save_random, restore_random};
-    tare_status status = open_clock(&self->clock, &device, stream);
-    options.clock = self->clock;
-    if (status == TARE_OK)
-        status = tare_executor_new(&self->executor, tare_plan_row_at(plan_of(plan), 0)->optimal,
-                                   &network, &options);
+    options.untimed = true;
+    tare_status status = tare_executor_new(
+        &self->executor, tare_plan_row_at(plan_of(plan), 0)->optimal, &network, &options);
 
     PyObject *capsule = status == TARE_OK ? PyCapsule_New(self, executor_name, free_executor)
                                           : raise_status(status);

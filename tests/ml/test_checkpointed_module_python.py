@@ -2,12 +2,14 @@
 
 import copy
 import gc
+import math
 import random
 import sys
 import weakref
+from types import SimpleNamespace
 
 import pytest
-from tare.checkpointing import checkpoint, plan, profile
+from tare.checkpointing import CheckpointStatistics, checkpoint, plan, profile
 
 torch = pytest.importorskip("torch", reason="needs PyTorch: run scripts/test --all")
 nn = torch.nn
@@ -319,6 +321,43 @@ def test_recurrent_layers_repeat_their_dropout(monkeypatch):
         for budget in ("50%", "100%")
     )
     assert_equal(found, expected)
+
+
+def test_the_statistics_never_wait_for_a_gpu(monkeypatch):
+    from tare.checkpointing._statistics import RECOMPUTE
+    from tare.checkpointing._torch_times import StepTimes
+
+    gpu = SimpleNamespace(queued_ms=0, done_ms=-1, capturing=False)
+
+    class Event(SimpleNamespace):
+        """Without `synchronize`. As CUDA's, it has no time until the device has reached it."""
+
+        def record(self, stream):
+            self.at = gpu.queued_ms
+
+        def query(self):
+            return self.at <= gpu.done_ms
+
+        def elapsed_time(self, later):
+            assert later.query()
+            return later.at - self.at
+
+    monkeypatch.setattr(torch.cuda, "Event", Event)
+    monkeypatch.setattr(torch.cuda, "current_stream", lambda device: None)
+    monkeypatch.setattr(torch.cuda, "is_current_stream_capturing", lambda: gpu.capturing)
+    statistics = CheckpointStatistics()
+    times = StepTimes(statistics, torch.device("cuda"))
+    times.switch(RECOMPUTE)
+    gpu.queued_ms = 500
+    times.switch(None)
+    assert statistics.additional_compute_time_us == 0
+    gpu.done_ms = 500
+    assert statistics.additional_compute_time_us == 500_000
+
+    gpu.capturing = True
+    times.switch(RECOMPUTE)
+    times.switch(None)
+    assert math.isnan(statistics.additional_compute_time_us)
 
 
 def test_synchronized_batch_norm_is_refused_in_distributed_training(monkeypatch):

@@ -1,5 +1,7 @@
 import math
 import struct
+from collections import deque
+from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from tare import _native
@@ -8,7 +10,7 @@ from tare.core._run import Run, run_from_json
 from tare.profiling._calls import _require_at_least
 
 _Number = TypeVar("_Number", int, float)
-_FORWARD, _BACKWARD, _RECOMPUTE = range(3)
+FORWARD, BACKWARD, RECOMPUTE = range(3)
 
 
 class _Field(Generic[_Number]):
@@ -48,7 +50,8 @@ class CheckpointStatistics(Printable):
     peak_bytes = _Field(8, int)  # of the latest step
 
     def __init__(self, **fields: float) -> None:
-        self._struct = _native.new_checkpoint_statistics()
+        self._numbers = _native.new_checkpoint_statistics()
+        self._late: deque[tuple[int, Callable[[], float | None]]] = deque()
         for name, value in fields.items():
             if name not in _FIELDS:
                 raise TypeError(f"{name!r} is not one of {', '.join(_FIELDS)}")
@@ -72,13 +75,13 @@ class CheckpointStatistics(Printable):
         return None if math.isnan(percent) else percent
 
     def record_forward(self, seconds: float | None = None, *, count: int = 1) -> None:
-        self._record(_FORWARD, seconds, count)
+        self._record(FORWARD, seconds, count)
 
     def record_backward(self, seconds: float | None = None, *, count: int = 1) -> None:
-        self._record(_BACKWARD, seconds, count)
+        self._record(BACKWARD, seconds, count)
 
     def record_recompute(self, seconds: float | None = None, *, count: int = 1) -> None:
-        self._record(_RECOMPUTE, seconds, count)
+        self._record(RECOMPUTE, seconds, count)
 
     def record_memory(self, store_all_bytes: int, peak_bytes: int) -> None:
         _require_at_least(0, store_all_bytes=store_all_bytes, peak_bytes=peak_bytes)
@@ -90,6 +93,7 @@ class CheckpointStatistics(Printable):
 
     def reset(self) -> None:
         """Zeroes all but `active_checkpoints`, which are still there."""
+        self._late.clear()
         for name in _FIELDS:
             if name != "active_checkpoints":
                 setattr(self, name, 0)
@@ -98,8 +102,8 @@ class CheckpointStatistics(Printable):
         return CheckpointStatistics(**self.to_dict())
 
     def to_dict(self) -> dict[str, float]:
-        moment = object.__new__(CheckpointStatistics)
-        moment._struct = self._struct.copy()
+        moment = CheckpointStatistics()
+        moment._numbers = self._struct.copy()
         return {name: getattr(moment, name) for name in _FIELDS}
 
     def to_run(self, name: str = "checkpointing") -> Run:
@@ -109,7 +113,7 @@ class CheckpointStatistics(Printable):
         return self.to_dict()
 
     def __setstate__(self, state: dict[str, float]) -> None:
-        self._struct = CheckpointStatistics(**state)._struct
+        vars(self).update(vars(CheckpointStatistics(**state)))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, CheckpointStatistics) and self._struct == other._struct
@@ -120,6 +124,23 @@ class CheckpointStatistics(Printable):
 
     def __str__(self) -> str:
         return _native.report_checkpoint_statistics(self._struct).rstrip()
+
+    @property
+    def _struct(self) -> bytearray:
+        """With the times that a GPU has delivered by now."""
+        while self._late:
+            try:
+                kind, read = self._late.popleft()
+            except IndexError:  # another thread took it
+                break
+            if (seconds := read()) is None:
+                self._late.appendleft((kind, read))
+                break
+            _native.record_passes(self._numbers, kind, 0, seconds)
+        return self._numbers
+
+    def _record_later(self, kind: int, read: Callable[[], float | None]) -> None:
+        self._late.append((kind, read))
 
     def _record(self, kind: int, seconds: float | None, count: int) -> None:
         _require_at_least(0, count=count)

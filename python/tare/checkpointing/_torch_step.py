@@ -7,7 +7,7 @@ executor runs the schedule up to that layer, and the repeats hand them back.
 
 import threading
 import weakref
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -15,8 +15,7 @@ import torch
 
 from tare import _native
 from tare.checkpointing._plan import Plan
-from tare.checkpointing._statistics import CheckpointStatistics
-from tare.checkpointing._torch_profile import clock_of
+from tare.checkpointing._statistics import BACKWARD, FORWARD, RECOMPUTE, CheckpointStatistics
 from tare.checkpointing._torch_stage import (
     Batch,
     SavedTensorCounter,
@@ -25,6 +24,7 @@ from tare.checkpointing._torch_stage import (
     autocast_now,
     recording,
 )
+from tare.checkpointing._torch_times import StepTimes, after_backward
 from tare.profiling._torch_state import RandomState, detached, fresh_copy, tensors_in
 
 
@@ -82,7 +82,8 @@ class TrainingStep:
         self, stages: Sequence[Stage], plan: Plan, statistics: CheckpointStatistics, device: Any
     ) -> None:
         self._stages, self._device, self._autocast = stages, device, autocast_now(device)
-        self._executor = _native.new_executor(plan._handle, statistics._struct, *clock_of(device))
+        self._executor = _native.new_executor(plan._handle, statistics._struct)
+        self._times = StepTimes(statistics, device)
         self._lock = threading.RLock()  # autograd has a thread for each device
         self._runs: list[_FirstRun] = []
         self._kept: dict[int, _Kept] = {}
@@ -93,16 +94,19 @@ class TrainingStep:
     def run(self, batch: Batch) -> Any:
         self._extras = detached(Batch(None, batch.args, batch.kwargs))
         self._kept[0], self._live = _Kept(batch.first), batch
+        self._times.switch(FORWARD)
         try:
             _native.execute_forward(self._executor, self)
             return self._live.first
         finally:
             self._live = None
+            self._times.switch(None)
 
     def forward(self, layer: int, record: bool, is_repeat: bool, is_last: bool) -> tuple[int, int]:
         stage = self._stages[layer - 1]
         # A record is the last to read its input. The batch stays, for a second backward pass.
         stays = not record or layer == 1
+        self._times.switch(RECOMPUTE if is_repeat else FORWARD)
         if is_repeat:
             output = self._repeat(layer, record, is_last, stays)
         else:
@@ -194,11 +198,12 @@ class TrainingStep:
             task = torch._C._current_graph_task_id()
             if task not in (-1, self._backward_task):
                 self._backward_task = task
-                _after_backward(self._finish)
+                after_backward(self._finish)
             if slot.layer != self._ready_layer:
                 self._ready_layer = -1
                 _native.advance_executor(self._executor, self, slot.layer)
                 self._ready_layer = slot.layer
+                self._times.switch(BACKWARD if task != -1 else None)
             if slot.tensor is None or slot.tensor._version != slot.version:
                 raise self._overwritten(slot.layer)
             return slot.tensor
@@ -207,6 +212,7 @@ class TrainingStep:
         with self._lock:
             self._ready_layer = -1
             _native.advance_executor(self._executor, self)
+            self._times.switch(None)
 
     def _overwritten(self, layer: int) -> RuntimeError:
         return RuntimeError(
@@ -220,7 +226,3 @@ class TrainingStep:
             "It must depend only on its arguments, parameters, buffers and the global random "
             "generators"
         )
-
-
-def _after_backward(callback: Callable[[], None]) -> None:
-    torch.autograd.Variable._execution_engine.queue_callback(callback)

@@ -19,6 +19,7 @@ struct tare_executor {
     size_t layers_run;    /* in this training step; to run one of them is a repeat */
     size_t next_backward; /* 0 unless a step is under way */
     int64_t kept, kept_on_record;
+    bool untimed;
     bool is_repeating; /* so slot 0 is waiting to be restored */
     bool is_advanced;  /* so the caller is running a backward pass */
 };
@@ -125,7 +126,7 @@ static tare_status wind_up(tare_executor *self)
     self->is_advanced = false;
     if (self->watch.pending.count > 1) {
         tare_status stopped = tare_stopwatch_stop(&self->watch);
-        for (tare_pass pass = 0; pass <= TARE_PASS_RECOMPUTE; pass++)
+        for (tare_pass pass = 0; !self->untimed && pass <= TARE_PASS_RECOMPUTE; pass++)
             tare_checkpoint_record_passes(
                 self->statistics, pass, 0,
                 stopped == TARE_OK ? tare_stopwatch_seconds(&self->watch, pass_names[pass]) : NAN);
@@ -238,6 +239,7 @@ static tare_status set_up(tare_executor *self, const tare_network *network,
     TARE_TRY(tare_links_copy(&self->links, &self->schedule->links));
     TARE_TRY(tare_stopwatch_open(&self->watch, chosen.clock));
     self->statistics = chosen.statistics ? chosen.statistics : &self->unwanted;
+    self->untimed = chosen.untimed;
     self->parts = calloc(self->links.count + 1, 1);
     return self->parts ? TARE_OK : tare_fail_memory();
 }
