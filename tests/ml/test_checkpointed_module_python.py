@@ -6,6 +6,7 @@ import math
 import random
 import sys
 import weakref
+from functools import reduce
 from types import SimpleNamespace
 
 import pytest
@@ -358,6 +359,42 @@ def test_the_statistics_never_wait_for_a_gpu(monkeypatch):
     times.switch(RECOMPUTE)
     times.switch(None)
     assert math.isnan(statistics.additional_compute_time_us)
+
+
+class Owner(nn.Module):
+    def __init__(self, use):
+        super().__init__()
+        self.blocks, self.use = checkpoint(residuals(), "50%", repeats=1), use
+
+    def forward(self, rows):
+        return self.use(self.blocks, rows)
+
+
+@pytest.mark.parametrize("take", [iter, lambda it: it[:4], lambda it: (it[i] for i in range(8))])
+def test_going_round_the_wrapper_is_warned_of(take):
+    model = Owner(lambda blocks, rows: reduce(lambda x, block: block(x), take(blocks), rows))
+    with pytest.warns(RuntimeWarning, match="nothing is checkpointed"):
+        model(torch.randn(64, 16))
+
+
+@pytest.mark.filterwarnings("error")
+def test_looking_at_a_layer_is_not():
+    model = Owner(lambda blocks, rows: blocks(rows.to(blocks[0].body[0].weight.dtype)))
+    model(torch.randn(64, 16)).sum().backward()
+    assert model.blocks.statistics.recompute_count > 0
+
+
+def test_a_key_value_cache_is_named_as_the_cause():
+    class GrowingCache(list):
+        pass
+
+    class Attending(nn.Linear):
+        def forward(self, rows, cache):
+            cache.append(super().forward(rows))
+            return torch.stack(cache).sum(0)
+
+    with pytest.raises(ValueError, match=r"key-value cache \(GrowingCache\).*use_cache=False"):
+        checkpoint([Attending(4, 4), Attending(4, 4)], "50%", torch.ones(2, 4), GrowingCache())
 
 
 def test_synchronized_batch_norm_is_refused_in_distributed_training(monkeypatch):

@@ -2,7 +2,9 @@
 
 import copy
 import itertools
+import warnings
 from collections import OrderedDict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +14,7 @@ from tare import _native
 from tare.checkpointing._chain import Budget, Chain, budget_text
 from tare.checkpointing._plan import Plan, plan
 from tare.checkpointing._statistics import CheckpointStatistics
+from tare.checkpointing._torch_objects import running_module
 from tare.checkpointing._torch_profile import profile_layers
 from tare.checkpointing._torch_stage import Batch, Stage, autocast_now, blocks_for, runs_in_order
 from tare.checkpointing._torch_step import TrainingStep
@@ -26,7 +29,7 @@ def as_sequential(layers: Any) -> Any:
     if isinstance(layers, torch.nn.Module) and not isinstance(layers, torch.nn.ModuleList):
         raise TypeError(
             f"a {type(layers).__name__} has a forward of its own, so its order is not known: give "
-            "an nn.Sequential, or a list of the blocks that run one after another"
+            "an nn.Sequential, or a list of the blocks that run one after another, or use fit()"
         )
     model = torch.nn.Sequential(*layers)
     model.training = any(module.training for module in model)
@@ -46,6 +49,8 @@ class _Prepared:
 class Checkpointed(torch.nn.Sequential):  # type: ignore[misc]
     """Shares its layers, and their names, with the model that it was made from."""
 
+    _bypass_hook: Any = None
+
     def __init__(self, layers: Any, budget: Budget, chain: Chain | None, repeats: int) -> None:
         super().__init__()
         source = vars(as_sequential(layers))
@@ -61,6 +66,7 @@ class Checkpointed(torch.nn.Sequential):  # type: ignore[misc]
         return self._prepared_for(batch, device_of(self, batch)).plan
 
     def forward(self, *inputs: Any, **kwargs: Any) -> Any:
+        self._stop_watching()
         batch = Batch.of(inputs, kwargs)
         needs = itertools.chain(self.parameters(), tensors_in(batch))
         if not (torch.is_grad_enabled() and any(each.requires_grad for each in needs)):
@@ -109,13 +115,44 @@ class Checkpointed(torch.nn.Sequential):  # type: ignore[misc]
         self._budget, self._chain = str(planned.budget_bytes), None
         return _Prepared(shapes, stages, planned)
 
+    def __iter__(self) -> Iterator[Any]:
+        self._watch_for_bypass(next(iter(self._modules.values()), None))
+        return iter(self._modules.values())
+
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
-            return torch.nn.Sequential(OrderedDict(list(self._modules.items())[index]))
-        return super().__getitem__(index)
+            part = torch.nn.Sequential(OrderedDict(list(self._modules.items())[index]))
+            self._watch_for_bypass(next(iter(part), None))
+            return part
+        layer = super().__getitem__(index)
+        self._watch_for_bypass(layer)
+        return layer
+
+    def _watch_for_bypass(self, layer: Any) -> None:
+        """A forward that takes out a layer may only want to look at it, so wait for a call."""
+        if layer is None or torch.compiler.is_compiling() or not torch.is_grad_enabled():
+            return
+        if (caller := running_module()) is not None and self in caller.modules():
+            self._stop_watching()
+            self._bypass_hook = layer.register_forward_pre_hook(self._warn_of_bypass)
+
+    def _stop_watching(self) -> None:
+        if self._bypass_hook:
+            self._bypass_hook.remove()
+            self._bypass_hook = None
+
+    def _warn_of_bypass(self, *_: Any) -> None:
+        self._stop_watching()
+        warnings.warn(
+            "the model calls these layers one by one and never their checkpoint() wrapper, so "
+            "nothing is checkpointed: use tare.checkpointing.fit(model, budget, ...) instead",
+            RuntimeWarning,
+            stacklevel=1,
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy plans again on its first batch."""
+        self._stop_watching()
         return {**super().__getstate__(), "plan": None, "_prepared": {}}
 
     def extra_repr(self) -> str:

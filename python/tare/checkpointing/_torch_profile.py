@@ -11,6 +11,7 @@ from tare import _native
 from tare.checkpointing._chain import Budget, Chain, budget_text
 from tare.checkpointing._torch_dry_run import find_stages, outline
 from tare.checkpointing._torch_meter import gradients_of, loss_of, trainable
+from tare.checkpointing._torch_objects import cache_advice
 from tare.checkpointing._torch_stage import Batch, Stage, autocast_now, blocks_for, recording
 from tare.profiling import _streams
 from tare.profiling._calls import _require_at_least
@@ -91,7 +92,12 @@ def profile_layers(
 
     with preserved(model, device), recording(autocast_now(device)):
         batch = detached(fresh_copy(batch))
-        stages = find_stages(blocks, batch, device)
+        try:
+            stages = find_stages(blocks, batch, device)
+        except (RuntimeError, ValueError) as error:
+            if advice := cache_advice((batch.args, batch.kwargs)):
+                raise ValueError(f"the layers cannot be repeated. {advice}") from error
+            raise
         sized = outline(stages, batch)
         if timed is not None:
             return stages, _with_times(sized, timed)
