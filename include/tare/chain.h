@@ -1,5 +1,5 @@
 /* A network as activation checkpointing sees it: layers 1 to n, each reading the output of the one
- * before. docs/ml/checkpointing.md has the model of time and memory. */
+ * before. docs/ml/chains.md has the model of time and memory. */
 #ifndef TARE_CHAIN_H
 #define TARE_CHAIN_H
 

@@ -1,4 +1,4 @@
-/* Which activations of a chain to keep, and which to compute again. See docs/ml/checkpointing.md.
+/* Which activations of a chain to keep, and which to compute again. See docs/ml/chains.md.
  */
 #ifndef TARE_SCHEDULE_H
 #define TARE_SCHEDULE_H

@@ -35,6 +35,7 @@
 #include <tare/quant_speed.h>
 #include <tare/rank.h>
 #include <tare/read.h>
+#include <tare/recompute.h>
 #include <tare/report.h>
 #include <tare/rules.h>
 #include <tare/run.h>

@@ -114,18 +114,13 @@ tare_status tare_chain_get_info(tare_chain_info *out, const tare_chain *chain)
     return tare_options_fill(out, &info);
 }
 
-tare_status tare_chain_parse_budget(uint64_t *out, const tare_chain *chain, const char *text)
+tare_status tare_parse_budget(uint64_t *out, const char *text, uint64_t whole_bytes)
 {
-    tare_chain_info info = TARE_CHAIN_INFO_INIT;
     char *suffix;
-    TARE_REQUIRE(out);
-    TARE_REQUIRE(text);
-    TARE_TRY(tare_chain_get_info(&info, chain));
-
     double number = tare_read_double(text, &suffix);
     bool is_number = suffix > text && number >= 0 && (*suffix || number == floor(number));
     suffix += strspn(suffix, " ");
-    double bytes = strcmp(suffix, "%") == 0 ? number * (double)info.store_all_bytes / 100
+    double bytes = strcmp(suffix, "%") == 0 ? number * (double)whole_bytes / 100
                                             : number * tare_suffix_factor(suffix, "B");
     if (!is_number || isnan(bytes))
         return tare_fail(TARE_ERR_ARGUMENT,
@@ -134,6 +129,15 @@ tare_status tare_chain_parse_budget(uint64_t *out, const tare_chain *chain, cons
         return tare_fail(TARE_ERR_ARGUMENT, "'%.60s' is over the largest budget, 2^63 bytes", text);
     *out = (uint64_t)bytes;
     return TARE_OK;
+}
+
+tare_status tare_chain_parse_budget(uint64_t *out, const tare_chain *chain, const char *text)
+{
+    tare_chain_info info = TARE_CHAIN_INFO_INIT;
+    TARE_REQUIRE(out);
+    TARE_REQUIRE(text);
+    TARE_TRY(tare_chain_get_info(&info, chain));
+    return tare_parse_budget(out, text, info.store_all_bytes);
 }
 
 tare_status tare_links_copy(tare_links *out, const tare_links *links)

@@ -1,5 +1,5 @@
 /* The planner's table: the least time that each span of layers spends recomputing, for each amount
- * of memory. It is the recurrence of docs/ml/checkpointing.md, over slots and groups of layers. */
+ * of memory. It is the recurrence of docs/ml/chains.md, over slots and groups of layers. */
 #ifndef TARE_ML_CHECKPOINT_COSTS_H
 #define TARE_ML_CHECKPOINT_COSTS_H
 

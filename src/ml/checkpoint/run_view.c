@@ -21,16 +21,25 @@ static void draw_schedules(tare_doc *doc, const tare_content *content)
 
     for (size_t i = 0; (point = tare_run_point_at(content->run, i)); i++) {
         const char *policy = tare_point_tag(point, "policy");
-        schedule_dots *dots = strcmp(policy, "optimal") == 0 ? &optimal : &usual;
+        bool is_ours = strcmp(policy, "optimal") == 0 || strcmp(policy, "planned") == 0;
+        schedule_dots *dots = is_ours ? &optimal : &usual;
         if (!*policy || !tare_point_is_in(point, "checkpoint") || dots->count == MOST_DOTS)
             continue;
-        dots->policies[dots->count] = policy;
-        dots->peaks[dots->count] = tare_point_value(point, "peak_activation_bytes");
-        dots->times[dots->count++] = tare_point_value(point, "time");
+        /* By rising peak, for the line through them. */
+        double peak = tare_point_value(point, "peak_activation_bytes");
+        size_t at = dots->count++;
+        for (; is_ours && at > 0 && dots->peaks[at - 1] > peak; at--) {
+            dots->policies[at] = dots->policies[at - 1];
+            dots->peaks[at] = dots->peaks[at - 1];
+            dots->times[at] = dots->times[at - 1];
+        }
+        dots->policies[at] = policy;
+        dots->peaks[at] = peak;
+        dots->times[at] = tare_point_value(point, "time");
     }
-    if (optimal.count == 0 || !tare_doc_chart(doc, (tare_scale){"Peak memory of activations", "B"},
-                                              (tare_scale){"Time of a step", "s"},
-                                              "Schedules, as predicted from the chain"))
+    if (optimal.count == 0 ||
+        !tare_doc_chart(doc, (tare_scale){"Peak memory of activations", "B"},
+                        (tare_scale){"Time of a step", "s"}, "Schedules, as predicted"))
         return;
 
     tare_line line = {optimal.peaks, optimal.times, optimal.count};
@@ -40,10 +49,13 @@ static void draw_schedules(tare_doc *doc, const tare_content *content)
         tare_doc_pareto_dot(doc, usual.peaks[i], usual.times[i], false, usual.policies[i],
                             i == 0 || strcmp(usual.policies[i], usual.policies[i - 1]) != 0);
     for (size_t i = 0; i < optimal.count; i++)
-        tare_doc_pareto_dot(doc, optimal.peaks[i], optimal.times[i], true, "optimal", false);
-    tare_doc_mark(doc, (tare_mark){TARE_DOT, TARE_ACCENT, .in_legend = true}, "optimal");
-    tare_doc_mark(doc, (tare_mark){TARE_RING, TARE_BACKGROUND, .in_legend = true},
-                  "the usual policy");
+        tare_doc_pareto_dot(doc, optimal.peaks[i], optimal.times[i], true, optimal.policies[i],
+                            false);
+    tare_doc_mark(doc, (tare_mark){TARE_DOT, TARE_ACCENT, .in_legend = true}, "%s",
+                  optimal.policies[0]);
+    if (usual.count)
+        tare_doc_mark(doc, (tare_mark){TARE_RING, TARE_BACKGROUND, .in_legend = true},
+                      "the usual policy");
     tare_doc_end_chart(doc);
 }
 
