@@ -84,3 +84,13 @@ def allocator_peak(model: Any, batch: Any, forward: Callable[[Any], Any] | None 
     for place in living.values():
         sizes[place] = 0
     return int(batch.nbytes) + max(accumulate(sizes))
+
+
+def step_peak(step: Callable[[], Any]) -> int:
+    """The most that PyTorch's allocator added in a step, kernels' scratch memory included. To leave
+    out the weights' gradients, have them there already."""
+    with torch.profiler.profile(profile_memory=True) as profiler:
+        step()
+    tree = profiler.profiler.kineto_results.experimental_event_tree()
+    events = sorted(allocations_in(tree), key=lambda each: each.start_time_ns)
+    return int(max(accumulate(each.extra_fields.alloc_size for each in events)))

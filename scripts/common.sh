@@ -52,10 +52,10 @@ need_python_packages() {
 # PyTorch's own index has a build without CUDA, which is several gigabytes smaller than PyPI's.
 need_frameworks() {
     need_python_packages scripts/requirements/test.txt
-    if ! pip show -q torch 2>/dev/null; then
+    if ! pip show -q torchvision 2>/dev/null; then
         say "Installing PyTorch"
         pip install -q --retries 0 --timeout 15 --index-url https://download.pytorch.org/whl/cpu \
-            torch 2>/dev/null || say "The CPU-only build is out of reach, so taking PyPI's"
+            torch torchvision 2>/dev/null || say "The CPU-only build is out of reach, so taking PyPI's"
     fi
     need_python_packages scripts/requirements/frameworks.txt
 }

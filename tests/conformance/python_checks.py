@@ -11,7 +11,7 @@ import sys
 import traceback
 
 import tare
-from tare.checkpointing import checkpoint
+from tare.checkpointing import checkpoint, fit
 from tare.profiling import CudaEventTimer, GPUMemoryProfiler, MemoryOptimizer, profile_modules
 
 MIB = 2**20
@@ -80,6 +80,23 @@ def checkpointing_keeps_the_gradients(torch, device):
         torch.testing.assert_close(ours.grad, theirs.grad)
 
 
+def fitting_keeps_the_gradients_and_the_budget(torch, device):
+    plain, batch = blocks_and_batch(torch, device)
+    model = copy.deepcopy(plain)
+    handle = fit(model, "50%", batch)
+    for each in (plain, model):
+        torch.manual_seed(1)
+        each(batch).square().mean().backward()
+    print(handle.plan)
+    for ours, theirs in zip(model.parameters(), plain.parameters(), strict=True):
+        torch.testing.assert_close(ours.grad, theirs.grad)
+    if device != "cpu":
+        torch.cuda.reset_peak_memory_stats()
+        before = torch.cuda.memory_allocated()
+        model(batch).square().mean().backward()
+        assert torch.cuda.max_memory_allocated() - before <= handle.plan.budget_bytes
+
+
 def modules_are_profiled(torch, device):
     profile = profile_modules(*blocks_and_batch(torch, device))
     print(profile)
@@ -142,7 +159,12 @@ def the_host_waits_for_work_that_returns_nothing(torch, device):
 
 
 ON_THE_DRIVER = (the_drivers_own_work_is_timed_and_compared, nvml_gives_the_devices_memory)
-ON_ANY_DEVICE = (pytorchs_memory_is_read, checkpointing_keeps_the_gradients, modules_are_profiled)
+ON_ANY_DEVICE = (
+    pytorchs_memory_is_read,
+    checkpointing_keeps_the_gradients,
+    fitting_keeps_the_gradients_and_the_budget,
+    modules_are_profiled,
+)
 ON_CUDA = (times_agree_with_pytorchs_and_tritons, the_host_waits_for_work_that_returns_nothing)
 
 

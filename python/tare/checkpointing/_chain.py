@@ -9,7 +9,7 @@ from tare._files import StrPath, write_atomically
 from tare._record import Record
 from tare._text import Printable, quantity, table
 
-Budget = int | float | str
+Size = int | float | str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +79,7 @@ class Chain(Record, Printable):
         )
 
 
-def budget_text(budget: Budget) -> str:
+def budget_text(budget: Size) -> str:
     if isinstance(budget, float) and 0 < budget <= 1:
         raise ValueError(f"a budget of {budget} is in bytes: for a share, write '{budget:.0%}'")
     return budget if isinstance(budget, str) else str(int(budget))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from tare import _native
 from tare._text import Printable
-from tare.checkpointing._chain import Budget, Chain, budget_text
+from tare.checkpointing._chain import Chain, Size, budget_text
 from tare.core._run import Run, run_from_json
 from tare.profiling._calls import _require_at_least
 
@@ -76,7 +76,7 @@ class TradeOff(_Planned):
 
 def plan(
     chain: Chain,
-    budget: Budget | None = None,
+    budget: Size | None = None,
     *,
     policy: str | None = None,
     slots: int | None = None,

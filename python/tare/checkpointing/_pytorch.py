@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tare.checkpointing._chain import Budget, Chain
+from tare.checkpointing._chain import Chain, Size
 
 
 def profile(
     layers: Any,
     *inputs: Any,
     kwargs: Mapping[str, Any] | None = None,
-    budget: Budget | None = None,
+    budget: Size | None = None,
     repeats: int = 5,
 ) -> Chain:
     """The times and sizes of an `nn.Sequential` or a list of blocks, on a sample batch.
@@ -27,7 +27,7 @@ def profile(
 
 def checkpoint(
     layers: Any,
-    budget: Budget,
+    budget: Size,
     *inputs: Any,
     kwargs: Mapping[str, Any] | None = None,
     chain: Chain | None = None,

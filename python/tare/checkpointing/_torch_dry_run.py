@@ -158,7 +158,7 @@ class _Sizes:
     backward_peak: int
 
     def workspace(self, later_gradient: int) -> int:
-        """What is held beyond the planner's count. See docs/ml/checkpointing.md."""
+        """What is held beyond the planner's count. See docs/ml/chains.md."""
         unforeseen = min(self.tape, max(0, later_gradient - self.input - self.output))
         return max(
             0,

@@ -12,7 +12,7 @@ from tare.checkpointing._torch_stage import Batch, Stage, storages_in
 from tare.profiling._torch_state import detached, tensors_in
 
 
-class _Meter(TorchDispatchMode):  # type: ignore[misc]
+class TensorMeter(TorchDispatchMode):  # type: ignore[misc]
     """Sees what operators return, but not a kernel's own scratch memory."""
 
     supports_higher_order_operators = True
@@ -75,7 +75,7 @@ def gradients_of(loss: Any, sources: Sequence[Any]) -> Sequence[Any]:
 def temporaries(stage: Stage, value: Any, batch: Batch) -> tuple[int, int]:
     """The peak bytes in its forward and in its backward, but for the gradients of its weights."""
     value, weights = detached(value), trainable(stage.weights())
-    with _Meter() as meter:
+    with TensorMeter() as meter:
         loss = loss_of(stage(stage.input_from(value), batch), [])
         turn = len(meter.changes)
         gradients = gradients_of(loss, [*weights, *trainable(value), *trainable(batch.extras())])

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 
 from tare import _native
-from tare.checkpointing._chain import Budget, Chain, budget_text
+from tare.checkpointing._chain import Chain, Size, budget_text
 from tare.checkpointing._plan import Plan, plan
 from tare.checkpointing._statistics import CheckpointStatistics
 from tare.checkpointing._torch_objects import running_module
@@ -51,7 +51,7 @@ class Checkpointed(torch.nn.Sequential):  # type: ignore[misc]
 
     _bypass_hook: Any = None
 
-    def __init__(self, layers: Any, budget: Budget, chain: Chain | None, repeats: int) -> None:
+    def __init__(self, layers: Any, budget: Size, chain: Chain | None, repeats: int) -> None:
         super().__init__()
         source = vars(as_sequential(layers))
         self.__dict__.update({name: _own_copy(each) for name, each in source.items()})

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from tare import _native
-from tare.checkpointing._chain import Budget, Chain, budget_text
+from tare.checkpointing._chain import Chain, Size, budget_text
 from tare.checkpointing._torch_dry_run import find_stages, outline
 from tare.checkpointing._torch_meter import gradients_of, loss_of, trainable
 from tare.checkpointing._torch_objects import cache_advice
@@ -82,7 +82,7 @@ def _with_times(sized: Chain, timed: Chain) -> Chain:
 
 
 def profile_layers(
-    model: Any, batch: Batch, budget: Budget | None, repeats: int, timed: Chain | None = None
+    model: Any, batch: Batch, budget: Size | None, repeats: int, timed: Chain | None = None
 ) -> tuple[list[Stage], Chain]:
     _require_at_least(1, repeats=repeats)
     _refuse_collectives(model)
