@@ -13,7 +13,7 @@ from harness import QUICK, print_headings, print_row
 from networks import step_peak
 from published_models import WORKLOADS, Workload, enable_own_checkpointing, gpt2, llama
 from tare import compare_calls
-from tare.checkpointing import fit
+from tare.checkpointing import Budget, fit
 from torch.utils.checkpoint import checkpoint
 
 ROUNDS = 2 if QUICK else 10
@@ -28,7 +28,7 @@ def peak_of(work: Workload, model: Any) -> int:
     return step_peak(partial(work.step, model)) + int(sum(tensors.values()))
 
 
-def fitted(work: Workload, budget: int) -> tuple[Any, float]:
+def fitted(work: Workload, budget: int | Budget) -> tuple[Any, float]:
     """With the seconds that it took. The model is None if nothing fits."""
     model, began = copy.deepcopy(work.model), time.perf_counter()
     try:
@@ -100,6 +100,9 @@ def print_shares(name: str, work: Workload) -> list[float]:
 def print_at_peers_peak(name: str, work: Workload, peer: Any, setup_s: float | None = None) -> None:
     budget = peak_of(work, peer)
     model, seconds = fitted(work, budget)
+    if model is None:  # the peer's peak is of a step that lets go of the logits
+        name += ", with `keep_outputs=False`"
+        model, seconds = fitted(work, Budget(budget, keep_outputs=False))
     cells = ["nothing fits", ""]
     if model is not None:
         cells = [f"{peak_of(work, model) / budget:.3f}", verdict(in_turns(work, peer, model))]

@@ -3,7 +3,7 @@
 import copy
 
 import pytest
-from tare.checkpointing import fit
+from tare.checkpointing import Budget, fit
 
 REASON = "needs PyTorch and its libraries: run scripts/test --all"
 torch, transformers, timm, peft = (
@@ -102,3 +102,15 @@ def test_under_the_trainer(tmp_path, bf16):
     plain, handle = copy.deepcopy(model), fit(model, "50%", **batch)
     assert_same(weights_after_training(model), weights_after_training(plain))
     assert handle.statistics.recompute_count == 4 * handle.plan.recompute_count > 0
+
+
+def test_a_loop_that_lets_go_of_the_logits_fits_in_less():
+    model, batch = language_model("llama", intermediate_size=512, use_cache=False)
+    least = fit(model, "50%", **batch).plan.min_budget_bytes
+    with pytest.raises(ValueError, match="keep_outputs=False"):
+        fit(model, least - 1, **batch)
+    lean = fit(model, Budget("50%", keep_outputs=False), **batch).plan.min_budget_bytes
+    assert least - lean == pytest.approx(4 * 96 * 200 * 4, rel=0.01)
+    fit(model, Budget(lean, keep_outputs=False), **batch)
+    model(**batch).loss.backward()
+    assert step_peak(lambda: model(**batch).loss.backward()) <= lean

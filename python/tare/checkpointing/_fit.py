@@ -21,6 +21,7 @@ class Budget:
     total: bool = False  # it covers the weights, their gradients and the optimizer's state too
     optimizer: Any = None  # an optimizer, or its class
     loss: Callable[[Any], Any] | None = None  # from the model's output, unless that has one
+    keep_outputs: bool = True  # the caller holds them, such as the logits, during the backward pass
 
     def __post_init__(self) -> None:
         budget_text(self.size)

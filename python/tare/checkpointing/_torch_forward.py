@@ -143,7 +143,7 @@ class FittedForward:
                     "this batch is larger than the sample, and one rank alone cannot plan again "
                     "for a model that communicates in its forward pass: fit it on the largest batch"
                 )
-            trial = Trial(self._model, self.__wrapped__, (args, kwargs), self._budget.loss, device)
+            trial = Trial(self._model, self.__wrapped__, (args, kwargs), self._budget, device)
             step = trial.watch(lambda seconds: self._agree_on(seconds, shares_times))
             plan = self._choose(step, known[-1].plan if known else None)
             communicates = any("c10d" in key[2] for key in step.keys)

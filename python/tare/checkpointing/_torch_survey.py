@@ -56,6 +56,7 @@ class Survey(OperatorWatcher):
         self._checksums: dict[int, int | None] = {}  # None for memory that nothing has written
         self._users: defaultdict[int, list[_Seen]] = defaultdict(list)  # its maker and its readers
         self._saved: set[int] = set()
+        self.outputs: set[int] = set()  # the tensors that the model returns
         self.calls: list[_Seen] = []
         self.tensors: list[tuple[Key, int]] = []  # by number, from 1: which output of which call
         self.is_in_loss = False
@@ -115,6 +116,7 @@ class Survey(OperatorWatcher):
             is_tensor = isinstance(each, torch.Tensor) and is_plain(each)
             if is_tensor and (number := self._tracked.number_of(each.untyped_storage())):
                 self._check(each.untyped_storage(), is_read=True)
+                self.outputs.add(number)
                 self._events.append((number, f"the output {path}".rstrip()))
         self._tracked.close()
 

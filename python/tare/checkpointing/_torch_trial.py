@@ -10,13 +10,14 @@ from typing import Any
 import torch
 
 from tare import _native
+from tare.checkpointing._fit import Budget
 from tare.checkpointing._torch_allocator import allocator_of
 from tare.checkpointing._torch_meter import gradients_of, loss_of, trainable
 from tare.checkpointing._torch_objects import cache_advice, reachable
 from tare.checkpointing._torch_operators import Key
 from tare.checkpointing._torch_rehearsal import Rehearsal
 from tare.checkpointing._torch_stage import bytes_in, storages_in
-from tare.checkpointing._torch_survey import NEED, RELEASE, RESERVE, SAVE, Survey
+from tare.checkpointing._torch_survey import FREE, NEED, RELEASE, RESERVE, SAVE, Survey
 from tare.profiling._torch_state import fresh_copy, preserved
 
 # What a loss that was not watched may take, in outputs. A mean of squares needs four, and cross
@@ -63,10 +64,10 @@ def _shrunk(gradient: Any) -> Any:
 
 class Trial:
     def __init__(
-        self, model: Any, forward: Callable[..., Any], batch: Any, loss: Any, device: Any
+        self, model: Any, forward: Callable[..., Any], batch: Any, budget: Budget, device: Any
     ) -> None:
         self._model, self._forward, self._batch = model, forward, batch
-        self._loss, self._device = loss, device
+        self._loss, self._keeps_outputs, self._device = budget.loss, budget.keep_outputs, device
         self._batch_bytes = sum(
             each.numel() * each.element_size()
             for each in {id(each): each for each in tensors_of(batch)}.values()
@@ -80,6 +81,8 @@ class Trial:
         survey, reserve, advice = self._survey()
         events = survey.events(agree_on(survey.seconds_by_kind()), self._batch_bytes)
         events.append((RESERVE, reserve))
+        if not self._keeps_outputs:
+            events += [(FREE, number) for number in sorted(survey.outputs)]
         keys = [seen.key for seen in survey.calls]
 
         # Until the backward pass has been seen, it is taken to mirror the forward pass.
@@ -121,6 +124,8 @@ class Trial:
                 f"The output has no loss, so {_LOSS_COPIES} times its size is set aside for one. "
                 "To measure yours, give Budget(size, loss=...)."
             )
+        elif self._keeps_outputs and not advice:
+            advice = "If your loop holds only the loss, give Budget(size, keep_outputs=False)."
         return survey, reserve, advice
 
     def _rehearse(self, drops: Any, survey: Survey) -> Rehearsal:
