@@ -3,7 +3,7 @@
 import copy
 
 import pytest
-from tare.checkpointing import Budget, fit
+from tare.checkpointing import Budget, checkpoint, fit
 
 REASON = "needs PyTorch and its libraries: run scripts/test --all"
 torch, transformers, timm, peft = (
@@ -114,3 +114,10 @@ def test_a_loop_that_lets_go_of_the_logits_fits_in_less():
     fit(model, Budget(lean, keep_outputs=False), **batch)
     model(**batch).loss.backward()
     assert step_peak(lambda: model(**batch).loss.backward()) <= lean
+
+
+def test_checkpoint_names_the_cache_of_gpt2():
+    model, batch = language_model("gpt2")
+    model.transformer.h = torch.nn.ModuleList([checkpoint(model.transformer.h, "50%")])
+    with pytest.raises(ValueError, match="use_cache=False"):
+        model(input_ids=batch["input_ids"])

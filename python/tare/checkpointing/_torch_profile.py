@@ -94,11 +94,11 @@ def profile_layers(
         batch = detached(fresh_copy(batch))
         try:
             stages = find_stages(blocks, batch, device)
+            sized = outline(stages, batch)
         except (RuntimeError, ValueError) as error:
             if advice := cache_advice((batch.args, batch.kwargs)):
                 raise ValueError(f"the layers cannot be repeated. {advice}") from error
             raise
-        sized = outline(stages, batch)
         if timed is not None:
             return stages, _with_times(sized, timed)
         text = sized.to_json()
