@@ -183,6 +183,24 @@ TEST(every_budget_gives_the_same_result_and_true_statistics)
     end_toy(&self);
 }
 
+TEST(an_untimed_executor_only_counts)
+{
+    outing trip;
+    toy self;
+
+    begin_toy(&self, 1);
+    set_out(&trip, &self, self.model.info.min_budget_bytes);
+    tare_executor_free(trip.executor);
+    tare_executor_options options = {sizeof options, &trip.statistics, self.play.clock, true};
+    assert_ok(tare_executor_new(&trip.executor, trip.schedule, &self.network, &options));
+    assert_ok(run_step(&self, &trip));
+    assert_int_equal(trip.statistics.recompute_count,
+                     tare_schedule_get_info(trip.schedule)->recompute_count);
+    assert_near(trip.statistics.additional_compute_time_us, 0, 0);
+    come_back(&trip);
+    end_toy(&self);
+}
+
 TEST(active_checkpoints_are_the_outputs_kept_without_a_tape)
 {
     uint64_t kept = 0;
@@ -290,6 +308,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_budget_gives_the_same_result_and_true_statistics),
+        cmocka_unit_test(an_untimed_executor_only_counts),
         cmocka_unit_test(active_checkpoints_are_the_outputs_kept_without_a_tape),
         cmocka_unit_test(whichever_callback_fails_everything_is_released),
         cmocka_unit_test(a_profile_finds_the_sizes_and_times_within_its_budget),

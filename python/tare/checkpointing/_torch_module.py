@@ -117,7 +117,8 @@ class Checkpointed(torch.nn.Sequential):  # type: ignore[misc]
 
     def __iter__(self) -> Iterator[Any]:
         self._watch_for_bypass(next(iter(self._modules.values()), None))
-        return iter(self._modules.values())
+        layers: Iterator[Any] = iter(self._modules.values())
+        return layers
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):

@@ -40,7 +40,7 @@ class _Contents:
         self.readers, self.is_saved, self.version = 0, False, 0
 
     def read(self) -> Any:
-        owner = self.owner and self.owner()
+        owner = self.owner() if self.owner else None
         if self.storage is None or (owner is not None and owner._version != self.version):
             raise _overwritten()
         return self.storage
@@ -174,7 +174,7 @@ class RecomputingStep(OperatorWatcher):
             self._times.switch(None)
             self._dropped.clear()
             for contents in self._held.values():
-                owner = contents.owner and contents.owner()
+                owner = contents.owner() if contents.owner else None
                 contents.version = 0 if owner is None else owner._version
         self._statistics.record_forward(0, count=self._calls)
 
