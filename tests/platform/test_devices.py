@@ -112,7 +112,7 @@ def test_the_packed_kit_is_small_and_passes_elsewhere(root, build, doubles, tmp_
     done = run(kit / "check", LD_LIBRARY_PATH=doubles, PYTHON=tmp_path / "bare/bin/python")
     assert done.returncode == 0, done.stdout + done.stderr
     assert f"from {kit}/python/tare" in done.stdout
-    assert "2 passed, 0 failed, 5 left out" in done.stdout
+    assert "2 passed, 0 failed, 6 left out" in done.stdout
     libraries = run("ldd", kit / "bin/conformance", LD_LIBRARY_PATH=kit / "lib").stdout
     assert f"{kit}/lib/libcmocka" in libraries
 
@@ -120,7 +120,7 @@ def test_the_packed_kit_is_small_and_passes_elsewhere(root, build, doubles, tmp_
 def test_the_kits_checks_of_pytorch_pass_on_the_host(root):
     pytest.importorskip("torch", reason="torch is not installed")
     done = run(sys.executable, root / "tests/conformance/python_checks.py", "cpu")
-    assert "3 passed, 0 failed" in done.stdout, done.stdout + done.stderr
+    assert "4 passed, 0 failed" in done.stdout, done.stdout + done.stderr
 
 
 def test_cudas_order_of_gpus_wins_once_it_is_known(build, doubles):
