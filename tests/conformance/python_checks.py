@@ -69,27 +69,27 @@ def blocks_and_batch(torch, device):
     return torch.nn.Sequential(*blocks).to(device), torch.randn(8, 64, 128, device=device)
 
 
+def assert_same_gradients(torch, changed, plain, batch):
+    for model in (plain, changed):
+        torch.manual_seed(1)
+        model(batch).square().mean().backward()
+    for ours, theirs in zip(changed.parameters(), plain.parameters(), strict=True):
+        torch.testing.assert_close(ours.grad, theirs.grad)
+
+
 def checkpointing_keeps_the_gradients(torch, device):
     plain, batch = blocks_and_batch(torch, device)
     wrapped = checkpoint(copy.deepcopy(plain), "50%", batch)
-    for model in (plain, wrapped):
-        torch.manual_seed(1)
-        model(batch).square().mean().backward()
+    assert_same_gradients(torch, wrapped, plain, batch)
     print(wrapped.statistics)
-    for ours, theirs in zip(wrapped.parameters(), plain.parameters(), strict=True):
-        torch.testing.assert_close(ours.grad, theirs.grad)
 
 
 def fitting_keeps_the_gradients_and_the_budget(torch, device):
     plain, batch = blocks_and_batch(torch, device)
     model = copy.deepcopy(plain)
     handle = fit(model, "50%", batch)
-    for each in (plain, model):
-        torch.manual_seed(1)
-        each(batch).square().mean().backward()
     print(handle.plan)
-    for ours, theirs in zip(model.parameters(), plain.parameters(), strict=True):
-        torch.testing.assert_close(ours.grad, theirs.grad)
+    assert_same_gradients(torch, model, plain, batch)
     if device != "cpu":
         torch.cuda.reset_peak_memory_stats()
         before = torch.cuda.memory_allocated()
