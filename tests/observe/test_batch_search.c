@@ -9,6 +9,7 @@ static struct model {
     double overhead_ms, item_ms;
     double item_mib, pair_mib; /* for each item, and for each pair as in attention */
     size_t fails_from;
+    size_t frees_at; /* the size at which 60 MiB from before the search go */
     double most_mib;
 } model;
 
@@ -19,6 +20,10 @@ static int step(__attribute__((unused)) void *context, size_t batch_size)
     if (model.fails_from && batch_size >= model.fails_from)
         return TARE_OUT_OF_MEMORY;
 
+    if (batch_size == model.frees_at) {
+        take(-60);
+        model.frees_at = 0;
+    }
     play.now_ns += llround(1e6 * (model.overhead_ms + size * model.item_ms));
     model.most_mib = fmax(model.most_mib, mebibytes);
     take(mebibytes);
@@ -79,6 +84,17 @@ TEST(no_size_that_runs_passes_the_budget_however_memory_grows)
     }
 }
 
+TEST(older_memory_that_goes_meanwhile_hides_no_peak)
+{
+    for (size_t size = 1; size <= 64; size *= 2) {
+        options.gauges = new_heap(1e6);
+        options.budget_bytes = 100 * MiB;
+        find((struct model){.overhead_ms = 5, .item_mib = 1, .frees_at = size});
+        assert_true(model.most_mib <= 100);
+        assert_true(model.most_mib > 8 + (double)size / 2);
+    }
+}
+
 TEST(pools_that_share_their_memory_share_one_budget)
 {
     tare_memory_gauge twins[] = {*new_heap(1100), *new_heap(1100)};
@@ -133,6 +149,8 @@ int main(void)
                                         set_up, tear_down),
         cmocka_unit_test_setup_teardown(no_size_that_runs_passes_the_budget_however_memory_grows,
                                         set_up, tear_down),
+        cmocka_unit_test_setup_teardown(older_memory_that_goes_meanwhile_hides_no_peak, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(pools_that_share_their_memory_share_one_budget, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(running_out_is_survived_and_recorded, set_up, tear_down),

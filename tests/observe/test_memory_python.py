@@ -1,5 +1,7 @@
 """The memory analysis and the batch-size search on real memory. test_memory.c has their logic."""
 
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -79,17 +81,32 @@ def test_errors_are_logged_or_raised_as_calibrax_does(caplog):
     assert analyze(list, iter(range(9))).calls == 1
 
 
-def test_the_search_keeps_to_its_budget():
-    sizes = []
+SEARCH = """
+import time, numpy as np
+from tare.profiling import find_batch_size
 
-    def step(batch):
-        sizes.append(len(batch) // MIB)
-        time.sleep(0.02)
+older, sizes = [np.ones(60 << 20, np.uint8)], []
 
-    search = find_batch_size(step, filled, budget_bytes=100 * MIB, min_size=8, max_time=20)
-    assert 64 <= max(sizes) < 100
-    assert (search.limit, search.trials[-1].outcome) == ("memory", "not_run")
-    assert f"Use {search.batch_size}" in str(search)
+def make_batch(size):
+    if size == {frees_at}:
+        older.clear()
+    return np.ones(size << 20, np.uint8)
+
+def step(batch):
+    sizes.append(len(batch) >> 20)
+    time.sleep(0.02)
+
+search = find_batch_size(step, make_batch, budget_bytes=100 << 20, min_size=8, max_time=20)
+assert 64 <= max(sizes) < 100, search
+assert (search.limit, search.trials[-1].outcome) == ("memory", "not_run"), search
+assert f"Use {{search.batch_size}}" in str(search)
+"""
+
+
+@pytest.mark.parametrize("frees_at", [None, 64])
+def test_the_search_keeps_to_its_budget(frees_at):
+    # In a process of its own, where no earlier test's memory comes or goes.
+    subprocess.run([sys.executable, "-c", SEARCH.format(frees_at=frees_at)], check=True)
 
 
 def test_the_search_survives_running_out_but_no_other_error():

@@ -128,3 +128,14 @@ bool tare_batch_check_peaks(const tare_batch_session *session, tare_size_record 
     }
     return describe_fullest(session, record);
 }
+
+/* Memory from before the search may go during it, freed by another thread or paged out. That hid as
+ * much of the last size's peak, and would hide as much of every later one. */
+void tare_batch_lower_baselines(tare_batch_session *session)
+{
+    for (size_t i = 0; i < session->pools.count; i++) {
+        double fall = fmax(0, session->baseline_bytes[i] - session->pools.each[i].level.used_bytes);
+        session->baseline_bytes[i] -= fall;
+        session->held->memory[i].basis_bytes += fall;
+    }
+}

@@ -172,6 +172,7 @@ static tare_status ascend(tare_batch_session *session)
     tare_batch_predict(session, next);
     while (next) {
         TARE_TRY(tare_batch_measure(session, next));
+        TARE_TRY(tare_batch_clear(session));
         take_note(&state, next, session->options.margin);
         *limit = find_limit(session, &state);
         if (*limit != TARE_BATCH_MEMORY || !state.last)

@@ -14,7 +14,7 @@ typedef struct tare_size_memory {
 
 typedef struct tare_size_record {
     tare_batch_trial trial;
-    double start_s;            /* preparing, and the first call */
+    double start_s;            /* preparing, the first call, and clearing afterwards */
     tare_size_memory memory[]; /* one for each pool */
 } tare_size_record;
 
@@ -31,6 +31,7 @@ typedef struct tare_batch_session {
     tare_batch_search_options options;
     tare_pools pools;
     double baseline_bytes[TARE_MOST_MEMORY_GAUGES + 1], budget_bytes[TARE_MOST_MEMORY_GAUGES + 1];
+    tare_size_record *held; /* the size that has run since the last clearing */
     int64_t began_ns;
     bool stopped;
 } tare_batch_session;
@@ -52,6 +53,8 @@ double tare_predict_bytes(const double *sizes, const double *bytes, size_t count
 /* Each describes the fullest pool in the trial, and returns whether it is within its budget. */
 bool tare_batch_predict(const tare_batch_session *session, tare_size_record *record);
 bool tare_batch_check_peaks(const tare_batch_session *session, tare_size_record *record);
+/* After the pools have settled. */
+void tare_batch_lower_baselines(tare_batch_session *session);
 
 /* batch_choice.c */
 tare_status tare_batch_choose(tare_batch_session *session);

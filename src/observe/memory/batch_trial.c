@@ -44,11 +44,18 @@ static tare_status check(int failure, const char *step, size_t size)
 tare_status tare_batch_clear(tare_batch_session *session)
 {
     const tare_batch_function *function = &session->function;
+    int64_t began_ns = tare_clock_read_ns(session->options.clock);
     int failure = function->release ? function->release(function->context) : 0;
 
     if (failure)
         return tare_fail(TARE_ERR_WORKLOAD, "release failed, returning %d", failure);
-    return tare_pools_settle(&session->pools);
+    TARE_TRY(tare_pools_settle(&session->pools));
+    if (!session->held)
+        return TARE_OK;
+    tare_batch_lower_baselines(session);
+    session->held->start_s += seconds_since(session, began_ns);
+    session->held = NULL;
+    return TARE_OK;
 }
 
 static tare_status time_calls(double *each_s, const tare_batch_session *session, size_t size,
@@ -71,10 +78,13 @@ static tare_status start(tare_batch_session *session, tare_size_record *record)
 {
     const tare_batch_function *function = &session->function;
     size_t size = record->trial.batch_size;
-    int64_t began_ns = tare_clock_read_ns(session->options.clock);
     double call_s;
 
-    TARE_TRY(tare_batch_clear(session));
+    if (session->held)
+        TARE_TRY(tare_batch_clear(session));
+    session->held = record;
+
+    int64_t began_ns = tare_clock_read_ns(session->options.clock);
     tare_pools_poll(&session->pools);
     if (function->prepare)
         TARE_TRY(check(function->prepare(function->context, size), "prepare", size));
