@@ -12,6 +12,9 @@ TARE_API tare_status tare_parse_seconds(double *seconds, const char *text);
 /* Reads "2%" or "0.02". A bare number of 1 or more is refused, since "2" could mean either. */
 TARE_API tare_status tare_parse_fraction(double *fraction, const char *text);
 
+/* Reads bytes such as "1500000", "500MB" or "2GiB", or a share of `whole_bytes` such as "50%". */
+TARE_API tare_status tare_parse_budget(uint64_t *out, const char *text, uint64_t whole_bytes);
+
 typedef struct tare_quantity {
     char text[64];
 } tare_quantity;

@@ -1,4 +1,7 @@
-"""What quantization gains in speed on this CPU, and loses in error. See docs/ml/quantization.md."""
+"""What quantization gains in size and speed on this CPU, and what it costs.
+
+See docs/ml/quantized-models.md for whole models, and docs/ml/quantization.md for matrices.
+"""
 
 from tare.quantization._analyzer import SpeedAnalyzer
 from tare.quantization._matrix import QuantizedMatrix

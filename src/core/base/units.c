@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/error.h"
 #include "core/base/number.h"
 #include "core/base/unit.h"
 
@@ -120,4 +121,24 @@ tare_quantity tare_say_duration(double seconds)
     tare_format(out.text, sizeof out.text, count < 1e9 ? "%.*f %s" : "%.*e %s", count < 9.95, count,
                 units[at].name);
     return out;
+}
+
+tare_status tare_parse_budget(uint64_t *out, const char *text, uint64_t whole_bytes)
+{
+    char *suffix;
+    TARE_REQUIRE(out);
+    TARE_REQUIRE(text);
+
+    double number = tare_read_double(text, &suffix);
+    bool is_number = suffix > text && number >= 0 && (*suffix || number == floor(number));
+    suffix += strspn(suffix, " ");
+    double bytes = strcmp(suffix, "%") == 0 ? number * (double)whole_bytes / 100
+                                            : number * tare_suffix_factor(suffix, "B");
+    if (!is_number || isnan(bytes))
+        return tare_fail(TARE_ERR_ARGUMENT,
+                         "'%.60s' is not a budget such as 1500000, 500MB, 2GiB or 50%%", text);
+    if (bytes > 0x1p63)
+        return tare_fail(TARE_ERR_ARGUMENT, "'%.60s' is over the largest budget, 2^63 bytes", text);
+    *out = (uint64_t)bytes;
+    return TARE_OK;
 }

@@ -114,23 +114,6 @@ tare_status tare_chain_get_info(tare_chain_info *out, const tare_chain *chain)
     return tare_options_fill(out, &info);
 }
 
-tare_status tare_parse_budget(uint64_t *out, const char *text, uint64_t whole_bytes)
-{
-    char *suffix;
-    double number = tare_read_double(text, &suffix);
-    bool is_number = suffix > text && number >= 0 && (*suffix || number == floor(number));
-    suffix += strspn(suffix, " ");
-    double bytes = strcmp(suffix, "%") == 0 ? number * (double)whole_bytes / 100
-                                            : number * tare_suffix_factor(suffix, "B");
-    if (!is_number || isnan(bytes))
-        return tare_fail(TARE_ERR_ARGUMENT,
-                         "'%.60s' is not a budget such as 1500000, 500MB, 2GiB or 50%%", text);
-    if (bytes > 0x1p63)
-        return tare_fail(TARE_ERR_ARGUMENT, "'%.60s' is over the largest budget, 2^63 bytes", text);
-    *out = (uint64_t)bytes;
-    return TARE_OK;
-}
-
 tare_status tare_chain_parse_budget(uint64_t *out, const tare_chain *chain, const char *text)
 {
     tare_chain_info info = TARE_CHAIN_INFO_INIT;

@@ -52,7 +52,4 @@ static inline uint64_t tare_larger(uint64_t a, uint64_t b)
     return a > b ? a : b;
 }
 
-/* A percentage is of `whole_bytes`. */
-tare_status tare_parse_budget(uint64_t *out, const char *text, uint64_t whole_bytes);
-
 #endif

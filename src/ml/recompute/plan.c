@@ -5,6 +5,7 @@
 
 #include "core/base/number.h"
 #include "core/base/options.h"
+#include "core/base/unit.h"
 #include "core/json/json_writer.h"
 #include "core/model/builtins.h"
 #include "ml/checkpoint/chain.h"
