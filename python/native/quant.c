@@ -1,7 +1,8 @@
-/* A quantized matrix and an estimator are capsules. Matrices cross as the bytes of floats. */
+/* A quantized matrix, a multiplier and an estimator are capsules. */
 #include "support.h"
 
-static const char matrix_name[] = "tare.quantized", estimator_name[] = "tare.estimator";
+static const char matrix_name[] = "tare.quantized", multiplier_name[] = "tare.multiplier",
+                  estimator_name[] = "tare.estimator";
 
 /* A converter for "O&". */
 static int read_scheme(PyObject *name, void *out)
@@ -14,6 +15,28 @@ static int read_scheme(PyObject *name, void *out)
     return status == TARE_OK;
 }
 
+/* A converter for "O&", from the bytes of floats or from their address. */
+static int read_floats(PyObject *object, void *out)
+{
+    if (PyLong_Check(object))
+        return read_address(object, out);
+    *(void **)out =
+        PyByteArray_Check(object) ? PyByteArray_AsString(object) : PyBytes_AsString(object);
+    return *(void **)out != NULL;
+}
+
+static int read_matrix(PyObject *capsule, void *out)
+{
+    return (*(void **)out = PyCapsule_GetPointer(capsule, matrix_name)) != NULL;
+}
+
+static PyObject *scheme_name(PyObject *Py_UNUSED(module), PyObject *name)
+{
+    tare_scheme scheme;
+
+    return read_scheme(name, &scheme) ? PyUnicode_FromString(tare_scheme_name(scheme)) : NULL;
+}
+
 static void free_matrix(PyObject *capsule)
 {
     tare_quantized_free(PyCapsule_GetPointer(capsule, matrix_name));
@@ -22,17 +45,16 @@ static void free_matrix(PyObject *capsule)
 static PyObject *quantize(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     tare_quantize_options options = TARE_QUANTIZE_OPTIONS_INIT;
-    Py_ssize_t length, rows, columns;
+    Py_ssize_t rows, columns;
     tare_quantized *matrix;
-    const char *weights;
+    const float *weights;
     tare_scheme scheme;
     tare_status status;
-    if (!PyArg_ParseTuple(arguments, "O&y#nnn", read_scheme, &scheme, &weights, &length, &rows,
+    if (!PyArg_ParseTuple(arguments, "O&O&nnn", read_scheme, &scheme, read_floats, &weights, &rows,
                           &columns, &options.group_size))
         return NULL;
 
-    WITHOUT_GIL(
-        status = tare_quantize(&matrix, scheme, (const float *)weights, rows, columns, &options));
+    WITHOUT_GIL(status = tare_quantize(&matrix, scheme, weights, rows, columns, &options));
     PyObject *capsule =
         status == TARE_OK ? PyCapsule_New(matrix, matrix_name, free_matrix) : raise_status(status);
     if (capsule)
@@ -41,66 +63,87 @@ static PyObject *quantize(PyObject *Py_UNUSED(module), PyObject *arguments)
     return NULL;
 }
 
-/* These two fill a bytearray of the right size. */
 static PyObject *dequantize(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-    PyObject *out, *capsule;
     const tare_quantized *matrix;
-    if (!PyArg_ParseTuple(arguments, "YO", &out, &capsule) ||
-        !(matrix = PyCapsule_GetPointer(capsule, matrix_name)))
+    float *out;
+
+    return PyArg_ParseTuple(arguments, "O&O&", read_floats, &out, read_matrix, &matrix)
+               ? none_or_raise(tare_dequantize(out, matrix))
+               : NULL;
+}
+
+static void close_multiplier(PyObject *capsule)
+{
+    tare_multiplier_close(PyCapsule_GetPointer(capsule, multiplier_name));
+}
+
+static PyObject *open_multiplier(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    tare_multiplier_options options = TARE_MULTIPLIER_OPTIONS_INIT;
+    tare_multiplier *multiplier;
+    if (!PyArg_ParseTuple(arguments, "nzO&", &options.threads, &options.kernels, read_address,
+                          &options.run_parallel))
         return NULL;
 
-    return none_or_raise(tare_dequantize((float *)PyByteArray_AsString(out), matrix));
+    tare_status status = tare_multiplier_open(&multiplier, &options);
+    PyObject *capsule = status == TARE_OK
+                            ? PyCapsule_New(multiplier, multiplier_name, close_multiplier)
+                            : raise_status(status);
+    if (!capsule)
+        tare_multiplier_close(multiplier);
+    return capsule;
 }
 
 static PyObject *multiply(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-    tare_multiplier_options options = TARE_MULTIPLIER_OPTIONS_INIT;
     const tare_quantized *matrix;
     tare_multiplier *multiplier;
-    PyObject *out, *capsule;
-    Py_ssize_t length, batch;
-    const char *inputs;
-    if (!PyArg_ParseTuple(arguments, "YOy#nnz", &out, &capsule, &inputs, &length, &batch,
-                          &options.threads, &options.kernels) ||
-        !(matrix = PyCapsule_GetPointer(capsule, matrix_name)))
+    float *outputs, *inputs;
+    tare_status status;
+    PyObject *capsule;
+    Py_ssize_t batch;
+    if (!PyArg_ParseTuple(arguments, "O&OO&O&n", read_floats, &outputs, &capsule, read_matrix,
+                          &matrix, read_floats, &inputs, &batch) ||
+        !(multiplier = PyCapsule_GetPointer(capsule, multiplier_name)))
         return NULL;
 
-    float *outputs = (float *)PyByteArray_AsString(out);
-    tare_status status = tare_multiplier_open(&multiplier, &options);
-    if (status == TARE_OK)
-        WITHOUT_GIL(status =
-                        tare_multiply(outputs, multiplier, matrix, (const float *)inputs, batch));
-    tare_multiplier_close(multiplier);
+    WITHOUT_GIL(status = tare_multiply(outputs, multiplier, matrix, inputs, batch));
     return none_or_raise(status);
 }
 
-/* A converter for "O&", from (batch, threads, kernels, group size, hot, max time). */
+/* A converter for "O&", from (batch, threads, kernels, group size, hot, max time, schemes).
+ * Release its `schemes` with PyMem_Free. */
 static int read_options(PyObject *tuple, void *out)
 {
     tare_quant_options *options = out;
+    PyObject *schemes;
     int hot;
 
     *options = (tare_quant_options){.size = sizeof *options, .progress = progress_unless_signal};
-    if (!PyArg_ParseTuple(tuple, "nnznpd", &options->batch, &options->threads, &options->kernels,
-                          &options->group_size, &hot, &options->max_time_s))
+    if (!PyArg_ParseTuple(tuple, "nnznpdO!", &options->batch, &options->threads, &options->kernels,
+                          &options->group_size, &hot, &options->max_time_s, &PyList_Type, &schemes))
         return 0;
     options->cache = hot ? TARE_CACHE_WARM : TARE_CACHE_COLD;
-    return 1;
+    return (options->schemes = words_of(schemes)) != NULL;
 }
 
 static PyObject *compare_schemes(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     tare_quant_options options;
+    double operations, baseline_s;
     Py_ssize_t rows, columns;
     tare_run *run;
-    if (!PyArg_ParseTuple(arguments, "O&(nn)dd", read_options, &options, &rows, &columns,
-                          &options.operations, &options.baseline_s))
+    if (!PyArg_ParseTuple(arguments, "(nn)ddO&", &rows, &columns, &operations, &baseline_s,
+                          read_options, &options))
         return NULL;
 
     tare_status status = tare_run_new(&run);
+    options.operations = operations;
+    options.baseline_s = baseline_s;
     if (status == TARE_OK)
         WITHOUT_GIL(status = tare_compare_schemes(run, rows, columns, &options));
+    PyMem_Free((void *)options.schemes);
     return take_run(status, run);
 }
 
@@ -128,17 +171,20 @@ static PyObject *compare_schemes_on_model(PyObject *Py_UNUSED(module), PyObject 
     PyObject *patterns;
     tare_run *run = NULL;
     const char *path;
+    double max_error;
     int per_layer;
-    if (!PyArg_ParseTuple(arguments, "O&ydpO!", read_options, &options, &path, &options.max_error,
-                          &per_layer, &PyTuple_Type, &patterns))
+    if (!PyArg_ParseTuple(arguments, "ydpO!O&", &path, &max_error, &per_layer, &PyTuple_Type,
+                          &patterns, read_options, &options))
         return NULL;
 
     const char **texts = read_patterns(&options, patterns);
     tare_status status = PyErr_Occurred() ? TARE_ERR_ARGUMENT : tare_run_new(&run);
     options.per_layer = per_layer;
+    options.max_error = max_error;
     if (status == TARE_OK)
         WITHOUT_GIL(status = tare_compare_schemes_on_model(run, path, &options));
     PyMem_Free((void *)texts);
+    PyMem_Free((void *)options.schemes);
     return take_run(status, run);
 }
 
@@ -156,6 +202,7 @@ static PyObject *new_estimator(PyObject *Py_UNUSED(module), PyObject *argument)
         return NULL;
 
     WITHOUT_GIL(status = tare_speed_estimator_new(&estimator, &options));
+    PyMem_Free((void *)options.schemes);
     PyObject *capsule = status == TARE_OK ? PyCapsule_New(estimator, estimator_name, free_estimator)
                                           : raise_status(status);
     if (!capsule)
@@ -203,6 +250,8 @@ static PyObject *speed_report(PyObject *Py_UNUSED(module), PyObject *arguments)
 PyMethodDef quant_methods[] = {
     {"quantize", quantize, METH_VARARGS, NULL},
     {"dequantize", dequantize, METH_VARARGS, NULL},
+    {"scheme_name", scheme_name, METH_O, NULL},
+    {"open_multiplier", open_multiplier, METH_VARARGS, NULL},
     {"multiply", multiply, METH_VARARGS, NULL},
     {"compare_schemes", compare_schemes, METH_VARARGS, NULL},
     {"compare_schemes_on_model", compare_schemes_on_model, METH_VARARGS, NULL},

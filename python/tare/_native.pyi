@@ -228,26 +228,63 @@ def add_execution(
 
 _Matrix = NewType("_Matrix", object)
 _Estimator = NewType("_Estimator", object)
-# batch, threads, kernels, group size, hot, max time
-_QuantOptions = tuple[int, int, str | None, int, bool, float]
+_Multiplier = NewType("_Multiplier", object)
+_Damage = NewType("_Damage", object)
+_Floats = bytes | bytearray | int  # or their address
+# batch, threads, kernels, group size, hot, max time, schemes
+_QuantOptions = tuple[int, int, str | None, int, bool, float, list[str]]
 
+def scheme_name(scheme: str, /) -> str: ...
 def quantize(
-    scheme: str, weights: bytes, rows: int, columns: int, group_size: int, /
+    scheme: str, weights: _Floats, rows: int, columns: int, group_size: int, /
 ) -> tuple[_Matrix, int]: ...
-def dequantize(out: bytearray, matrix: _Matrix, /) -> None: ...
+def dequantize(out: _Floats, matrix: _Matrix, /) -> None: ...
+def open_multiplier(
+    threads: int, kernels: str | None, run_parallel: int | None, /
+) -> _Multiplier: ...
 def multiply(
-    out: bytearray, matrix: _Matrix, inputs: bytes, batch: int, threads: int, kernels: str | None, /
+    out: _Floats, multiplier: _Multiplier, matrix: _Matrix, inputs: _Floats, batch: int, /
 ) -> None: ...
 def compare_schemes(
-    options: _QuantOptions, shape: tuple[int, int], operations: float, baseline: float, /
+    shape: tuple[int, int], operations: float, baseline: float, options: _QuantOptions, /
 ) -> str: ...
 def compare_schemes_on_model(
-    options: _QuantOptions,
     path: bytes,
     max_error: float,
     per_layer: bool,
     patterns: tuple[str | None, ...],
+    options: _QuantOptions,
     /,
+) -> str: ...
+def new_damage() -> _Damage: ...
+def add_outputs(
+    damage: _Damage,
+    are_logits: bool,
+    original: int,
+    variant: int,
+    shape: tuple[int, int],
+    targets: int | None,
+    /,
+) -> None: ...
+def estimate_damage(damage: _Damage, /) -> tuple[float, float, float, float]: ...
+def add_variant(
+    model: str,
+    scheme: str,
+    damage: _Damage,
+    weight_bytes: float,
+    times: bytes,
+    original_times: bytes | None,
+    layers: list[str],
+    layer_damages: bytes,
+    run: str,
+    /,
+) -> str: ...
+def choose_mix(
+    shape: tuple[int, int], sizes: bytes, damages: bytes, max_bytes: float, max_damage: float, /
+) -> bytes: ...
+def parse_size(text: str, whole_bytes: int, /) -> int: ...
+def add_generation(
+    name: str, prompt_tokens: int, times: bytes, counts: bytes, run: str, /
 ) -> str: ...
 def new_estimator(options: _QuantOptions, /) -> _Estimator: ...
 def estimate_speedup(

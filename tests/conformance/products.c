@@ -38,13 +38,17 @@ static void fill(const trial *self)
                          1e25F * (5 + normal)};
         self->weights[i] = kinds[self->kind];
     }
-    /* Whole numbers up to 127, times a power of two, are rounded without loss. */
+    /* Whole numbers up to 127, times a power of two, are rounded without loss, if each 32 of
+     * them reach 127. */
     for (size_t row = 0; row < self->batch; row++) {
         float *inputs = self->inputs + row * self->columns, scale = ldexpf(1, (int)roll(20) - 10);
         for (size_t i = 0; i < self->columns; i++)
             inputs[i] = scale * (self->kind == SATURATING ? saturating_inputs[row % 6]
                                                           : (float)roll(255) - 128);
-        inputs[roll(self->columns) - 1] = scale * (row % 2 ? -127.0F : 127.0F);
+        for (size_t first = 0; first < self->columns; first += 32) {
+            size_t count = self->columns - first < 32 ? self->columns - first : 32;
+            inputs[first + roll(count) - 1] = scale * (row % 2 ? -127.0F : 127.0F);
+        }
     }
 }
 
@@ -105,8 +109,9 @@ static bool run_trial(trial self, tare_multiplier *const *multipliers)
 
     if (right)
         fill(&self);
-    for (int scheme = 0; right && tare_scheme_name((tare_scheme)scheme); scheme++)
-        right = try_scheme(&self, (tare_scheme)scheme, multipliers);
+    for (int scheme = 0; right && scheme < TARE_SCHEME_COUNT; scheme++)
+        right = !tare_scheme_name((tare_scheme)scheme) ||
+                try_scheme(&self, (tare_scheme)scheme, multipliers);
     free(self.weights);
     free(self.decoded);
     free(self.inputs);
@@ -118,8 +123,8 @@ int main(void)
 {
     /* The least; past a batch, a tile and every width's span; and long enough to overflow 32 bits.
      */
-    static const size_t shapes[][3] = {
-        {1, 1, 1}, {17, 33, 67}, {3, 16417, 6}, {2, 70001, 2}, {257, 64, 15}};
+    static const size_t shapes[][3] = {{1, 1, 1},     {17, 33, 67},  {3, 16417, 6},
+                                       {2, 70001, 2}, {257, 64, 15}, {33, 576, 9}};
     tare_multiplier *multipliers[16] = {0}, **next = multipliers;
     bool right = true;
 

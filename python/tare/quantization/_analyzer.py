@@ -15,7 +15,10 @@ from tare.quantization._scheme import QScheme
 Seconds = float | timedelta
 _SHAPE = (4096, 4096)
 
-_estimator = cache(_native.new_estimator)
+
+@cache
+def _estimator(batch: int, threads: int, schemes: tuple[str, ...]) -> "_native._Estimator":
+    return _native.new_estimator(_options(batch, threads, schemes=schemes))
 
 
 class SpeedAnalyzer:
@@ -49,9 +52,8 @@ class SpeedAnalyzer:
     ) -> Estimate:
         """For a cold cache. The first call for a batch and thread count calibrates briefly."""
         _require_at_least(1, rows=shape[0], columns=shape[1])
-        speedup, time_sec = _native.estimate_speedup(
-            _estimator(_options(batch, threads)), scheme, shape
-        )
+        own = () if scheme in ("fp32", *QScheme) else (scheme,)
+        speedup, time_sec = _native.estimate_speedup(_estimator(batch, threads, own), scheme, shape)
         estimate = Estimate(speedup)
         estimate.time_sec = time_sec
         return estimate
@@ -69,18 +71,19 @@ class SpeedAnalyzer:
         kernels: str | None = None,
         group_size: int | None = None,
     ) -> SchemeComparison:
-        """Measures every scheme, and projects `operations` that take `baseline` in fp32."""
+        """Measures the ten of `QScheme`, and projects `operations` that take `baseline` in fp32."""
         _require_at_least(1, rows=shape[0], columns=shape[1])
         if baseline is not None:
             SpeedAnalyzer.calculate_throughput(baseline, operations or 0)
         options = _options(batch, threads, kernels, group_size, cache, max_time)
-        run = _native.compare_schemes(options, shape, operations or 0, _seconds(baseline or 0))
+        run = _native.compare_schemes(shape, operations or 0, _seconds(baseline or 0), options)
         return read_comparison(run_from_json(run))
 
     @staticmethod
     def analyze_model(
         path: StrPath,
         *,
+        schemes: Iterable[str] = (),
         max_error: float | None = None,
         per_layer: bool = False,
         include: Iterable[str] = (),
@@ -94,14 +97,14 @@ class SpeedAnalyzer:
         group_size: int | None = None,
     ) -> Run:
         """What `tare quant MODEL` does."""
-        options = _options(batch, threads, kernels, group_size, cache, max_time)
+        options = _options(batch, threads, kernels, group_size, cache, max_time, schemes)
         lists = (
             [each] if isinstance(each, str) else each for each in (include, exclude, transposed)
         )
         patterns = tuple(pattern for each in lists for pattern in (*each, None))
         return run_from_json(
             _native.compare_schemes_on_model(
-                options, os.fsencode(path), max_error or 0, per_layer, patterns
+                os.fsencode(path), max_error or 0, per_layer, patterns, options
             )
         )
 
@@ -117,8 +120,10 @@ def _options(
     group_size: int | None = None,
     cache: str = "cold",
     max_time: float | None = None,
+    schemes: Iterable[str] = (),
 ) -> "_native._QuantOptions":
     _require_at_least(1, batch=batch, threads=threads, group_size=group_size)
     if cache not in ("cold", "hot"):
         raise ValueError(f"cache is {cache!r}: it must be 'cold' or 'hot'")
-    return batch, threads, kernels, group_size or 0, cache == "hot", max_time or 0
+    names = [schemes] if isinstance(schemes, str) else list(schemes)
+    return batch, threads, kernels, group_size or 0, cache == "hot", max_time or 0, names

@@ -35,7 +35,9 @@ class QuantizedMatrix:
         if columns != self.shape[1] or batch == 0:
             raise ValueError(f"the inputs are {batch}x{columns}: expected rows of {self.shape[1]}")
         out = bytearray(4 * batch * self.shape[0])
-        _native.multiply(out, self._matrix, values, batch, threads, kernels)
+        _native.multiply(
+            out, _native.open_multiplier(threads, kernels, None), self._matrix, values, batch
+        )
         return memoryview(out).cast("f", (batch, self.shape[0]))
 
 

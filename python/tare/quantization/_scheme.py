@@ -2,7 +2,7 @@ from enum import Enum
 
 
 class QScheme(str, Enum):
-    """Where a scheme is expected, its value will do, and so will "fp32"."""
+    """Where a scheme is expected, its value will do, and so will "fp32" or a GGUF format."""
 
     PER_TENSOR_AFFINE = "per_tensor_affine"
     PER_CHANNEL_AFFINE = "per_channel_affine"
@@ -29,3 +29,6 @@ class QScheme(str, Enum):
 
     def __str__(self) -> str:
         return self.value
+
+
+GGUF_FORMATS = ("q8_0", "q6_k", "q5_0", "q4_k", "q4_0", "mxfp4")

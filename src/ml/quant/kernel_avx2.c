@@ -18,8 +18,10 @@ typedef int32_t words __attribute__((vector_size(32)));
 #define load_bytes(bytes) ((words)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(bytes))))
 #define multiply_add _mm256_fmadd_ps
 #define to_floats(integers) _mm256_cvtepi32_ps((__m256i)(integers))
+#define look_up(bytes, ...) \
+    ((words)_mm256_shuffle_epi8(_mm256_setr_epi8(__VA_ARGS__, __VA_ARGS__), (__m256i)(bytes)))
 
-#include "ml/quant/kernel_patch.h"
+#include "ml/quant/kernel_records.h"
 
 /* Given an intrinsic, the compiler regroups the additions, and then runs out of registers. */
 INLINED void add_narrow(__m256i *part, __m256i products, bool is_first)
@@ -98,9 +100,52 @@ INLINED void multiply_chunk(words sums[][TILE_VECTORS], const tare_tile *tile, p
         multiply_digit(sums, tile, at, chunk, 1, ahead);
 }
 
+#define ADDS_OFFSETS(format) ((format) == TARE_SCHEME_Q6_K)
+
+INLINED __m256i load_pair_offsets(const tare_tile *tile, size_t row, size_t chunk, size_t half)
+{
+    int32_t both;
+
+    memcpy(&both, block_of(tile, row, chunk)->pair_offsets[half], sizeof both);
+    return _mm256_set1_epi32(both);
+}
+
+/* A run is as many steps as a 16-bit sum can take, at two products of up to 127 times a value.
+ * Those of q6_k wrap round, but start from their offsets and so end within 8 * 32 * 127. */
+INLINED void multiply_steps(words sums[][TILE_VECTORS], const tare_tile *tile, patch at,
+                            size_t chunk, size_t first, size_t count)
+{
+    size_t digits = at.bits == 8 ? 2 : 1;
+    size_t run = at.bits == 6 || at.bits == 5 || at.format == TARE_SCHEME_MXFP4 ? 4 : 8;
+
+    EACH (pass, digits * count / run) {
+        size_t digit = digits == 2 ? pass : 0, start = digits == 2 ? 0 : first + pass * run;
+        __m256i parts[MOST_BATCH][TILE_VECTORS];
+        if (ADDS_OFFSETS(at.format))
+            EACH (row, at.batch)
+                EACH (vector, at.vectors)
+                    parts[row][vector] = load_pair_offsets(tile, row, chunk, first / run);
+        EACH (i, run) {
+            size_t place = (digits * chunk + digit) * TARE_CHUNK_COLUMNS + 4 * (start + i);
+            BEGIN_STEP();
+            EACH (row, at.batch) {
+                __m256i inputs = (__m256i)load_inputs(tile, row, place);
+                EACH (vector, at.vectors) {
+                    words values =
+                        load_values(record_of(tile, at, vector, chunk), at, vector, start + i);
+                    add_narrow(&parts[row][vector], _mm256_maddubs_epi16((__m256i)values, inputs),
+                               i == 0 && !ADDS_OFFSETS(at.format));
+                }
+            }
+        }
+        widen(sums, parts, at, digit ? 16 : 1);
+    }
+}
+
+#include "ml/quant/kernel_blocks.h"
 #include "ml/quant/kernel_loops.h"
 
 const tare_kernel_set tare_avx2_kernels = {
     "avx2",   FLOAT_BATCH,  INTEGER_BATCH, TARE_INPUT_DIGITS, TARE_INPUT_TABLES,
-    multiply, round_inputs, read_codes};
+    multiply, round_inputs, read_codes,    multiply_blocks,   round_blocks};
 #endif

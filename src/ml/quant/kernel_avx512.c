@@ -19,13 +19,18 @@ typedef int32_t words __attribute__((vector_size(64)));
 #define load_bytes(bytes) ((words)_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)(bytes))))
 #define multiply_add _mm512_fmadd_ps
 #define to_floats(integers) _mm512_cvtepi32_ps((__m512i)(integers))
+#define look_up(bytes, ...)                                                         \
+    ((words)_mm512_shuffle_epi8(_mm512_broadcast_i32x4(_mm_setr_epi8(__VA_ARGS__)), \
+                                (__m512i)(bytes)))
 #define multiply_bytes(part, codes, inputs) \
     ((words)_mm512_dpbusd_epi32((__m512i)(part), (__m512i)(codes), (__m512i)(inputs)))
 
 #include "ml/quant/kernel_dot.h"
+
+#include "ml/quant/kernel_blocks.h"
 #include "ml/quant/kernel_loops.h"
 
-const tare_kernel_set tare_avx512_kernels = {"avx512",         FLOAT_BATCH,      INTEGER_BATCH,
-                                             TARE_INPUT_BYTES, TARE_INPUT_BYTES, multiply,
-                                             round_inputs,     read_codes};
+const tare_kernel_set tare_avx512_kernels = {
+    "avx512", FLOAT_BATCH,  INTEGER_BATCH, TARE_INPUT_BYTES, TARE_INPUT_BYTES,
+    multiply, round_inputs, read_codes,    multiply_blocks,  round_blocks};
 #endif

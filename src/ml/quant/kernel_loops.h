@@ -82,12 +82,10 @@ INLINED void multiply_integers(const tare_tile *tile, patch at)
     }
 }
 
-/* The fewer the inputs, the more panels are read side by side, as suits a prefetcher. */
 INLINED size_t multiply_batch(const tare_tile *given, size_t bits, size_t batch)
 {
     const tare_tile tile = *given; /* which no store of a sum can change */
-    size_t most = bits > 8 ? TILE_VECTORS : MOST_INTEGER_VECTORS, fit = ACCUMULATORS / batch;
-    patch at = {bits, batch, fit > most ? most : fit < PANEL_VECTORS ? PANEL_VECTORS : fit, 0};
+    patch at = {bits, batch, vectors_for(batch, bits > 8 ? TILE_VECTORS : MOST_INTEGER_VECTORS)};
 
     for (; at.first < tile.panels * PANEL_VECTORS; at.first += at.vectors) {
         if (bits > 8)

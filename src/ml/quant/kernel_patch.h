@@ -33,7 +33,16 @@ typedef uint32_t unsigned_words __attribute__((vector_size(4 * LANES), may_alias
 /* What is multiplied at once: `vectors` of the tile from `first`, by `batch` rows of inputs. */
 typedef struct patch {
     size_t bits, batch, vectors, first;
+    tare_scheme format;
 } patch;
+
+/* The fewer the inputs, the more panels are read side by side, as suits a prefetcher. */
+INLINED size_t vectors_for(size_t batch, size_t most)
+{
+    size_t fit = ACCUMULATORS / batch;
+
+    return fit > most ? most : fit < PANEL_VECTORS ? PANEL_VECTORS : fit;
+}
 
 INLINED size_t panel_of(patch at, size_t vector)
 {

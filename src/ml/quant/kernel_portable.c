@@ -1,4 +1,7 @@
 /* The reference: the same sums as the vector kernels make, in plain loops. */
+#define BYTE_BIAS 0
+
+#include "ml/quant/block_matrix.h"
 #include "ml/quant/rounding.h"
 
 static void multiply_floats(float *sums, const tare_tile *tile, const void *panel)
@@ -50,6 +53,31 @@ static size_t multiply(const tare_tile *tile, size_t batch)
     return 1;
 }
 
+static size_t multiply_blocks(const tare_tile *tile, size_t batch)
+{
+    size_t width = tare_block_columns(tile->format) / TARE_CHUNK_COLUMNS;
+    const int8_t *inputs = (const int8_t *)tile->inputs;
+    float weights[TARE_LONGEST_BLOCK] = {0};
+    tare_block block = {0};
+
+    (void)batch;
+    for (size_t row = 0; row < tile->panels * TARE_PANEL_ROWS; row++) {
+        for (size_t chunk = tile->first_chunk; chunk < tile->end_chunk; chunk++) {
+            float sum = 0;
+            if (chunk % width == 0) {
+                tare_panel_get_block(&block, tile->codes[row / TARE_PANEL_ROWS],
+                                     row % TARE_PANEL_ROWS, chunk, tile->end_chunk, tile->format);
+                tare_block_decode(weights, tile->format, &block);
+            }
+            for (size_t i = 0; i < TARE_CHUNK_COLUMNS; i++)
+                sum += weights[chunk % width * TARE_CHUNK_COLUMNS + i] *
+                       (float)inputs[chunk * TARE_CHUNK_COLUMNS + i];
+            tile->sums[0][row] += sum * tile->blocks[chunk].scale;
+        }
+    }
+    return 1;
+}
+
 static void read_codes(const tare_tile *tile)
 {
     for (size_t block = tile->first_chunk * tile->bits; block < tile->end_chunk * tile->bits;
@@ -59,5 +87,13 @@ static void read_codes(const tare_tile *tile)
     }
 }
 
-const tare_kernel_set tare_portable_kernels = {
-    "portable", 1, 1, TARE_INPUT_BYTES, TARE_INPUT_BYTES, multiply, round_inputs, read_codes};
+const tare_kernel_set tare_portable_kernels = {"portable",
+                                               1,
+                                               1,
+                                               TARE_INPUT_BYTES,
+                                               TARE_INPUT_BYTES,
+                                               multiply,
+                                               round_inputs,
+                                               read_codes,
+                                               multiply_blocks,
+                                               round_blocks};

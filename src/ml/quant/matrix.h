@@ -30,7 +30,7 @@ struct tare_quantized {
     uint8_t *codes;      /* owns the two below, which follow it */
     float *scales;       /* by panel, then group, then row */
     uint8_t *zeros;      /* likewise */
-    size_t bytes;
+    size_t units, bytes; /* a unit is a scale and a zero point */
 };
 
 static inline size_t tare_divide_up(size_t count, size_t divisor)
@@ -38,6 +38,13 @@ static inline size_t tare_divide_up(size_t count, size_t divisor)
     return (count + divisor - 1) / divisor;
 }
 
+static inline uint8_t *tare_panel_of(const tare_quantized *matrix, size_t row)
+{
+    return matrix->codes + row / TARE_PANEL_ROWS * matrix->panel_bytes;
+}
+
+/* With the default size of a group. */
+size_t tare_matrix_bytes(tare_scheme scheme, size_t rows, size_t columns);
 /* Zeroed. */
 tare_status tare_matrix_new(tare_quantized **out, tare_scheme scheme, size_t rows, size_t columns,
                             size_t group_size);

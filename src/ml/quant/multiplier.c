@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/base/options.h"
+#include "ml/quant/block_matrix.h"
 
 enum {
     MOST_THREADS = 1024,
@@ -46,6 +47,7 @@ static tare_tile tile_at(const product *job, size_t index)
     tare_tile tile = job->inputs;
 
     tile.bits = matrix->scheme->bits;
+    tile.format = matrix->scheme->format;
     tile.group_chunks = matrix->group_chunks;
     for (size_t i = 0; i < TARE_TILE_PANELS; i++) {
         bool exists = panel_at(job, index, i) < matrix->panels;
@@ -63,16 +65,20 @@ static void multiply_span(const product *job, tare_tile tile)
 {
     size_t most = tile.bits > 8 ? job->kernels->float_batch : job->kernels->integer_batch;
     size_t passes = job->batch / most + (size_t)__builtin_popcountl(job->batch % most);
-    size_t blocks = (tile.end_chunk - tile.first_chunk) * tile.bits;
+    size_t steps = (tile.end_chunk - tile.first_chunk) * (tile.format ? 1 : tile.bits);
+    size_t step_bytes =
+        tile.format ? tare_header_at(tile.format, TARE_K_CHUNKS) / TARE_K_CHUNKS : TARE_BLOCK_BYTES;
 
-    tile.ahead = (passes > 1 ? tile.end_chunk : tile.first_chunk) * tile.bits * TARE_BLOCK_BYTES;
-    tile.ahead_step = tare_divide_up(TARE_BLOCK_BYTES, passes);
+    tile.ahead = (passes > 1 ? tile.end_chunk : tile.first_chunk) * (tile.format ? 1 : tile.bits) *
+                 step_bytes;
+    tile.ahead_step = tare_divide_up(step_bytes, passes);
     for (size_t left = job->batch, taken; left > 0; left -= taken) {
-        taken = job->kernels->multiply(&tile, left);
+        taken = (tile.format ? job->kernels->multiply_blocks : job->kernels->multiply)(&tile, left);
+        tile.blocks += taken * tile.total_stride;
         tile.inputs += taken * tile.input_stride;
         tile.totals += taken * tile.total_stride;
         tile.sums += taken;
-        tile.ahead += blocks * tile.ahead_step;
+        tile.ahead += steps * tile.ahead_step;
     }
 }
 
@@ -82,10 +88,11 @@ static void multiply_tile(const void *context, size_t index)
     const product *job = context;
     const tare_quantized *matrix = job->matrix;
     tare_tile tile = tile_at(job, index);
+    size_t span_chunks = SPAN_BLOCKS / tile.bits / TARE_K_CHUNKS * TARE_K_CHUNKS;
 
     tile.sums = memset(sums, 0, job->batch * sizeof *sums);
     for (; tile.first_chunk < matrix->chunks; tile.first_chunk = tile.end_chunk) {
-        tile.end_chunk = least(tile.first_chunk + SPAN_BLOCKS / tile.bits, matrix->chunks);
+        tile.end_chunk = least(tile.first_chunk + span_chunks, matrix->chunks);
         multiply_span(job, tile);
     }
     for (size_t i = 0; i < tile.panels; i++) {
@@ -122,6 +129,7 @@ static tare_status prepare_inputs(product *job, tare_multiplier *multiplier, con
 {
     size_t columns = job->matrix->columns, padded = job->matrix->chunks * TARE_CHUNK_COLUMNS;
     unsigned bits = job->matrix->scheme->bits;
+    tare_scheme format = job->matrix->scheme->format;
     bool floats = bits > 8;
     tare_input_form form = bits == 8   ? job->kernels->byte_form
                            : bits == 1 ? job->kernels->bit_form
@@ -133,23 +141,29 @@ static tare_status prepare_inputs(product *job, tare_multiplier *multiplier, con
                      1) *
                     TARE_BLOCK_BYTES;
     size_t total_stride = job->matrix->chunks + 1;
-    TARE_TRY(reserve_scratch(multiplier, job->batch * (stride + total_stride * sizeof(int32_t)) +
-                                             padded * sizeof(float)));
+    TARE_TRY(reserve_scratch(multiplier,
+                             job->batch * (stride + total_stride * sizeof(tare_input_block)) +
+                                 padded * sizeof(float)));
 
     float *spare = (float *)(multiplier->scratch + job->batch * stride);
-    int32_t *totals = (int32_t *)(spare + padded);
+    int32_t *totals = (int32_t *)(spare + padded); /* or the blocks */
+    tare_input_block *blocks = (tare_input_block *)totals;
     job->inputs = (tare_tile){.inputs = multiplier->scratch,
                               .input_stride = stride,
                               .totals = totals,
+                              .blocks = blocks,
                               .total_stride = total_stride};
     for (size_t i = 0; i < job->batch; i++, inputs += columns) {
         void *row = multiplier->scratch + i * stride;
         const float *whole = floats || padded > columns
                                  ? pad(floats ? row : spare, inputs, columns, padded)
                                  : inputs;
-        job->scales[i] = floats ? 1
-                                : job->kernels->round_inputs(row, totals + i * total_stride, whole,
-                                                             padded, form);
+        if (format)
+            job->kernels->round_blocks(row, blocks + i * total_stride, whole, padded, form, format);
+        job->scales[i] =
+            floats || format
+                ? 1
+                : job->kernels->round_inputs(row, totals + i * total_stride, whole, padded, form);
     }
     return TARE_OK;
 }
@@ -177,7 +191,8 @@ static void read_tile(const void *context, size_t index)
     const product *job = context;
     tare_tile tile = tile_at(job, index);
 
-    tile.end_chunk = job->matrix->chunks;
+    tile.bits = 1;
+    tile.end_chunk = job->matrix->panel_bytes / TARE_BLOCK_BYTES;
     tile.ahead_step = TARE_BLOCK_BYTES;
     job->kernels->read(&tile);
 }
@@ -217,7 +232,8 @@ tare_status tare_multiplier_open(tare_multiplier **out, const tare_multiplier_op
         return tare_fail_memory();
 
     *multiplier = (tare_multiplier){kernels, .threads = chosen.threads ? chosen.threads : 1};
-    tare_status status = tare_thread_pool_open(&multiplier->pool, multiplier->threads);
+    tare_status status =
+        tare_thread_pool_open(&multiplier->pool, multiplier->threads, chosen.run_parallel);
     if (status == TARE_OK)
         *out = multiplier;
     else

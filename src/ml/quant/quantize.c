@@ -6,7 +6,7 @@
 #include "core/base/error.h"
 #include "core/base/half.h"
 #include "core/base/options.h"
-#include "ml/quant/matrix.h"
+#include "ml/quant/block_matrix.h"
 
 static const double ternary_threshold = 0.7; /* of the mean magnitude */
 
@@ -158,7 +158,9 @@ tare_status tare_quantize(tare_quantized **out, tare_scheme scheme, const float 
                              chosen.group_size ? chosen.group_size : TARE_CHUNK_COLUMNS));
 
     tare_status status = TARE_OK;
-    if (tare_schemes[scheme].rounding == TARE_ROUND_FLOAT)
+    if (tare_schemes[scheme].format)
+        status = tare_matrix_encode_blocks(*out, weights);
+    else if (tare_schemes[scheme].rounding == TARE_ROUND_FLOAT)
         tare_matrix_put_floats(*out, weights);
     else
         status = put_integers(*out, weights);

@@ -6,7 +6,11 @@
 #include <stdlib.h>
 
 #include "core/base/half.h"
+#include "ml/quant/block_format.h"
 #include "ml/quant/kernel.h"
+
+static const float rounder = 0x1.8p23F; /* adding it leaves the nearest integer in the low bits */
+static const float least_magnitude = 0x1p-120F; /* whose inverse is still finite */
 
 static float largest_magnitude(const float *inputs, size_t count)
 {
@@ -41,8 +45,6 @@ static inline void write_tables(uint32_t *restrict out, const int8_t *restrict b
 static float round_inputs(void *restrict out, int32_t *restrict totals,
                           const float *restrict inputs, size_t count, tare_input_form form)
 {
-    const float rounder = 0x1.8p23F; /* adding it leaves the nearest integer in the low bits */
-    const float least_magnitude = 0x1p-120F; /* whose inverse is still finite */
     float largest = largest_magnitude(inputs, count),
           inverse = 127 / fmaxf(largest, least_magnitude);
 
@@ -65,6 +67,44 @@ static float round_inputs(void *restrict out, int32_t *restrict totals,
             write_tables((uint32_t *)out + first / 2, bytes);
     }
     return isfinite(largest) ? 1 / inverse : NAN;
+}
+
+/* BYTE_BIAS is what the kernels take from an 8-bit code. */
+static void round_blocks(void *restrict out, tare_input_block *restrict blocks,
+                         const float *restrict inputs, size_t count, tare_input_form form,
+                         tare_scheme format)
+{
+    int zero = tare_zero_code(format) - (format == TARE_SCHEME_Q8_0) * BYTE_BIAS;
+
+    for (size_t first = 0; first < count; first += TARE_CHUNK_COLUMNS, blocks++) {
+        float largest = largest_magnitude(inputs + first, TARE_CHUNK_COLUMNS);
+        float inverse = 127 / (largest > least_magnitude ? largest : least_magnitude);
+        int8_t bytes[TARE_CHUNK_COLUMNS];
+        int32_t sums[2] = {0, 0};
+        for (size_t i = 0; i < TARE_CHUNK_COLUMNS; i++) {
+            float steps = inputs[first + i] * inverse;
+            bytes[i] = (int8_t)tare_bits_of(steps + rounder);
+        }
+        for (size_t i = 0; i < TARE_CHUNK_COLUMNS / 2; i++) {
+            sums[0] += bytes[i];
+            sums[1] += bytes[TARE_CHUNK_COLUMNS / 2 + i];
+        }
+        blocks->scale = isfinite(largest) ? 1 / inverse : NAN;
+        blocks->negated_sum = -blocks->scale * (float)(sums[0] + sums[1]);
+        blocks->offsets[0] = -zero * (format == TARE_SCHEME_Q6_K ? sums[0] : sums[0] + sums[1]);
+        blocks->offsets[1] = -zero * sums[1];
+        for (size_t half = 0; half < 2 && format == TARE_SCHEME_Q6_K; half++) {
+            int sum = 0;
+            for (size_t i = 16 * half; i < 16 * half + 16; i += 4)
+                sum += bytes[i] + bytes[i + 1];
+            blocks->pair_offsets[half][0] = (int16_t)(-zero * sum);
+            blocks->pair_offsets[half][1] = (int16_t)(-zero * (sums[half] - sum));
+        }
+        if (form == TARE_INPUT_BYTES)
+            memcpy((int8_t *)out + first, bytes, sizeof bytes);
+        else
+            write_digits((int8_t *)out + 2 * first, bytes);
+    }
 }
 
 #endif

@@ -1,6 +1,6 @@
 #include "ml/quant/scheme.h"
 
-#include <string.h>
+#include <strings.h>
 
 #include "core/base/number.h"
 
@@ -20,6 +20,13 @@ const tare_scheme_facts tare_schemes[TARE_SCHEME_COUNT] = {
     {"int4_per_channel", 4, TARE_ROUND_AFFINE, TARE_PER_ROW},
     {"ternary", 2, TARE_ROUND_TERNARY, TARE_PER_MATRIX},
     {"binary", 1, TARE_ROUND_BINARY, TARE_PER_MATRIX},
+    {0},
+    {"q8_0", 8, .format = TARE_SCHEME_Q8_0},
+    {"q5_0", 5, .format = TARE_SCHEME_Q5_0},
+    {"q4_0", 4, .format = TARE_SCHEME_Q4_0},
+    {"q4_k", 4, .format = TARE_SCHEME_Q4_K},
+    {"q6_k", 6, .format = TARE_SCHEME_Q6_K},
+    {"mxfp4", 4, .format = TARE_SCHEME_MXFP4},
 };
 
 const char *tare_scheme_name(tare_scheme scheme)
@@ -29,14 +36,16 @@ const char *tare_scheme_name(tare_scheme scheme)
 
 tare_status tare_scheme_find(tare_scheme *out, const char *name)
 {
-    char known[256];
+    char known[320];
     size_t length = 0;
     TARE_REQUIRE(out);
     TARE_REQUIRE(name);
 
     for (int i = 0; i < TARE_SCHEME_COUNT; i++) {
         *out = (tare_scheme)i;
-        if (strcmp(name, tare_schemes[i].name) == 0)
+        if (!tare_schemes[i].name)
+            continue;
+        if (strcasecmp(name, tare_schemes[i].name) == 0)
             return TARE_OK;
         length += tare_format(known + length, sizeof known - length, "%s%s", i ? ", " : "",
                               tare_schemes[i].name);

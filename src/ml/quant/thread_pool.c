@@ -26,6 +26,7 @@ struct tare_thread_pool {
     const void *job;
     size_t count;
     pid_t owner;
+    tare_borrowed_threads *borrowed;
     _Alignas(128) atomic_size_t joined, sleepers;
     size_t items, own_items;
     pthread_mutex_t lock;
@@ -97,6 +98,14 @@ static void announce(tare_thread_pool *pool)
     pthread_mutex_unlock(&pool->lock);
 }
 
+/* On each borrowed thread, in the order that they arrive. */
+static void join_in(void *context)
+{
+    tare_thread_pool *pool = context;
+
+    take_items(pool, pool->joined++ % pool->count);
+}
+
 void tare_thread_pool_run(tare_thread_pool *pool, tare_thread_pool_work *work, const void *job,
                           size_t items)
 {
@@ -111,6 +120,11 @@ void tare_thread_pool_run(tare_thread_pool *pool, tare_thread_pool_work *work, c
     }
     pool->work = work;
     pool->job = job;
+    if (pool->borrowed) {
+        pool->joined = 0;
+        pool->borrowed(join_in, pool, (unsigned)pool->count, 0);
+        return;
+    }
     pool->open_job = pool->jobs + 1;
     announce(pool);
     pool->own_items += take_items(pool, 0);
@@ -125,14 +139,16 @@ double tare_thread_pool_size(const tare_thread_pool *pool)
     return pool->items > 0 ? (double)pool->items / (double)pool->own_items : 1;
 }
 
-tare_status tare_thread_pool_open(tare_thread_pool **out, size_t threads)
+tare_status tare_thread_pool_open(tare_thread_pool **out, size_t threads,
+                                  tare_borrowed_threads *borrowed)
 {
     tare_thread_pool *pool = *out =
         aligned_alloc(_Alignof(tare_thread_pool), sizeof *pool + threads * sizeof(pool_thread));
     if (!pool)
         return tare_fail_memory();
 
-    *pool = (tare_thread_pool){.count = 1,
+    *pool = (tare_thread_pool){.count = borrowed ? threads : 1,
+                               .borrowed = borrowed,
                                .owner = getpid(),
                                .lock = PTHREAD_MUTEX_INITIALIZER,
                                .wake = PTHREAD_COND_INITIALIZER};
@@ -146,7 +162,7 @@ tare_status tare_thread_pool_open(tare_thread_pool **out, size_t threads)
 
 void tare_thread_pool_close(tare_thread_pool *pool)
 {
-    if (pool && pool->owner == getpid()) {
+    if (pool && !pool->borrowed && pool->owner == getpid()) {
         pool->ending = true;
         announce(pool);
         for (size_t i = 1; i < pool->count; i++)

@@ -6,10 +6,14 @@
 #include <tare/base.h>
 
 typedef struct tare_thread_pool tare_thread_pool;
+/* As `run_parallel` in a multiplier's options. With NULL, a pool starts its own threads. */
+typedef void tare_borrowed_threads(void (*work)(void *), void *context, unsigned threads,
+                                   unsigned flags);
 typedef void tare_thread_pool_work(const void *job, size_t item);
 
 /* `threads` counts the caller. Close the pool also after a failure. */
-tare_status tare_thread_pool_open(tare_thread_pool **out, size_t threads);
+tare_status tare_thread_pool_open(tare_thread_pool **out, size_t threads,
+                                  tare_borrowed_threads *borrowed);
 void tare_thread_pool_close(tare_thread_pool *pool);
 
 /* Returns when every item is done. Each thread starts on the same stretch every time, which keeps
