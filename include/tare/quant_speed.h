@@ -28,11 +28,14 @@ typedef struct tare_quant_options {
     const char *const *include; /* matrices that would be left out as embedding tables */
     const char *const *exclude;
     const char *const *transposed; /* stored as inputs x outputs, where no bias shows it */
+
+    /* The names of the schemes to run beside fp32, ending in NULL. The default is the first ten. */
+    const char *const *schemes;
 } tare_quant_options;
 #define TARE_QUANT_OPTIONS_INIT                                                                \
     {                                                                                          \
         sizeof(tare_quant_options), 0, 0, NULL, 0, TARE_CACHE_DEFAULT, 0, 0, 0, 0, NULL, NULL, \
-            NULL, false, NULL, NULL, NULL                                                      \
+            NULL, false, NULL, NULL, NULL, NULL                                                \
     }
 
 /* Adds a Point for fp32 and for each scheme, tagged `scheme`, measured in turns on seeded Gaussian
@@ -41,14 +44,15 @@ TARE_API tare_status tare_compare_schemes(tare_run *run, size_t rows, size_t col
                                           const tare_quant_options *options);
 
 /* The same for the sum of a model's linear layers; Points of single layers are also tagged `layer`.
- * `path` is a safetensors file, the index of a sharded one, or a folder that holds either. */
+ * `path` is a safetensors or GGUF file, the index of a sharded one, or a folder that holds either.
+ * A quantized GGUF file is timed as it is stored, and by default in no other scheme. */
 TARE_API tare_status tare_compare_schemes_on_model(tare_run *run, const char *path,
                                                    const tare_quant_options *options);
 
 /* Times of four small shapes, from which those of any other are estimated. */
 typedef struct tare_speed_estimator tare_speed_estimator;
 
-/* Takes a fraction of a second. Of the options it uses those up to `group_size`. */
+/* Takes a fraction of a second. Of the options it uses those up to `group_size`, and `schemes`. */
 TARE_API tare_status tare_speed_estimator_new(tare_speed_estimator **out,
                                               const tare_quant_options *options);
 TARE_API void tare_speed_estimator_free(tare_speed_estimator *estimator);

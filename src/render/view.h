@@ -2,6 +2,7 @@
 #ifndef TARE_RENDER_VIEW_H
 #define TARE_RENDER_VIEW_H
 
+#include <string.h>
 #include <tare/html.h>
 
 #include "core/model/builtins.h"
@@ -48,6 +49,17 @@ static inline void tare_doc_label(tare_doc *doc, const tare_point *point)
 {
     tare_add_label(&doc->text, point);
     tare_doc_cell(doc, TARE_PLAIN, "");
+}
+
+/* A line for each of the Run's metadata under note/. */
+static inline void tare_doc_notes(tare_doc *doc, const tare_run *run)
+{
+    const char *key;
+
+    for (size_t i = 0; (key = tare_map_key_at(tare_run_metadata(run), i)); i++) {
+        if (strncmp(key, "note/", 5) == 0)
+            tare_doc_line(doc, TARE_MUTED, "%s", tare_map_get(tare_run_metadata(run), key));
+    }
 }
 
 static inline tare_style tare_outcome_style(tare_outcome outcome)

@@ -34,5 +34,6 @@ add_fuzz_test(history fuzz_history_file 3000 formats/series.csv formats/long.csv
 add_fuzz_test(rules fuzz_rules 5000 rules.json)
 add_fuzz_test(chain fuzz_chain 3000 chain.json)
 add_fuzz_test(watch fuzz_watch 3000 watch.txt)
-add_fuzz_test(safetensors fuzz_safetensors 5000 tiny.safetensors)
-target_include_directories(fuzz_safetensors PRIVATE ${PROJECT_SOURCE_DIR}/src)
+add_fuzz_test(safetensors fuzz_model 5000 tiny.safetensors)
+add_fuzz_test(gguf fuzz_model 10000 tiny.gguf)
+target_include_directories(fuzz_model PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -7,7 +7,7 @@ static void push_rounds(tare_interleaved_run *timing, const double *times_s, siz
 {
     for (size_t round = 0; round < rounds; round++) {
         double drift = 1 + tare_random_uniform(random);
-        for (size_t i = 0; i < TARE_SCHEME_COUNT; i++)
+        TARE_EACH_SCHEME (i, TARE_FIRST_SCHEMES)
             assert_ok(
                 tare_doubles_push(&timing->times_s[i],
                                   drift * times_s[i] * (1 + noise * tare_random_normal(random))));
@@ -41,16 +41,15 @@ TEST(the_interval_covers_the_speedup_and_shared_drift_does_not_widen_it)
 TEST(a_tie_in_speed_goes_to_the_more_accurate)
 {
     static const bool front[TARE_SCHEME_COUNT] = {1, 1, 0, 1, 0, 0, 1, 0, 1, 1, 1};
-    tare_scheme_totals scores[TARE_SCHEME_COUNT];
+    tare_scheme_totals scores[TARE_SCHEME_COUNT] = {0};
     tare_interleaved_run timing = {0};
     tare_layer layer = {.timing = &timing, .accuracy = usual_accuracy};
 
     push_rounds(&timing, usual_times_s, 10, &(tare_random){1}, 0);
-    for (int i = 0; i < TARE_SCHEME_COUNT; i++)
-        assert_ok(tare_sum_layers(&scores[i], (tare_layer *[]){&layer},
-                                  (tare_scheme[]){(tare_scheme)i}, 1));
-    for (int i = 0; i < TARE_SCHEME_COUNT; i++)
-        assert_int_equal(tare_scheme_is_on_front(scores, (tare_scheme)i), front[i]);
+    TARE_EACH_SCHEME (i, TARE_FIRST_SCHEMES)
+        assert_ok(tare_sum_layers(&scores[i], (tare_layer *[]){&layer}, (tare_scheme[]){i}, 1));
+    TARE_EACH_SCHEME (i, TARE_FIRST_SCHEMES)
+        assert_int_equal(tare_scheme_is_on_front(scores, i), front[i]);
     assert_int_equal(tare_recommend_scheme(scores, 0.02), TARE_SCHEME_PER_CHANNEL_AFFINE);
     assert_int_equal(tare_recommend_scheme(scores, 0.011), TARE_SCHEME_GROUP_WISE);
     assert_int_equal(tare_recommend_scheme(scores, 0.5), TARE_SCHEME_TERNARY);
@@ -112,6 +111,31 @@ TEST(a_comparison_can_be_interrupted)
     tare_run_free(run);
 }
 
+static void run_in_turn(void (*work)(void *), void *context, unsigned threads, unsigned flags)
+{
+    assert_int_equal(threads, 3);
+    assert_int_equal(flags, 0);
+    work(context);
+    work(context); /* a runtime may give fewer than were asked for */
+}
+
+TEST(a_product_can_run_on_borrowed_threads)
+{
+    static float weights[500], outputs[500];
+    tare_multiplier_options options = {sizeof options, 3, .run_parallel = run_in_turn};
+    tare_multiplier *multiplier;
+    tare_quantized *matrix;
+
+    for (size_t i = 0; i < COUNT(weights); i++)
+        weights[i] = (float)i;
+    assert_ok(tare_multiplier_open(&multiplier, &options));
+    assert_ok(tare_quantize(&matrix, TARE_SCHEME_FP32, weights, COUNT(weights), 1, NULL));
+    assert_ok(tare_multiply(outputs, multiplier, matrix, (float[]){1}, 1));
+    assert_memory_equal(outputs, weights, sizeof weights);
+    tare_quantized_free(matrix);
+    tare_multiplier_close(multiplier);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -120,6 +144,7 @@ int main(void)
         cmocka_unit_test(inputs_that_are_not_finite_spoil_only_their_own_row),
         cmocka_unit_test(an_operation_is_warmed_up_and_its_calls_are_summed),
         cmocka_unit_test(a_comparison_can_be_interrupted),
+        cmocka_unit_test(a_product_can_run_on_borrowed_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

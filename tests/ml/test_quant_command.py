@@ -66,6 +66,7 @@ def test_the_text_says_what_it_does_not_cover_and_survives_the_store(cli):
         "only the matrix products",
         "nothing about a GPU",
         "not task accuracy",
+        "lower-quality estimate",
     ):
         assert caveat in text
     assert text.splitlines()[2] in cli("show", "latest").stdout
@@ -126,6 +127,58 @@ def test_shards_are_found_through_their_index(cli):
         assert message in cli("quant", index, status=2).stderr
 
 
+def test_the_one_file_comes_before_a_stale_index(cli):
+    write_model(cli.folder / "model.safetensors", {"a.weight": normal(16, 32)})
+    (cli.folder / "model.safetensors.index.json").write_text('{"weight_map": {"a.weight": "gone"}}')
+    assert table(cli.json("quant", ".", *QUICK), "weight_bytes")["fp32"] == 4 * 16 * 32
+
+
+@pytest.mark.parametrize(
+    ("config", "more", "rows"),
+    [
+        ({"architectures": ["GPT2LMHeadModel"]}, {}, 16 + 160),
+        ({"architectures": ["LlamaForCausalLM"], "tie_word_embeddings": True}, {}, 16 + 160),
+        ({"architectures": ["LlamaForCausalLM"]}, {"lm_head.weight": normal(160, 32)}, 16 + 160),
+        ({"architectures": ["LlamaForCausalLM"], "tie_word_embeddings": False}, {}, 16),
+        ({"architectures": ["BertModel"], "tie_word_embeddings": True}, {}, 16),
+    ],
+)
+def test_a_tied_output_layer_counts_once(cli, config, more, rows):
+    tensors = {"wte.weight": normal(160, 32), "wpe.weight": normal(176, 32), "a": normal(16, 32)}
+    write_model(cli.folder / "model.safetensors", tensors | more)
+    (cli.folder / "config.json").write_text(json.dumps(config))
+    assert table(cli.json("quant", ".", *QUICK), "weight_bytes")["fp32"] == 4 * rows * 32
+
+
+def test_a_cached_model_has_its_name_and_few_matrices_get_a_warning(cli):
+    folder = cli.folder / "models--timm--resnet18/snapshots/491b427b"
+    folder.mkdir(parents=True)
+    path = write_model(
+        folder / "model.safetensors", {"fc": normal(4, 8), "conv": normal(8, 4, 3, 3)}
+    )
+    for each in folder, path:
+        point = cli.json("quant", each, *QUICK)["points"][0]
+        assert point["name"] == "timm/resnet18"
+        assert "small part of the model, with 10%" in point["warnings"][-1]
+
+
+def test_schemes_can_be_chosen(cli):
+    run = cli.json(
+        "quant", "-s", "64x256", "--scheme", "q8_0", "--scheme", "binary", "-e", "2%", *QUICK
+    )
+    assert list(table(run, "time")) == ["fp32", "binary", "q8_0", "recommended"]
+    assert "q6_k" in cli("quant", "-s", "4x4", "--scheme", "q3", status=2).stderr
+
+
+def test_a_noisy_ranking_is_no_recommendation(cli):
+    run = cli.json("quant", "-s", "64x256", "-e", "2%", *QUICK)
+    for width, is_firm in (1.1, True), (1.2, False):
+        for point in run["points"]:
+            speedup = point["metrics"]["speedup"]
+            speedup |= {"lower": speedup["value"] / width, "upper": speedup["value"] * width}
+        assert ("Too noisy" not in cli("show", "-", input=json.dumps(run)).stdout) == is_firm
+
+
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
@@ -182,6 +235,8 @@ def test_a_weight_that_is_nan_is_named_and_names_stay_text(cli):
         ["-s", "4x99999999"],
         ["-s", "4x4", "--cache", "warm"],
         ["-s", "4x4", "m"],
+        ["-s", "4x4", "--max-damage", "1"],
+        ["m", "--text", "t", "--batch", "2"],
     ],
 )
 def test_bad_usage(cli, options):

@@ -46,9 +46,9 @@ static tare_status try_schemes(tare_accuracy *out, const probes *self, tare_quan
                                const float *weights, size_t rows, size_t columns)
 {
     multiply_exactly(self, weights, rows, columns);
-    for (int i = 0; i < TARE_SCHEME_COUNT; i++) {
+    TARE_EACH_SCHEME (i, bench->schemes) {
         tare_quantized *matrix;
-        TARE_TRY(tare_quant_bench_pack(&matrix, bench, (tare_scheme)i, weights, rows, columns));
+        TARE_TRY(tare_quant_bench_pack(&matrix, bench, i, weights, rows, columns));
         tare_status status =
             tare_multiply(self->outputs, bench->multiplier, matrix, self->inputs, PROBES);
         out->bytes[i] = (double)matrix->bytes;

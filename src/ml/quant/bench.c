@@ -25,7 +25,18 @@ static tare_status accept_options(tare_quant_options *chosen, const tare_quant_o
     if (chosen->operations > 0 && chosen->baseline_s == 0)
         return tare_fail(TARE_ERR_ARGUMENT, "projecting operations needs a baseline above zero");
     chosen->batch = chosen->batch ? chosen->batch : 1;
-    chosen->max_time_s = chosen->max_time_s > 0 ? chosen->max_time_s : default_time_s;
+    return TARE_OK;
+}
+
+static tare_status find_schemes(tare_scheme_set *out, const char *const *names)
+{
+    tare_scheme scheme;
+
+    *out = names && *names ? TARE_ONLY(TARE_SCHEME_FP32) : TARE_FIRST_SCHEMES;
+    for (; names && *names; names++) {
+        TARE_TRY(tare_scheme_find(&scheme, *names));
+        *out |= TARE_ONLY(scheme);
+    }
     return TARE_OK;
 }
 
@@ -33,6 +44,9 @@ tare_status tare_quant_bench_open(tare_quant_bench *out, const tare_quant_option
 {
     *out = (tare_quant_bench){.options = TARE_QUANT_OPTIONS_INIT};
     TARE_TRY(accept_options(&out->options, options));
+    TARE_TRY(find_schemes(&out->schemes, out->options.schemes));
+    out->has_own_time = out->options.max_time_s > 0;
+    out->options.max_time_s = out->has_own_time ? out->options.max_time_s : default_time_s;
     tare_session_begin(&out->session,
                        &(tare_measure_options){.progress = out->options.progress,
                                                .progress_context = out->options.progress_context});

@@ -10,6 +10,8 @@
 
 typedef struct tare_quant_bench {
     tare_quant_options options; /* with their defaults */
+    tare_scheme_set schemes;    /* with fp32 */
+    bool has_own_time;          /* the caller gave max_time_s */
     tare_multiplier *multiplier;
     tare_session session; /* for the progress */
 } tare_quant_bench;

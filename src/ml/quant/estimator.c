@@ -14,6 +14,7 @@ static const size_t calibration_rows[] = {128, 1280}, calibration_columns[] = {2
 static const double seconds_each[2][2] = {{0.02, 0.04}, {0.04, 0.3}};
 
 struct tare_speed_estimator {
+    tare_scheme_set schemes;
     double times_s[TARE_SCHEME_COUNT][2][2];
 };
 
@@ -25,12 +26,14 @@ static tare_status calibrate(tare_speed_estimator *out, tare_quant_bench *bench,
 
     bench->options.batch = repeats > 1 ? LARGEST_BATCH : bench->options.batch;
     bench->options.cache = TARE_CACHE_COLD;
+    bench->has_own_time = true;
+    out->schemes = bench->schemes;
     for (size_t corner = 0; status == TARE_OK && corner < 4; corner++) {
         size_t row = corner / 2, column = corner % 2;
-        tare_interleaved_run timing = {0};
+        tare_interleaved_run timing = {bench->schemes};
         status = tare_time_schemes(&timing, bench, weights, calibration_rows[row],
                                    calibration_columns[column], seconds_each[row][column]);
-        for (size_t i = 0; status == TARE_OK && i < TARE_SCHEME_COUNT; i++)
+        TARE_EACH_SCHEME (i, status == TARE_OK ? bench->schemes : 0)
             out->times_s[i][row][column] =
                 repeats *
                 tare_select_quantile(timing.times_s[i].values, timing.times_s[i].count, 0.5);
@@ -92,6 +95,9 @@ tare_status tare_estimate_speed_improvement(double *speedup, double *time_s,
     TARE_REQUIRE(estimator);
     TARE_TRY(tare_check_scheme(scheme));
     TARE_TRY(tare_check_shape(rows, columns));
+    if (!(estimator->schemes & TARE_ONLY(scheme)))
+        return tare_fail(TARE_ERR_ARGUMENT, "%s was not among the estimator's schemes",
+                         tare_schemes[scheme].name);
 
     double padded_rows = (double)(tare_divide_up(rows, TARE_PANEL_ROWS) * TARE_PANEL_ROWS);
     double padded_columns =

@@ -2,18 +2,22 @@
 
 #include <stdlib.h>
 
+#include "core/base/seconds.h"
 #include "core/stats/sample.h"
 #include "measure/runner/rounds.h"
+#include "ml/quant/paired_times.h"
 
 enum {
     MOST_WEIGHTS = 48 << 20,
     FEWEST_ROUNDS = 3,
     MOST_ROUNDS = 400,
-    MOST_CALLS = 15, /* in a turn */
+    MOST_BUDGETS = 4, /* that noise may extend the time to */
+    MOST_CALLS = 15,  /* in a turn */
     INPUT_SEED = 2
 };
 
 static const double turn_s = 0.5e-3;
+static const double widest_interval = 1.25; /* its upper end over its lower */
 
 typedef struct timed_call {
     tare_quantized *matrix;
@@ -38,6 +42,11 @@ size_t tare_timed_rows(size_t rows, size_t columns)
     return rows <= most ? rows : most / TARE_PANEL_ROWS * TARE_PANEL_ROWS;
 }
 
+bool tare_speedup_is_clear(double lower, double upper)
+{
+    return !(upper > widest_interval * lower);
+}
+
 static bool is_cold(const scheme_rounds *self)
 {
     return self->bench->options.cache != TARE_CACHE_WARM;
@@ -54,6 +63,22 @@ static tare_status call(const scheme_rounds *self, const timed_call *each)
     return TARE_OK;
 }
 
+/* A lone thread's CPU time leaves out any wait for a CPU. Reading it is slow, so it is read around
+ * the other clock, and counts only if it is less. */
+static tare_status time_call(double *out_s, const scheme_rounds *self, const timed_call *each)
+{
+    double cpu_s = tare_seconds(CLOCK_THREAD_CPUTIME_ID),
+           began_s = tare_rounds_spent_s(&self->rounds);
+    TARE_TRY(call(self, each));
+
+    *out_s = tare_rounds_spent_s(&self->rounds) - began_s;
+    cpu_s = tare_seconds(CLOCK_THREAD_CPUTIME_ID) - cpu_s;
+    if (self->bench->multiplier->threads == 1 && cpu_s > 0)
+        *out_s = fmin(*out_s, cpu_s);
+    *out_s = fmax(*out_s, 1e-9);
+    return TARE_OK;
+}
+
 static tare_status take_turn(const scheme_rounds *self, const timed_call *each)
 {
     double times_s[MOST_CALLS];
@@ -66,9 +91,7 @@ static tare_status take_turn(const scheme_rounds *self, const timed_call *each)
          calls == 0 || (calls < MOST_CALLS && tare_rounds_spent_s(&self->rounds) < end_s);) {
         if (is_cold(self))
             tare_multiplier_evict(self->bench->multiplier, each->matrix);
-        double began_s = tare_rounds_spent_s(&self->rounds);
-        TARE_TRY(call(self, each));
-        times_s[calls++] = fmax(tare_rounds_spent_s(&self->rounds) - began_s, 1e-9);
+        TARE_TRY(time_call(&times_s[calls++], self, each));
     }
     return tare_doubles_push(each->times_s, tare_select_quantile(times_s, calls, 0.5));
 }
@@ -77,15 +100,16 @@ static tare_status pack_all(scheme_rounds *self, tare_interleaved_run *timing, c
                             size_t rows, size_t columns)
 {
     size_t batch = self->bench->options.batch;
+    unsigned last_bits = 0;
 
-    for (int i = 0; i < TARE_SCHEME_COUNT; i++) {
-        TARE_TRY(tare_quant_bench_pack(&self->matrices[i], self->bench, (tare_scheme)i, weights,
-                                       rows, columns));
+    TARE_EACH_SCHEME (i, timing->schemes) {
+        TARE_TRY(tare_quant_bench_pack(&self->matrices[i], self->bench, i, weights, rows, columns));
         self->timed_calls[self->timed_call_count++] =
             (timed_call){self->matrices[i], false, &timing->times_s[i]};
-        if (i == 0 || tare_schemes[i].bits != tare_schemes[i - 1].bits)
+        if (tare_schemes[i].bits != last_bits)
             self->timed_calls[self->timed_call_count++] =
                 (timed_call){self->matrices[i], true, &self->reads_s[i]};
+        last_bits = tare_schemes[i].bits;
     }
     TARE_TRY(tare_gaussian_floats(&self->inputs, batch * columns, INPUT_SEED));
     self->outputs = calloc(batch * rows, sizeof *self->outputs);
@@ -109,7 +133,7 @@ static void conclude(tare_interleaved_run *timing, const scheme_rounds *self, do
 {
     double rates[TARE_SCHEME_COUNT], best_rate = 0, rate = NAN;
 
-    for (size_t i = 0; i < TARE_SCHEME_COUNT; i++) {
+    TARE_EACH_SCHEME (i, timing->schemes) {
         const tare_quantized *matrix = self->matrices[i];
         if (self->reads_s[i].count > 0)
             rate = (double)(matrix->panels * matrix->panel_bytes) /
@@ -117,12 +141,33 @@ static void conclude(tare_interleaved_run *timing, const scheme_rounds *self, do
         rates[i] = rate;
         best_rate = fmax(best_rate, rate);
     }
-    for (size_t i = 0; i < TARE_SCHEME_COUNT; i++) {
+    TARE_EACH_SCHEME (i, timing->schemes) {
         timing->read_s[i] =
             scale * (double)self->matrices[i]->bytes / (is_cold(self) ? best_rate : rates[i]);
         for (size_t round = 0; round < timing->times_s[i].count; round++)
             timing->times_s[i].values[round] *= scale;
     }
+}
+
+static tare_status run_until_clear(scheme_rounds *self, const tare_interleaved_run *timing)
+{
+    const tare_doubles *baseline = &timing->times_s[TARE_SCHEME_FP32];
+    bool is_clear = false;
+
+    for (int budget = 0; !is_clear && budget < (self->bench->has_own_time ? 1 : MOST_BUDGETS);
+         budget++) {
+        TARE_TRY(tare_run_rounds(&self->rounds));
+        is_clear = true;
+        TARE_EACH_SCHEME (i, timing->schemes) {
+            tare_interval speedup;
+            TARE_TRY(tare_paired_speedup(
+                NULL, &speedup,
+                &(tare_paired_times){timing->times_s[i].values, baseline->values, baseline->count},
+                1));
+            is_clear &= tare_speedup_is_clear(speedup.lower, speedup.upper);
+        }
+    }
+    return TARE_OK;
 }
 
 tare_status tare_time_schemes(tare_interleaved_run *out, tare_quant_bench *bench,
@@ -137,7 +182,7 @@ tare_status tare_time_schemes(tare_interleaved_run *out, tare_quant_bench *bench
     self.rounds =
         (tare_rounds){&session, self.timed_call_count, {FEWEST_ROUNDS, seconds}, .run = run_round};
     if (status == TARE_OK)
-        status = tare_run_rounds(&self.rounds);
+        status = run_until_clear(&self, out);
     if (status == TARE_OK)
         conclude(out, &self, (double)rows / (double)timed_rows);
     for (size_t i = 0; i < TARE_SCHEME_COUNT; i++) {

@@ -29,7 +29,7 @@ void tare_evaluation_close(tare_quant_evaluation *evaluation)
 }
 
 tare_status tare_evaluation_add(tare_quant_evaluation *evaluation, const char *name, size_t rows,
-                                size_t columns)
+                                size_t columns, tare_scheme stored)
 {
     TARE_TRY(tare_check_shape(rows, columns));
     if (columns > MOST_COLUMNS)
@@ -38,14 +38,25 @@ tare_status tare_evaluation_add(tare_quant_evaluation *evaluation, const char *n
 
     tare_layer *layer = malloc(sizeof *layer);
     TARE_TRY(tare_list_push(&evaluation->layers, layer, free));
-    *layer = (tare_layer){name, rows, columns, .shape = ""};
+    *layer = (tare_layer){name, rows, columns, .shape = "", stored};
+    layer->accuracy.bytes[TARE_SCHEME_FP32] =
+        (double)tare_matrix_bytes(TARE_SCHEME_FP32, rows, columns);
+    layer->accuracy.bytes[stored] = (double)tare_matrix_bytes(stored, rows, columns);
     tare_format(layer->shape, sizeof layer->shape, "%zux%zu", rows, columns);
     evaluation->weights += (double)rows * (double)columns;
     if (!tare_table_get(&evaluation->timings, layer->shape))
         TARE_TRY(tare_table_put(&evaluation->timings, layer->shape,
                                 calloc(1, sizeof(tare_interleaved_run)), free_timing));
     layer->timing = tare_table_get(&evaluation->timings, layer->shape);
+    layer->timing->schemes |= evaluation->bench.schemes | TARE_ONLY(stored);
     return TARE_OK;
+}
+
+bool tare_evaluation_needs_weights(const tare_quant_evaluation *evaluation, size_t index)
+{
+    const tare_layer *layer = evaluation->layers.items[index];
+
+    return !evaluation->only_times || layer->timing->times_s[0].count == 0;
 }
 
 static void expect_end(tare_quant_evaluation *evaluation)
@@ -66,7 +77,8 @@ tare_status tare_evaluation_measure(tare_quant_evaluation *evaluation, size_t in
 
     bench->session.progress.name = layer->name ? layer->name : layer->shape;
     bench->session.progress.samples = index;
-    TARE_TRY(tare_measure_accuracy(&layer->accuracy, bench, weights, rows, layer->columns));
+    if (!evaluation->only_times)
+        TARE_TRY(tare_measure_accuracy(&layer->accuracy, bench, weights, rows, layer->columns));
     for (size_t i = 0; i < TARE_SCHEME_COUNT; i++)
         layer->accuracy.bytes[i] =
             rint(layer->accuracy.bytes[i] * (double)layer->rows / (double)rows);
@@ -87,7 +99,7 @@ static tare_status evaluate_shape(tare_run *run, tare_quant_evaluation *evaluati
                                   size_t columns)
 {
     float *weights;
-    TARE_TRY(tare_evaluation_add(evaluation, NULL, rows, columns));
+    TARE_TRY(tare_evaluation_add(evaluation, NULL, rows, columns, TARE_SCHEME_FP32));
     size_t held_rows = tare_timed_rows(rows, columns);
     TARE_TRY(tare_gaussian_floats(&weights, held_rows * columns, WEIGHT_SEED));
 

@@ -10,6 +10,7 @@ typedef struct tare_layer {
     const char *name; /* borrowed; NULL for a lone shape */
     size_t rows, columns;
     char shape[48];
+    tare_scheme stored; /* in a quantized file */
     tare_interleaved_run *timing;
     tare_accuracy accuracy;
 } tare_layer;
@@ -19,6 +20,8 @@ typedef struct tare_quant_evaluation {
     tare_list layers;
     tare_table timings; /* by shape */
     size_t shapes_timed;
+    bool is_quantized;                      /* so each layer is also timed as it is stored */
+    bool only_times;                        /* and no error is measured */
     double weights, weights_done, timing_s; /* for the progress */
 } tare_quant_evaluation;
 
@@ -28,7 +31,8 @@ void tare_evaluation_close(tare_quant_evaluation *evaluation);
 
 /* Add every layer first, so that the time left is known. */
 tare_status tare_evaluation_add(tare_quant_evaluation *evaluation, const char *name, size_t rows,
-                                size_t columns);
+                                size_t columns, tare_scheme stored);
+bool tare_evaluation_needs_weights(const tare_quant_evaluation *evaluation, size_t index);
 /* `weights` may hold only `rows` of the layer's, if those are all that is timed. */
 tare_status tare_evaluation_measure(tare_quant_evaluation *evaluation, size_t index,
                                     const float *weights, size_t rows);

@@ -2,10 +2,9 @@
 
 #include <stdlib.h>
 
-#include "core/stats/sample.h"
 #include "core/stats/verdict.h"
+#include "ml/quant/paired_times.h"
 
-static const double confidence = 0.95;
 /* Where a matrix lands in memory moves its time by about this much, the same in every round. */
 static const double least_difference = 0.03;
 
@@ -42,42 +41,21 @@ static tare_status add_to_share(tare_table *shares, const tare_layer *layer, tar
     return TARE_OK;
 }
 
-/* Shapes are timed independently, so their squared half-widths add. */
-static tare_status add_doubt(double *squares, const double *values, size_t count)
-{
-    tare_interval mean;
-
-    TARE_TRY(tare_serial_mean_interval(&mean, values, count, confidence));
-    *squares += (mean.upper - mean.estimate) * (mean.upper - mean.estimate);
-    return TARE_OK;
-}
-
-/* The speed-up is a ratio of means. To first order, its logarithm varies as the difference of the
- * two sides' relative times in a round, from which a drift that they share cancels. */
 static tare_status find_intervals(tare_scheme_totals *out, const tare_table *shares)
 {
-    double time_s = 0, baseline_s = 0, time_doubt = 0, ratio_doubt = 0;
-    share *each;
+    tare_paired_times *pieces = calloc(shares->count + 1, sizeof *pieces);
+    const share *each;
+    if (!pieces)
+        return tare_fail_memory();
 
     for (size_t i = 0; (each = tare_table_at(shares, i)); i++) {
-        size_t rounds = each->timing->times_s->count;
-        time_s += tare_mean(each->times_s, rounds);
-        baseline_s += tare_mean(each->baseline_s, rounds);
-        out->rounds = i == 0 || rounds < out->rounds ? rounds : out->rounds;
+        pieces[i] =
+            (tare_paired_times){each->times_s, each->baseline_s, each->timing->times_s->count};
+        out->rounds = i == 0 || pieces[i].rounds < out->rounds ? pieces[i].rounds : out->rounds;
     }
-    for (size_t i = 0; (each = tare_table_at(shares, i)); i++) {
-        size_t rounds = each->timing->times_s->count;
-        TARE_TRY(add_doubt(&time_doubt, each->times_s, rounds));
-        for (size_t round = 0; round < rounds; round++)
-            each->times_s[round] =
-                each->baseline_s[round] / baseline_s - each->times_s[round] / time_s;
-        TARE_TRY(add_doubt(&ratio_doubt, each->times_s, rounds));
-    }
-    double speedup = baseline_s / time_s, factor = exp(sqrt(ratio_doubt));
-    out->time_s = (tare_interval){time_s, fmax(0, time_s - sqrt(time_doubt)),
-                                  time_s + sqrt(time_doubt), confidence};
-    out->speedup = (tare_interval){speedup, speedup / factor, speedup * factor, confidence};
-    return TARE_OK;
+    tare_status status = tare_paired_speedup(&out->time_s, &out->speedup, pieces, shares->count);
+    free(pieces);
+    return status;
 }
 
 tare_status tare_sum_layers(tare_scheme_totals *out, tare_layer *const *layers,
@@ -116,8 +94,9 @@ bool tare_scheme_is_on_front(const tare_scheme_totals *totals, tare_scheme schem
     const tare_scheme_totals *own = &totals[scheme];
 
     for (const tare_scheme_totals *other = totals; other < totals + TARE_SCHEME_COUNT; other++) {
-        if (other->error < own->error ? is_as_fast(other, own)
-                                      : other->error == own->error && !is_as_fast(own, other))
+        if (other->rounds > 0 &&
+            (other->error < own->error ? is_as_fast(other, own)
+                                       : other->error == own->error && !is_as_fast(own, other)))
             return false;
     }
     return true;
@@ -133,7 +112,7 @@ tare_scheme tare_recommend_scheme(const tare_scheme_totals *totals, double max_e
     }
     const tare_scheme_totals *best = fastest;
     for (each = totals; each < end; each++) {
-        if (each->error < best->error && is_as_fast(each, fastest))
+        if (each->rounds > 0 && each->error < best->error && is_as_fast(each, fastest))
             best = each;
     }
     return (tare_scheme)(best - totals);

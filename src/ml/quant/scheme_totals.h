@@ -17,7 +17,8 @@ typedef struct tare_scheme_totals {
 tare_status tare_sum_layers(tare_scheme_totals *out, tare_layer *const *layers,
                             const tare_scheme *schemes, size_t count);
 
-/* These take a score for each scheme. Speeds that differ only by noise count as equal. */
+/* These take a score for each scheme, zeroed if it was not run. Speeds that differ only by noise
+ * count as equal. */
 bool tare_scheme_is_on_front(const tare_scheme_totals *totals, tare_scheme scheme);
 /* The most accurate of the fastest schemes within the error, or else fp32. */
 tare_scheme tare_recommend_scheme(const tare_scheme_totals *totals, double max_error);

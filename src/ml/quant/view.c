@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/base/number.h"
+#include "ml/quant/interleaved_run.h"
 #include "render/view.h"
 
 enum {
@@ -30,6 +31,24 @@ static bool is_recommended(const tare_point *point)
     return strcmp(tare_point_tag(point, "scheme"), "recommended") == 0;
 }
 
+/* Of the layers that a file stores in one type. */
+static bool is_part(const tare_point *point)
+{
+    return *tare_point_tag(point, "part");
+}
+
+static bool is_ranking_clear(const tare_run *run)
+{
+    const tare_point *point;
+
+    for (size_t i = 0; (point = tare_run_point_at(run, i)); i++) {
+        const tare_metric *speedup = tare_point_metric(point, "speedup");
+        if (is_whole_scheme(point) && !tare_speedup_is_clear(speedup->lower, speedup->upper))
+            return false;
+    }
+    return true;
+}
+
 static const char *condition_of(const tare_point *point, const char *key)
 {
     return tare_map_text(tare_point_conditions(point), key);
@@ -54,8 +73,10 @@ static void add_row(tare_doc *doc, const tare_point *point)
 
     tare_doc_cell(doc, style, "%s", !chosen ? "" : *layer ? layer : "total");
     tare_doc_cell(doc, style, "%s", chosen && *layer ? condition_of(point, "shape") : "");
-    tare_doc_cell(doc, style, "%s",
-                  chosen ? condition_of(point, "chosen") : tare_point_tag(point, "scheme"));
+    tare_doc_cell(doc, style, "%s%s%s", chosen ? "" : tare_point_tag(point, "scheme"),
+                  !chosen && *condition_of(point, "chosen") ? " as " : "",
+                  condition_of(point, "chosen"));
+    tare_doc_cell(doc, style, "%s", condition_of(point, "matrices"));
     tare_doc_quantity(doc, style, tare_point_value(point, "time"), "s");
     tare_doc_number(doc, style, speedup->value, "%.2f×", speedup->value);
     tare_doc_number(doc, TARE_MUTED, speedup->lower < speedup->upper ? speedup->lower : NAN,
@@ -75,8 +96,12 @@ static void write_table(tare_doc *doc, const tare_run *run, size_t first, size_t
     const char *layer = tare_point_tag(point, "layer"), *threads = condition_of(point, "threads");
 
     if (is_recommended(point))
-        tare_doc_heading(doc, "The fastest within an error of %g%%",
+        tare_doc_heading(doc, "%s within an error of %g%%",
+                         is_ranking_clear(run) ? "The fastest"
+                                               : "Too noisy to recommend: a guess at the fastest",
                          100 * tare_read_double(condition_of(point, "max_error"), NULL));
+    else if (is_part(point))
+        tare_doc_heading(doc, "By stored type");
     else if (*layer)
         tare_doc_heading(doc, "%s, %s", layer, condition_of(point, "shape"));
     else
@@ -84,8 +109,8 @@ static void write_table(tare_doc *doc, const tare_run *run, size_t first, size_t
                          tare_point_get_info(point)->name, condition_of(point, "batch"), threads,
                          strcmp(threads, "1") == 0 ? "" : "s", condition_of(point, "cache"),
                          condition_of(point, "kernels"));
-    TARE_COLUMNS(doc, {"Layer"}, {"Shape"}, {"Scheme"}, {"Time", TARE_NUMBERS},
-                 {"Speed-up", TARE_NUMBERS}, {"95% interval", TARE_NUMBERS},
+    TARE_COLUMNS(doc, {"Layer"}, {"Shape"}, {"Scheme"}, {"Matrices", TARE_NUMBERS},
+                 {"Time", TARE_NUMBERS}, {"Speed-up", TARE_NUMBERS}, {"95% interval", TARE_NUMBERS},
                  {"Bandwidth", TARE_NUMBERS}, {"Size", TARE_NUMBERS}, {"Error", TARE_NUMBERS},
                  {"Worst", TARE_NUMBERS}, {"Projected", TARE_NUMBERS}, {"Throughput", TARE_NUMBERS},
                  {"", TARE_NUMBERS});
@@ -98,7 +123,7 @@ static bool share_a_table(const tare_point *first, const tare_point *point)
 {
     return point && is_scheme(point) &&
            strcmp(tare_point_get_info(first)->name, tare_point_get_info(point)->name) == 0 &&
-           is_recommended(first) == is_recommended(point) &&
+           is_recommended(first) == is_recommended(point) && is_part(first) == is_part(point) &&
            (is_recommended(first) ||
             strcmp(tare_point_tag(first, "layer"), tare_point_tag(point, "layer")) == 0);
 }
@@ -135,25 +160,24 @@ static void write_schemes(tare_doc *doc, const tare_content *content)
 {
     const tare_run *run = content->run;
     const tare_point *first;
-    const char *key;
+    bool has_front = false;
 
     draw_schemes(doc, run);
     for (size_t i = 0, end; (first = tare_run_point_at(run, i)); i = end) {
         for (end = i + 1; is_scheme(first) && share_a_table(first, tare_run_point_at(run, end));)
             end++;
+        has_front |= tare_point_metric(first, "on_pareto_front") != NULL;
         if (is_scheme(first) && tare_doc_has_room(doc, MOST_TABLES))
             write_table(doc, run, i, end);
     }
     tare_doc_gap(doc);
-    tare_doc_line(
-        doc, TARE_MUTED,
-        "* The Pareto front: no other scheme is as fast, within noise, and more accurate.");
+    if (has_front)
+        tare_doc_line(
+            doc, TARE_MUTED,
+            "* The Pareto front: no other scheme is as fast, within noise, and more accurate.");
     tare_doc_line(doc, TARE_MUTED,
                   "Bandwidth is the share of the limit that only reading the weights reaches.");
-    for (size_t i = 0; (key = tare_map_key_at(tare_run_metadata(run), i)); i++) {
-        if (strncmp(key, "note/", 5) == 0)
-            tare_doc_line(doc, TARE_MUTED, "%s", tare_map_get(tare_run_metadata(run), key));
-    }
+    tare_doc_notes(doc, run);
 }
 
 static bool write_headline(tare_doc *doc, const tare_content *content)
@@ -166,7 +190,10 @@ static bool write_headline(tare_doc *doc, const tare_content *content)
             tare_point_value(point, "speedup") > (best ? tare_point_value(best, "speedup") : 0))
             best = point;
     }
-    if (best)
+    if (best && !is_ranking_clear(content->run))
+        tare_doc_headline(doc, TARE_UNSURE,
+                          "The times are too noisy to say which scheme is the fastest");
+    else if (best)
         tare_doc_headline(
             doc, TARE_PLAIN,
             "Within %g%% error, %s is the fastest: %.2f× the speed of fp32, with %.2f%% error",

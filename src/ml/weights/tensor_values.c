@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "core/base/half.h"
-#include "ml/weights/safetensors.h"
+#include "ml/weights/model.h"
 
 enum {
     BAND_ROWS = 16 /* that are transposed together, which fills whole cache lines */
@@ -47,7 +47,6 @@ static float value_at(const uint8_t *data, float_type type, size_t index)
 void tare_tensor_read(float *out, const tare_tensor *tensor, bool transpose)
 {
     size_t rows = tensor->sides[0], columns = tensor->sides[1];
-    size_t into_page = (uintptr_t)tensor->data % (size_t)getpagesize();
     float_type type = type_of(tensor);
 
     for (size_t i = 0; !transpose && i < tensor->count; i++)
@@ -58,5 +57,11 @@ void tare_tensor_read(float *out, const tare_tensor *tensor, bool transpose)
                 out[column * rows + row] = value_at(tensor->data, type, row * columns + column);
         }
     }
+}
+
+void tare_tensor_release(const tare_tensor *tensor)
+{
+    size_t into_page = (uintptr_t)tensor->data % (size_t)getpagesize();
+
     madvise((void *)(tensor->data - into_page), into_page + tensor->bytes, MADV_DONTNEED);
 }
