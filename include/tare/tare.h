@@ -15,6 +15,7 @@
 #include <tare/ci.h>
 #include <tare/clock.h>
 #include <tare/command.h>
+#include <tare/damage.h>
 #include <tare/executor.h>
 #include <tare/export.h>
 #include <tare/function.h>

@@ -20,6 +20,7 @@
     X(modules)          \
     X(machine)          \
     X(quantization)     \
+    X(variants)         \
     X(checkpoint)       \
     X(ranking)          \
     X(timeline)         \

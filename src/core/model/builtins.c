@@ -91,6 +91,19 @@ static const tare_metric_def builtins[] = {
     DEF("on_pareto_front", "", INFO, SECONDARY, "1 unless another is as fast and more accurate"),
     DEF("projected_time", "s", INFO, SECONDARY, "The baseline that was given, over the speed-up"),
     DEF("projected_throughput", "items/s", INFO, SECONDARY, "The operations given, over that"),
+    DEF("kl_divergence", "", LOWER, PRIMARY, "From the original's predictions, in nats"),
+    DEF("top1_agreement", "", HIGHER, SECONDARY, "The share of top predictions that are the same"),
+    DEF("perplexity", "", LOWER, SECONDARY, "Of the inputs' targets"),
+    DEF("perplexity_ratio", "", LOWER, SECONDARY, "That over the original's"),
+    DEF("cosine_similarity", "", HIGHER, PRIMARY, "To the original's embeddings"),
+
+    /* Generation. */
+    DEF("time_to_first_token", "s", LOWER, PRIMARY, "From the request to its first token"),
+    DEF("tokens_per_second", "items/s", HIGHER, PRIMARY, "After the first token"),
+    DEF("token_time_p50", "s", LOWER, SECONDARY, "The median time from one token to the next"),
+    DEF("token_time_p90", "s", LOWER, SECONDARY, "Nine tokens in ten take at most this"),
+    DEF("token_time_p99", "s", LOWER, SECONDARY, "99 tokens in 100 take at most this"),
+    DEF("tokens", "", INFO, SECONDARY, "Of one request, on average"),
 
     /* Checkpointing. */
     DEF("peak_activation_bytes", "B", LOWER, PRIMARY, "Outputs, tapes and gradients held at once"),
