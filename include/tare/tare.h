@@ -19,6 +19,7 @@
 #include <tare/executor.h>
 #include <tare/export.h>
 #include <tare/function.h>
+#include <tare/generation.h>
 #include <tare/gpu.h>
 #include <tare/history.h>
 #include <tare/html.h>

@@ -13,8 +13,9 @@ extern unsigned fork_count;
 extern PyMethodDef statistics_methods[], run_methods[], call_methods[], command_methods[],
     pipeline_methods[], timer_methods[], read_methods[], store_methods[], change_methods[],
     rank_methods[], check_methods[], monitor_methods[], gpu_methods[], machine_methods[],
-    memory_methods[], watch_methods[], quant_methods[], plan_methods[], recompute_methods[],
-    executor_methods[], checkpoint_statistics_methods[], suite_methods[], bisect_methods[];
+    memory_methods[], watch_methods[], quant_methods[], damage_methods[], plan_methods[],
+    recompute_methods[], executor_methods[], checkpoint_statistics_methods[], suite_methods[],
+    bisect_methods[];
 
 /* Raises what `status` stands for, unless a callback has raised already. Returns NULL. */
 PyObject *raise_status(tare_status status);

@@ -21,6 +21,7 @@
     X(machine)          \
     X(quantization)     \
     X(variants)         \
+    X(generation)       \
     X(checkpoint)       \
     X(ranking)          \
     X(timeline)         \

@@ -8,6 +8,7 @@ from tare.profiling._batch_search import BatchSearch, BatchTrial, find_batch_siz
 from tare.profiling._calls import CallComparison, CallRanking, CallTiming, compare_calls, time_calls
 from tare.profiling._collector import TimingCollector
 from tare.profiling._commands import CommandMetric, compare_commands
+from tare.profiling._generation import GenerationTiming, time_generation
 from tare.profiling._gpu import (
     GPUMemoryProfiler,
     GPUProfilerProtocol,
@@ -35,6 +36,7 @@ __all__ = [
     "GPUMemoryProfiler",
     "GPUProfilerProtocol",
     "GPUReading",
+    "GenerationTiming",
     "GpuClocks",
     "GpuMemory",
     "GpuPower",
@@ -62,4 +64,5 @@ __all__ = [
     "memory_stage",
     "profile_modules",
     "time_calls",
+    "time_generation",
 ]

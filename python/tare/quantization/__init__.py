@@ -3,6 +3,7 @@
 See docs/ml/quantized-models.md for whole models, and docs/ml/quantization.md for matrices.
 """
 
+from tare.profiling._generation import GenerationTiming, time_generation
 from tare.quantization._analyzer import SpeedAnalyzer
 from tare.quantization._matrix import QuantizedMatrix
 from tare.quantization._results import Duration, Estimate, SchemeComparison, Speedup
@@ -11,9 +12,11 @@ from tare.quantization._scheme import QScheme
 __all__ = [
     "Duration",
     "Estimate",
+    "GenerationTiming",
     "QScheme",
     "QuantizedMatrix",
     "SchemeComparison",
     "SpeedAnalyzer",
     "Speedup",
+    "time_generation",
 ]
