@@ -4,13 +4,14 @@
 
 #include "options/sampling.h"
 #include "terminal/progress.h"
+#include "verbs/ml/quant_text.h"
 
 typedef struct quant_settings {
     const char *shape, *cache, *kernels, *name;
     long batch, threads, group_size;
     double max_time_s, max_error;
     bool per_layer;
-    word_list include, exclude, transposed;
+    word_list schemes, include, exclude, transposed;
 } quant_settings;
 
 #define AT(member) offsetof(quant_settings, member)
@@ -20,6 +21,9 @@ static const option_group measuring_options = {
     (const option_spec[]){
         {"shape", 's', "ROWSxCOLS", OPTION_TEXT, AT(shape),
          "Use a Gaussian matrix of so many outputs and inputs, in place of a model."},
+        {"scheme", 0, "NAME", OPTION_LIST, AT(schemes),
+         "Run only this beside fp32: one of the ten, or q8_0, q6_k, q5_0, q4_k, q4_0 or mxfp4. May "
+         "be repeated."},
         {"batch", 'b', "N", OPTION_POSITIVE, AT(batch),
          "Multiply by N rows of inputs, or tokens. The default is 1."},
         {"threads", 'j', "N", OPTION_POSITIVE, AT(threads), "Use N threads. The default is 1."},
@@ -89,24 +93,30 @@ static tare_quant_options plan(const quant_settings *settings)
                                 .per_layer = settings->per_layer,
                                 .include = settings->include.words,
                                 .exclude = settings->exclude.words,
-                                .transposed = settings->transposed.words};
+                                .transposed = settings->transposed.words,
+                                .schemes = settings->schemes.words};
 }
 
 static int quant_main(int argc, char **argv)
 {
     quant_settings settings = {.max_error = NAN};
+    text_settings text = {0};
     output_settings output = {0};
     save_settings saving = {0};
-    word_list paths =
-        parse_options(&quant_verb, (void *[]){&settings, &settings, &output, &saving}, argc, argv);
+    word_list paths = parse_options(
+        &quant_verb, (void *[]){&settings, &settings, &text, &output, &saving}, argc, argv);
     tare_quant_options options = plan(&settings);
     size_t sides[2] = {0};
     if (paths.count != (settings.shape ? 0 : 1))
         usage_error(&quant_verb, "give either one model, or --shape");
     if (settings.shape)
         read_shape(sides, settings.shape);
+    check_text_options(&text, &options, settings.shape || settings.cache);
     if (begin_measurement(&output, &saving) != EXIT_DONE)
         return EXIT_ERROR;
+
+    if (text.file)
+        return evaluate_on_text(paths.words[0], &text, &options, &output, &saving);
 
     tare_run *run;
     tare_status status = tare_run_new(&run);
@@ -123,12 +133,14 @@ static int quant_main(int argc, char **argv)
 const verb quant_verb = {
     .name = "quant",
     .operands = "[MODEL]",
-    .summary = "Measure the speed and error of ten quantization schemes",
-    .description = "Runs fp32 and each scheme in turns on this CPU, and reports the time, "
-                   "speed-up, share of the memory bandwidth, size and output error of the matrix "
-                   "products. MODEL is a safetensors file in F32, F16 or BF16, the index of a "
-                   "sharded one, or a folder that holds either.",
-    .example = "tare quant model.safetensors --max-error 2%",
-    .groups = {&measuring_options, &model_options, &output_options, &save_options},
+    .summary = "Measure the speed, size and damage of quantization schemes",
+    .description =
+        "Runs fp32 and each scheme in turns on this CPU, and reports the time, "
+        "speed-up, share of the memory bandwidth, size and output error of the matrix "
+        "products. MODEL is a safetensors or GGUF file, the index of a sharded one, or a folder "
+        "that holds either. "
+        "With --text it runs the whole model instead, and reports the damage to its outputs.",
+    .example = "tare quant HuggingFaceTB/SmolLM2-135M --text notes.txt --max-damage 0.05",
+    .groups = {&measuring_options, &model_options, &text_options, &output_options, &save_options},
     .main = quant_main,
 };
