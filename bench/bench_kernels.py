@@ -8,7 +8,6 @@ import ctypes
 import os
 import random
 import statistics
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +16,7 @@ from functools import partial
 from itertools import cycle
 from typing import Any
 
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # which it reads as it loads
 import ggml
 import numpy as np
 from harness import BUILD, QUICK, print_headings, print_row
@@ -24,17 +24,28 @@ from harness import BUILD, QUICK, print_headings, print_row
 SIDE = 4096
 COLD_BYTES = 256 << 20
 ROUNDS = 5 if QUICK else 25
-# ggml's nearest types. "r" is its repacked layout. The fastest of them is the one to beat.
-NEAREST = {
+# ggml's types for each scheme. The fastest, plain or repacked, is the one to beat.
+SAME = {
     "fp32": ["f32"],
     "mixed_precision": ["f16"],
+    "q8_0": ["q8_0"],
+    "q6_k": ["q6_K"],
+    "q5_0": ["q5_0"],
+    "q4_k": ["q4_K"],
+    "q4_0": ["q4_0"],
+    "mxfp4": ["mxfp4"],
+}
+NEAREST = {
     "per_channel_affine": ["q8_0"],
     "group_wise": ["q8_0"],
-    "int4_per_channel": ["q4_0", "q4_0 r", "q4_K", "q4_K r"],
-    "ternary": ["tq2_0"],
-    "binary": ["q1_0"],
+    "int4_per_channel": ["q4_0", "q4_K"],
 }
-OPENBLAS_CORES = {"avx2": "Haswell", "avx512": "SkylakeX"}
+PEERS = {
+    name: types
+    for name, types in (SAME | NEAREST).items()
+    if name in sys.argv or not {*sys.argv} & {*SAME, *NEAREST}
+}
+PEERS = {"fp32": ["f32"]} | PEERS
 
 tare = ctypes.CDLL(str(BUILD / "libtare.so"))
 tare.tare_quantized_bytes.restype = c_size_t
@@ -47,7 +58,7 @@ class Options(ctypes.Structure):
 
 
 def open_multiplier(kernels: str, threads: int) -> c_void_p:
-    """NULL if the processor lacks them."""
+    """NULL if the processor lacks the kernels."""
     multiplier, options = c_void_p(), Options(ctypes.sizeof(Options), threads, kernels.encode())
     tare.tare_multiplier_open(byref(multiplier), byref(options))
     return multiplier
@@ -57,15 +68,13 @@ def address(array: Any) -> c_void_p:
     return c_void_p(array.ctypes.data)
 
 
-def quantize(weights: Any, name: str) -> list[c_void_p]:
+def quantize(weights: Any, name: str, total_bytes: int = COLD_BYTES) -> list[c_void_p]:
     copies: list[c_void_p] = []
-    scheme, side = ctypes.c_int(), c_size_t(SIDE)
+    scheme, sides = ctypes.c_int(), [*map(c_size_t, weights.shape)]
     assert tare.tare_scheme_find(byref(scheme), name.encode()) == 0
-    while not copies or len(copies) * tare.tare_quantized_bytes(copies[0]) < COLD_BYTES:
+    while not copies or len(copies) * tare.tare_quantized_bytes(copies[0]) < total_bytes:
         copies.append(c_void_p())
-        assert (
-            tare.tare_quantize(byref(copies[-1]), scheme, address(weights), side, side, None) == 0
-        )
+        assert tare.tare_quantize(byref(copies[-1]), scheme, address(weights), *sides, None) == 0
     return copies
 
 
@@ -106,8 +115,8 @@ def print_timings(timings: Interleaved, sizes: dict[str, int], title: str, batch
     print_headings(
         title, "Time", limit, "Over our fp32", "Over ggml", "Over OpenBLAS", "Two threads"
     )
-    for name, types in NEAREST.items():
-        peer = min(types, key=timings.seconds)
+    for name, types in PEERS.items():
+        peer = min((timings.fastest(f"ggml {each}") for each in types), key=timings.seconds)
         share = timings.speedup(name, timings.fastest("read")) * sizes[name] / sizes["fp32"]
         print_row(
             name,
@@ -116,7 +125,7 @@ def print_timings(timings: Interleaved, sizes: dict[str, int], title: str, batch
             if batch == 1
             else f"{2 * batch * SIDE**2 / timings.seconds(name) / 1e9:.0f}",
             f"{timings.speedup(name, 'fp32'):.2f}×",
-            f"{timings.speedup(name, peer):.2f}× {peer}",
+            f"{timings.speedup(name, peer):.2f}× {peer.removeprefix('ggml ')}",
             f"{timings.speedup(name, timings.fastest('OpenBLAS')):.2f}×",
             f"{timings.speedup(name + ' twice', name):.2f}×",
         )
@@ -129,11 +138,12 @@ def measure(kernels: str) -> None:
     generator = np.random.default_rng(1)
     weights = generator.standard_normal((SIDE, SIDE), np.float32)
     dense = [weights.copy() for _ in range(COLD_BYTES // weights.nbytes)]
-    ours = {name: quantize(weights, name) for name in NEAREST}
+    ours = {name: quantize(weights, name) for name in PEERS}
     theirs = {
-        name: ggml.Weights(weights, name.split()[0], name.endswith(" r"), COLD_BYTES)
-        for types in NEAREST.values()
-        for name in types
+        f"ggml {name}{' r' * repack}": peer
+        for name in {name for types in PEERS.values() for name in types}
+        for repack in (False, True)
+        if (peer := ggml.Weights(weights, name, repack, COLD_BYTES)).exists
     }
     multipliers = {"": open_multiplier(kernels, 1), " twice": open_multiplier(kernels, 2)}
 
@@ -169,19 +179,33 @@ def measure(kernels: str) -> None:
         print_timings(Interleaved(field), sizes, f"{kernels}, batch {batch}", batch)
 
 
+def print_errors() -> None:
+    generator, shape = np.random.default_rng(1), (512, 1024)
+    kinds = {
+        "Gaussian": generator.standard_normal(shape),
+        "Student's t, 3 degrees": generator.standard_t(3, shape),
+        "Uniform": generator.uniform(-1, 1, shape),
+        "Gaussian around 2": 2 + generator.standard_normal(shape),
+    }
+    print_headings("RMS error over ggml's", "q4_k", "q6_k")
+    for kind, values in kinds.items():
+        weights, ours, cells = values.astype(np.float32), np.empty(shape, np.float32), []
+        for name in "q4_k", "q6_k":
+            tare.tare_dequantize(address(ours), quantize(weights, name, 1)[0])
+            theirs = ggml.round_trip(weights, *SAME[name])
+            cells.append(f"{np.linalg.norm(ours - weights) / np.linalg.norm(theirs - weights):.3f}")
+        print_row(kind, *cells)
+
+
 def main() -> None:
-    """OpenBLAS picks its kernels as it loads, so each instruction set gets a process."""
-    if sys.argv[-1] in OPENBLAS_CORES:
-        measure(sys.argv[-1])
-        return
+    """Each side runs the best that it has for this CPU. Name schemes to run only those."""
     blas = np.show_config("dicts")["Build Dependencies"]["blas"]
-    print(f"ggml {ggml.version()}, built for AVX2. OpenBLAS {blas['version']}.\n", flush=True)
-    for kernels, core in OPENBLAS_CORES.items():
-        if open_multiplier(kernels, 1):
-            variables = {"OPENBLAS_CORETYPE": core, "OPENBLAS_NUM_THREADS": "1"}
-            subprocess.run(
-                [sys.executable, *sys.argv, kernels], env=os.environ | variables, check=True
-            )
+    sets = ", ".join(ggml.instruction_sets())
+    print(f"ggml {ggml.version()}, built for {sets}. OpenBLAS {blas['version']}.\n", flush=True)
+    measure(
+        next(each for each in ("avx512", "avx2", "neon", "portable") if open_multiplier(each, 1))
+    )
+    print_errors()
 
 
 if __name__ == "__main__":

@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 FOLDER = Path(os.environ["TARE_GGML"])
-ctypes.CDLL(str(FOLDER / "libggml-base.so"), ctypes.RTLD_GLOBAL)
+BASE = ctypes.CDLL(str(FOLDER / "libggml-base.so"), ctypes.RTLD_GLOBAL)
 LIBRARY = ctypes.CDLL(str(FOLDER / "libggml-cpu.so"))
 F32 = 0
+OBJECT_BYTES = 32  # before each tensor
 SILENCE = ctypes.CFUNCTYPE(None)(lambda: None)
 LIBRARY.ggml_log_set(SILENCE, None)
 
@@ -30,8 +31,36 @@ def call(name: str, *arguments: object, result: Any = c_void_p) -> Any:
 
 
 def version() -> str:
-    assert call("cpu_has_avx2", result=c_int), "this ggml was built without AVX2"
     return str(call("version", result=c_char_p).decode())
+
+
+def instruction_sets() -> list[str]:
+    """Those that it was built for, by its own account."""
+    names = (
+        "avx",
+        "avx2",
+        "fma",
+        "f16c",
+        "avx_vnni",
+        "avx512",
+        "avx512_vnni",
+        "avx512_bf16",
+        "amx_int8",
+        "neon",
+        "dotprod",
+        "matmul_int8",
+        "sve",
+    )
+    return [name for name in names if call(f"cpu_has_{name}", result=c_int)]
+
+
+def round_trip(values: Any, name: str) -> Any:
+    kind, packed, out = type_named(name), ctypes.create_string_buffer(values.nbytes), values.copy()
+    call(
+        "quantize_chunk", kind, values.ctypes, packed, c_int64(0), *map(c_int64, values.shape), None
+    )
+    getattr(BASE, f"dequantize_row_{name}")(packed, out.ctypes, c_int64(values.size))
+    return out
 
 
 def type_named(name: str) -> int:
@@ -73,7 +102,10 @@ class Weights:
             call("new_tensor_2d", context, kind, self.columns, self.rows) for _ in range(copies)
         ]
         allocate(context, repacking_buffers() if repack else call("backend_cpu_buffer_type"))
-        for copy in self.copies:
+        # The last pointer of a tensor, before its padding, is to its repacked layout.
+        last = call("tensor_overhead", result=c_size_t) - OBJECT_BYTES - 16
+        self.exists = not repack or bool(c_void_p.from_address(self.copies[0].value + last).value)
+        for copy in self.copies if self.exists else ():
             call("backend_tensor_set", copy, packed, c_size_t(0), c_size_t(self.bytes))
 
     def products(self, inputs: Any, outputs: Any) -> list[Callable[[], object]]:
