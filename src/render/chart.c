@@ -43,6 +43,13 @@ void tare_doc_pareto_dot(tare_doc *doc, double x, double y, bool on_front, const
         tare_doc_mark(doc, (tare_mark){TARE_LABEL, TARE_PLAIN, x, y}, "%s", name);
 }
 
+void tare_doc_pareto_legend(tare_doc *doc, const char *off_front)
+{
+    tare_doc_mark(doc, (tare_mark){TARE_DOT, TARE_ACCENT, .in_legend = true},
+                  "on the Pareto front");
+    tare_doc_mark(doc, (tare_mark){TARE_RING, TARE_BACKGROUND, .in_legend = true}, "%s", off_front);
+}
+
 void tare_doc_end_chart(tare_doc *doc)
 {
     if (!doc->out.failed)

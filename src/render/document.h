@@ -83,6 +83,8 @@ void tare_doc_mark(tare_doc *doc, tare_mark mark, const char *format, ...) TARE_
 /* A dot that is filled if it is on a Pareto front, and optionally its label. */
 void tare_doc_pareto_dot(tare_doc *doc, double x, double y, bool on_front, const char *name,
                          bool has_label);
+/* For those dots. `off_front` says what a hollow one means. */
+void tare_doc_pareto_legend(tare_doc *doc, const char *off_front);
 void tare_doc_end_chart(tare_doc *doc);
 
 #endif

@@ -161,10 +161,7 @@ static void draw_variants(tare_doc *doc, const tare_run *run, const tare_point *
                                 tare_point_tag(point, "scheme"), true);
     }
     doc->chart.is_tall = true;
-    tare_doc_mark(doc, (tare_mark){TARE_DOT, TARE_ACCENT, .in_legend = true},
-                  "on the Pareto front");
-    tare_doc_mark(doc, (tare_mark){TARE_RING, TARE_BACKGROUND, .in_legend = true},
-                  "another is as small and does less damage");
+    tare_doc_pareto_legend(doc, "another is as small and does less damage");
     tare_doc_end_chart(doc);
 }
 

@@ -149,10 +149,7 @@ static void draw_schemes(tare_doc *doc, const tare_run *run)
     if (count == 0)
         return;
     doc->chart.is_tall = true;
-    tare_doc_mark(doc, (tare_mark){TARE_DOT, TARE_ACCENT, .in_legend = true},
-                  "on the Pareto front");
-    tare_doc_mark(doc, (tare_mark){TARE_RING, TARE_BACKGROUND, .in_legend = true},
-                  "another is as fast and more accurate");
+    tare_doc_pareto_legend(doc, "another is as fast and more accurate");
     tare_doc_end_chart(doc);
 }
 
