@@ -5,6 +5,9 @@
 #include <string.h>
 #include <tare/base.h>
 
+/* Adding it to a float leaves the nearest integer in the low bits. */
+#define TARE_ROUNDER 0x1.8p23F
+
 static inline uint32_t tare_bits_of(float value)
 {
     uint32_t bits;

@@ -79,9 +79,8 @@ typedef struct value_grid {
 
 static int nearest_code(float weight, value_grid grid, float inverse)
 {
-    const float rounder = 0x1.8p23F; /* adding it leaves the nearest integer in the low bits */
     float steps = (weight - grid.low) * inverse;
-    int code = (int)(tare_bits_of(steps + rounder) - tare_bits_of(rounder));
+    int code = (int)(tare_bits_of(steps + TARE_ROUNDER) - tare_bits_of(TARE_ROUNDER));
 
     return code < 0 ? 0 : code > grid.top ? grid.top : code;
 }

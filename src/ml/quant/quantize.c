@@ -95,7 +95,6 @@ static unit fit(const tare_scheme_facts *scheme, const float *weights, size_t co
 static void encode(uint8_t *restrict codes, const tare_scheme_facts *scheme, unit fitted,
                    const float *restrict weights, size_t count)
 {
-    const float rounder = 0x1.8p23F; /* adding it leaves the nearest integer in the low bits */
     int most = (1 << scheme->bits) - 1;
     float inverse = 1 / fitted.scale;
 
@@ -106,7 +105,8 @@ static void encode(uint8_t *restrict codes, const tare_scheme_facts *scheme, uni
             (uint8_t)(1 + (weights[i] > fitted.threshold) - (weights[i] < -fitted.threshold));
     for (size_t i = 0; scheme->bits > 2 && i < count; i++) {
         float steps = weights[i] * inverse;
-        int code = (int)(tare_bits_of(steps + rounder) - tare_bits_of(rounder)) + fitted.zero;
+        int code =
+            (int)(tare_bits_of(steps + TARE_ROUNDER) - tare_bits_of(TARE_ROUNDER)) + fitted.zero;
         codes[i] = (uint8_t)(code < 0 ? 0 : code > most ? most : code);
     }
 }

@@ -9,7 +9,6 @@
 #include "ml/quant/block_format.h"
 #include "ml/quant/kernel.h"
 
-static const float rounder = 0x1.8p23F; /* adding it leaves the nearest integer in the low bits */
 static const float least_magnitude = 0x1p-120F; /* whose inverse is still finite */
 
 static float largest_magnitude(const float *inputs, size_t count)
@@ -54,7 +53,7 @@ static float round_inputs(void *restrict out, int32_t *restrict totals,
         int32_t sum = 0, magnitude = 0;
         for (size_t i = 0; i < TARE_CHUNK_COLUMNS; i++) {
             float steps = inputs[first + i] * inverse;
-            bytes[i] = (int8_t)tare_bits_of(steps + rounder);
+            bytes[i] = (int8_t)tare_bits_of(steps + TARE_ROUNDER);
             sum += bytes[i];
             magnitude += abs(bytes[i]);
         }
@@ -83,7 +82,7 @@ static void round_blocks(void *restrict out, tare_input_block *restrict blocks,
         int32_t sums[2] = {0, 0};
         for (size_t i = 0; i < TARE_CHUNK_COLUMNS; i++) {
             float steps = inputs[first + i] * inverse;
-            bytes[i] = (int8_t)tare_bits_of(steps + rounder);
+            bytes[i] = (int8_t)tare_bits_of(steps + TARE_ROUNDER);
         }
         for (size_t i = 0; i < TARE_CHUNK_COLUMNS / 2; i++) {
             sums[0] += bytes[i];
