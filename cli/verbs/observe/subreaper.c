@@ -23,7 +23,7 @@ enum {
 };
 
 typedef struct watched_command {
-    const char *const *words;
+    const char *const *words, *const *environment;
     bool to_stderr;
     const char *feed_folder, *feed_path; /* NULL without a feed */
     sigset_t blocked;                    /* as we inherited them */
@@ -50,6 +50,8 @@ _Noreturn static void become_command(const watched_command *plan, int failure_pi
         dup2(STDERR_FILENO, STDOUT_FILENO);
     if (plan->feed_path)
         setenv(TARE_FEED_VARIABLE, plan->feed_path, true);
+    for (const char *const *each = plan->environment; each && *each; each++)
+        putenv((char *)*each);
     sigaction(SIGCHLD, &plan->on_child, NULL);
     sigprocmask(SIG_SETMASK, &plan->blocked, NULL);
     execvp(plan->words[0], (char *const *)plan->words);
@@ -212,14 +214,15 @@ static int open_feed(watched_command *plan)
     return -1;
 }
 
-bool subreaper_open(subreaper *self, const char *const *words, bool to_stderr)
+bool subreaper_open(subreaper *self, const char *const *words, const char *const *environment,
+                    bool to_stderr)
 {
-    watched_command plan = {.words = words, .to_stderr = to_stderr};
+    watched_command plan = {.words = words, .environment = environment, .to_stderr = to_stderr};
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return false;
 
-    *self = (subreaper){.channel = ends[0], .feed = open_feed(&plan)};
+    *self = (subreaper){.channel = ends[0], .feed = environment ? -1 : open_feed(&plan)};
     self->pid = fork();
     if (self->pid == 0) {
         close(ends[0]);

@@ -19,8 +19,10 @@ typedef struct job_ending {
 } job_ending;
 
 /* Call it before there are threads or signal handlers. The command waits for subreaper_start. With
- * `to_stderr`, its standard output goes there. Returns false with errno set. */
-bool subreaper_open(subreaper *self, const char *const *words, bool to_stderr);
+ * `to_stderr`, its standard output goes there. `environment` is "NAME=value", …, NULL; or else
+ * NULL, for a command with a feed. Returns false with errno set. */
+bool subreaper_open(subreaper *self, const char *const *words, const char *const *environment,
+                    bool to_stderr);
 /* Returns when the command is running, or has failed to. */
 void subreaper_start(const subreaper *self);
 void subreaper_pass_signal(const subreaper *self, int number);

@@ -1,17 +1,11 @@
 /* tare watch */
 #include <errno.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "arena.h"
 #include "options/sampling.h"
+#include "verbs/observe/job.h"
 #include "verbs/observe/watch_loop.h"
-
-enum {
-    EXIT_CANNOT_RUN = 126,
-    EXIT_NOT_FOUND = 127
-};
 
 typedef struct watch_settings {
     long pid;
@@ -61,26 +55,9 @@ static const option_group alert_options = {
 
 static const char *name_of(const watch_settings *settings, word_list words)
 {
-    size_t length = 1;
-    if (settings->name || settings->pid)
-        return settings->name ? settings->name : arena_printf("pid %ld", settings->pid);
-
-    for (size_t i = 0; i < words.count; i++)
-        length += strlen(words.words[i]) + 1;
-    char *name = arena_allocate(length, 1), *end = name;
-    for (size_t i = 0; i < words.count; i++)
-        end = stpcpy(stpcpy(end, i ? " " : ""), words.words[i]);
-    return name;
-}
-
-/* One quoted line goes to the shell, as it would for the other verbs. */
-static const char *const *command_of(word_list words)
-{
-    static const char *line[] = {"/bin/sh", "-c", NULL, NULL};
-
-    line[2] = words.words[0];
-    return words.count == 1 && strchr(line[2], ' ') && access(line[2], F_OK) != 0 ? line
-                                                                                  : words.words;
+    return settings->name  ? settings->name
+           : settings->pid ? arena_printf("pid %ld", settings->pid)
+                           : job_name(words);
 }
 
 static void set_rules(tare_watch *watch, const watch_settings *settings)
@@ -131,26 +108,12 @@ static void print_early_warnings(tare_watch *watch)
     tare_free(lines);
 }
 
-static int exit_status_of(int wait_status)
-{
-    return WIFSIGNALED(wait_status) ? EXIT_SIGNAL_BASE + WTERMSIG(wait_status)
-                                    : WEXITSTATUS(wait_status);
-}
-
 static tare_status record(tare_run *run, tare_watch *watch, int wait_status)
 {
     tare_point *point;
     tare_status status = tare_run_add_watch(&point, run, watch);
-    if (status != TARE_OK || wait_status == 0)
-        return status;
 
-    tare_point_info info = *tare_point_get_info(point);
-    info.status = TARE_OUTCOME_FAILED;
-    info.reason = WIFSIGNALED(wait_status)
-                      ? arena_printf("it was ended by signal %d (%s)", WTERMSIG(wait_status),
-                                     strsignal(WTERMSIG(wait_status)))
-                      : arena_printf("it exited with status %d", WEXITSTATUS(wait_status));
-    return tare_point_set_info(point, &info);
+    return status == TARE_OK ? job_note_failure(point, wait_status) : status;
 }
 
 /* Returns EXIT_DONE if there is something to report. */
@@ -174,13 +137,10 @@ static int follow(job_ending *ending, watch_loop *guard, const watch_settings *s
 
     /* Only the ended command's own counters show children that lived between two samples. */
     tare_monitor_sample(tare_watch_monitor(watch));
-    if (!subreaper_read_ending(ending, guard->job))
-        return print_error("the process that waited for the command was killed");
-    if (ending->start_error) {
-        print_error(
-            arena_printf("%s: cannot run: %s", words.words[0], strerror(ending->start_error)));
-        return ending->start_error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
-    }
+
+    int result = job_read_ending(ending, guard->job, words);
+    if (result != EXIT_DONE)
+        return result;
     return exit_for(tare_monitor_add_final_usage(tare_watch_monitor(watch), &ending->usage));
 }
 
@@ -219,7 +179,7 @@ static int watch_main(int argc, char **argv)
         result = print_error(tare_last_error());
     if (result == EXIT_DONE && words.count > 0) {
         guard.job = &job;
-        if (!subreaper_open(&job, command_of(words), output.json))
+        if (!subreaper_open(&job, job_words(words), NULL, output.json))
             result = print_error(arena_printf("cannot start a process: %s", strerror(errno)));
     }
     if (result == EXIT_DONE)
@@ -229,7 +189,7 @@ static int watch_main(int argc, char **argv)
             tare_run_add_warning(run, tare_last_error());
         result =
             finish_measurement(run, record(run, guard.watch, ending.wait_status), &output, &saving);
-        result = ending.wait_status ? exit_status_of(ending.wait_status) : result;
+        result = ending.wait_status ? job_exit_status(ending.wait_status) : result;
     }
     tare_watch_close(guard.watch);
     subreaper_close(&job);

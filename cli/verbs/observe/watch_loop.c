@@ -3,11 +3,11 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "terminal/progress.h"
 #include "verbs/observe/dashboard.h"
+#include "verbs/observe/job.h"
 
 enum {
     PERIOD_MS = 125,
@@ -16,44 +16,23 @@ enum {
 
 bool watch_loop_begin(watch_loop *self)
 {
-    static const int numbers[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
-                                  SIGUSR2, SIGALRM, SIGTSTP, SIGPIPE};
     static char frame[1 << 14];
-    sigset_t caught;
 
-    sigemptyset(&caught);
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
-        if (!is_to_stay_ignored(numbers[i]))
-            sigaddset(&caught, numbers[i]);
-    }
     /* One write for each frame, so that the command's output cannot land inside it. */
     setvbuf(stderr, frame, _IOFBF, sizeof frame);
-    sigprocmask(SIG_BLOCK, &caught, NULL);
-    self->signals = signalfd(-1, &caught, SFD_CLOEXEC);
+    self->signals = job_signals_open();
     return self->signals >= 0;
 }
 
 /* Returns whether to go on. */
 static bool take_signal(const watch_loop *self, dashboard *view)
 {
-    struct signalfd_siginfo signal;
-    if (read(self->signals, &signal, sizeof signal) != sizeof signal)
-        return true;
-
-    int number = (int)signal.ssi_signo;
-    /* The terminal signals the whole group, and a second Ctrl-C means "skip the clean-up". */
-    bool has_it = signal.ssi_code == SI_KERNEL && number != SIGHUP && number != SIGALRM;
-    if (number == SIGPIPE) /* whoever read our lines has gone, which must not end the job */
-        return true;
-    if (self->job && !has_it)
-        subreaper_pass_signal(self->job, number);
+    int number = job_pass_signal(self->signals, self->job);
     if (number != SIGTSTP)
-        return self->job != NULL;
+        return number == 0 || self->job;
 
     dashboard_erase(view);
-    raise(SIGSTOP);
-    if (self->job && !has_it)
-        subreaper_pass_signal(self->job, SIGCONT);
+    job_suspend(self->job);
     return true;
 }
 

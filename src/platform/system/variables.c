@@ -31,3 +31,22 @@ const char *tare_variables_get(const tare_buffer *variables, const char *name)
     }
     return value;
 }
+
+/* The old value may be in the buffer, which may move. */
+static void extend(tare_buffer *variables, const char *name, const char *before, const char *after)
+{
+    const char *value = tare_variables_get(variables, name);
+    char *copy = strdup(value ? value : "");
+
+    variables->failed |= !copy;
+    tare_variables_add(variables, "%s=%s%s%s%s", name, before, copy ? copy : "",
+                       value && *after ? " " : "", after);
+    free(copy);
+}
+
+/* AddressSanitizer would refuse to start behind a preloaded library. */
+void tare_variables_preload(tare_buffer *variables, const char *library)
+{
+    extend(variables, "LD_PRELOAD", "", library);
+    extend(variables, "ASAN_OPTIONS", "verify_asan_link_order=0:", "");
+}

@@ -9,6 +9,9 @@ void tare_variables_add(tare_buffer *variables, const char *format, ...) TARE_PR
 /* `changes` is NULL, or ends in NULL. */
 void tare_variables_add_all(tare_buffer *variables, const char *const *changes);
 
+/* Has the program load that library after any others. */
+void tare_variables_preload(tare_buffer *variables, const char *library);
+
 /* The value that the program would get, or NULL. */
 const char *tare_variables_get(const tare_buffer *variables, const char *name);
 
