@@ -2,6 +2,7 @@ find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 
 add_subdirectory(doubles)
 add_subdirectory(suites)
+add_subdirectory(programs)
 add_subdirectory(conformance)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS */test_*.c)
@@ -22,3 +23,6 @@ target_link_options(test_out_of_memory PRIVATE
 target_link_libraries(test_gpus PRIVATE fake_nvml)
 target_link_libraries(test_cuda_timer PRIVATE fake_cuda)
 target_link_libraries(test_cuda_kernels PRIVATE fake_cuda fake_nvml)
+
+add_dependencies(test_profiles parts)
+target_compile_definitions(test_profiles PRIVATE PARTS="$<TARGET_FILE:parts>")

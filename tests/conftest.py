@@ -120,3 +120,9 @@ def repository(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(temporary))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     return Repository(tmp_path, temporary)
+
+
+@pytest.fixture(scope="session")
+def programs(build):
+    """Those of tests/programs, to be profiled."""
+    return build / "tests/programs"
