@@ -44,6 +44,14 @@ target_include_directories(tare-preload PRIVATE src)
 target_compile_options(tare-preload PRIVATE -O2 -fno-sanitize=all -fvisibility=hidden)
 target_link_options(tare-preload PRIVATE -s -fno-sanitize=all)
 
+file(GLOB agent_sources CONFIGURE_DEPENDS src/platform/agent/*.c)
+add_library(tare-agent MODULE ${agent_sources})
+target_include_directories(tare-agent PRIVATE src)
+target_compile_options(tare-agent PRIVATE -O2 -fno-sanitize=all -fvisibility=hidden)
+# Its signal handler must never enter the dynamic linker.
+target_link_options(tare-agent PRIVATE -s -fno-sanitize=all -Wl,-z,now)
+target_link_libraries(tare-agent PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
 # Adds a file to the library as the array `name`. `source` is that file or its target.
 macro(embed name file source)
   add_custom_command(
@@ -56,7 +64,8 @@ endmacro()
 
 embed(tare_launcher_image $<TARGET_FILE:tare-launcher> tare-launcher)
 embed(tare_preload_image $<TARGET_FILE:tare-preload> tare-preload)
-foreach(asset page.html report.html style.css script.js)
+embed(tare_agent_image $<TARGET_FILE:tare-agent> tare-agent)
+foreach(asset page.html report.html style.css script.js flame.js)
   string(MAKE_C_IDENTIFIER tare_asset_${asset} name)
   embed(${name} ${PROJECT_SOURCE_DIR}/src/render/html/assets/${asset} src/render/html/assets/${asset})
 endforeach()
@@ -76,7 +85,7 @@ if(TARE_BUILD_FUZZERS)
 endif()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/src/platform/(launcher|preload)/[^/]*$")
+list(FILTER library_sources EXCLUDE REGEX "/src/platform/(agent|launcher|preload)/[^/]*$")
 include(cmake/kernels.cmake)
 add_library(tare_objects OBJECT ${library_sources} ${embedded})
 target_include_directories(tare_objects PRIVATE include src)
