@@ -8,10 +8,10 @@
 #include "terminal/output.h"
 
 const verb *const verbs[] = {
-    &compare_verb, &run_verb,        &bisect_verb,      &ci_verb,     &watch_verb,  &machine_verb,
-    &quant_verb,   &checkpoint_verb, &merge_verb,       &show_verb,   &report_verb, &check_verb,
-    &rank_verb,    &history_verb,    &import_verb,      &export_verb, &copy_verb,   &baseline_verb,
-    &alias_verb,   &prune_verb,      &completions_verb, &manual_verb, NULL};
+    &compare_verb,  &run_verb,   &profile_verb,    &bisect_verb,      &ci_verb,     &watch_verb,
+    &machine_verb,  &quant_verb, &checkpoint_verb, &merge_verb,       &show_verb,   &report_verb,
+    &check_verb,    &rank_verb,  &history_verb,    &import_verb,      &export_verb, &copy_verb,
+    &baseline_verb, &alias_verb, &prune_verb,      &completions_verb, &manual_verb, NULL};
 
 static const verb *find_verb(const char *name)
 {

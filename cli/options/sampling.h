@@ -18,6 +18,13 @@ typedef struct sampling_settings {
 
 extern const option_group sampling_options;
 
+#define EXPLAIN_OPTION(offset)                                                                    \
+    {                                                                                             \
+        "explain", 0, NULL, OPTION_FLAG, offset,                                                  \
+            "Then profile both sides in pairs, and name the functions that are shown to differ. " \
+            "That takes up to a minute more, or --max-time again."                                \
+    }
+
 /* Exits for bad usage. */
 tare_measure_options plan_sampling(const verb *self, const sampling_settings *settings);
 

@@ -57,10 +57,10 @@ typedef struct verb {
     int (*main)(int argc, char **argv);
 } verb;
 
-extern const verb run_verb, compare_verb, bisect_verb, ci_verb, merge_verb, report_verb, copy_verb,
-    show_verb, check_verb, rank_verb, history_verb, import_verb, export_verb, baseline_verb,
-    alias_verb, prune_verb, watch_verb, machine_verb, quant_verb, checkpoint_verb, completions_verb,
-    manual_verb;
+extern const verb run_verb, compare_verb, bisect_verb, ci_verb, profile_verb, merge_verb,
+    report_verb, copy_verb, show_verb, check_verb, rank_verb, history_verb, import_verb,
+    export_verb, baseline_verb, alias_verb, prune_verb, watch_verb, machine_verb, quant_verb,
+    checkpoint_verb, completions_verb, manual_verb;
 /* Ending in NULL. */
 extern const verb *const verbs[];
 

@@ -150,7 +150,7 @@ void print_warnings(const tare_run *run)
     }
 }
 
-static int check_writable(const char *path)
+int check_writable(const char *path)
 {
     if (!path || is_standard_output(path) || access(path, W_OK) == 0 ||
         (errno == ENOENT && access(dirname(arena_printf("%s", path)), W_OK) == 0))
@@ -196,18 +196,30 @@ tare_report_options markdown_options(const output_settings *settings)
                                  .time_unit = settings->time_unit};
 }
 
+static tare_status to_json(char **out, const tare_run *run, const output_settings *settings)
+{
+    return settings->profile ? tare_profile_to_json(out, settings->profile, run)
+                             : tare_run_to_json(out, run);
+}
+
+static tare_status to_text(char **out, const tare_run *run, const output_settings *settings,
+                           const tare_report_options *options)
+{
+    return settings->profile ? tare_report_profile(out, settings->profile, options)
+                             : tare_report_text(out, run, options);
+}
+
 int export_run(const tare_run *run, const output_settings *settings)
 {
     tare_report_options page = markdown_options(settings);
+    tare_html_options html = {.size = sizeof html, .profile = settings->profile};
     int result = EXIT_DONE;
     char *text;
 
-    if (is_standard_output(settings->export_path))
-        result = deliver(tare_run_to_json(&text, run), &text, settings->export_path);
-    else if (settings->export_path)
-        result = exit_for(tare_run_save(run, settings->export_path));
+    if (settings->export_path)
+        result = deliver(to_json(&text, run, settings), &text, settings->export_path);
     if (settings->html_path)
-        result |= deliver(tare_report_html(&text, run, NULL), &text, settings->html_path);
+        result |= deliver(tare_report_html(&text, run, &html), &text, settings->html_path);
     if (settings->summary_path)
         result |= deliver(tare_report_text(&text, run, &page), &text, settings->summary_path);
     if (settings->junit_path)
@@ -237,8 +249,8 @@ int print_run(const tare_run *run, const output_settings *settings, bool with_en
     int result = export_run(run, settings);
     if (output_style != STYLE_NONE || settings->json || settings->markdown)
         result |= deliver(settings->json
-                              ? tare_run_to_json(&text, run)
-                              : tare_report_text(&text, run, settings->markdown ? &page : &screen),
+                              ? to_json(&text, run, settings)
+                              : to_text(&text, run, settings, settings->markdown ? &page : &screen),
                           &text, NULL);
     print_warnings(run);
     return result;

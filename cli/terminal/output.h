@@ -17,6 +17,7 @@ typedef struct output_settings {
     const char *summary_path, *junit_path;
     const char *hyperfine_paths[HYPERFINE_EXPORTS], *time_unit;
     bool sorts_by_time;
+    const tare_profile *profile; /* that the Run is of, or NULL */
 } output_settings;
 
 /* Both fill one output_settings. The second is for verbs that give a table of findings. */
@@ -65,6 +66,8 @@ void print_warnings(const tare_run *run);
 
 /* Fails before a long measurement does, if the export could not be written. */
 int check_export(const output_settings *settings);
+/* The same for one path, or NULL. */
+int check_writable(const char *path);
 
 /* Writes and releases the text that `status` came with. A NULL path is the report on standard
  * output. */

@@ -1,10 +1,11 @@
-/* Results as one HTML page, with inline charts. It needs no network, and no scripts but to sort and
- * filter. See docs/report/reports.md. */
+/* Results as one HTML page, with inline charts. It needs no network, and no scripts but to sort,
+ * filter and zoom. See docs/report/reports.md. */
 #ifndef TARE_HTML_H
 #define TARE_HTML_H
 
 #include <tare/bisect.h>
 #include <tare/changes.h>
+#include <tare/profile.h>
 #include <tare/rank.h>
 
 TARE_BEGIN_DECLS
@@ -20,10 +21,11 @@ typedef struct tare_html_options {
     const tare_history_view *view;   /* of the history */
     const tare_bisection *bisection; /* without a Run, that of its two ends follows */
     bool fragment;                   /* one element to put in another page, such as a notebook */
+    const tare_profile *profile;
 } tare_html_options;
-#define TARE_HTML_OPTIONS_INIT                                                     \
-    {                                                                              \
-        sizeof(tare_html_options), NULL, NULL, NULL, NULL, NULL, NULL, NULL, false \
+#define TARE_HTML_OPTIONS_INIT                                                           \
+    {                                                                                    \
+        sizeof(tare_html_options), NULL, NULL, NULL, NULL, NULL, NULL, NULL, false, NULL \
     }
 
 /* `run` may be NULL. Release the text with tare_free. */

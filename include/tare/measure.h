@@ -88,11 +88,15 @@ typedef struct tare_measure_options {
     /* For a comparison: limits by name, as for tare_check. `fail_above` overrides their general
      * threshold. For functions and commands, a threshold or a bound there makes a gate. */
     const tare_rules *rules;
+    /* For a comparison on the host: go on with profiled pairs, which have a budget of their own,
+     * and name the functions that differ. See <tare/attribution.h>. For functions it installs a
+     * handler for SIGURG. */
+    bool explain;
 } tare_measure_options;
 #define TARE_MEASURE_OPTIONS_INIT                                                               \
     {                                                                                           \
         sizeof(tare_measure_options), 0, 0, 0, 0, 0, NULL, NULL, NULL, NULL, 0, 0, false, 0, 0, \
-            NULL, TARE_CACHE_DEFAULT, false, 0, NULL, 0, false, false, NULL                     \
+            NULL, TARE_CACHE_DEFAULT, false, 0, NULL, 0, false, false, NULL, false              \
     }
 
 TARE_END_DECLS

@@ -3,6 +3,7 @@
 #define TARE_H
 
 #include <tare/alerts.h>
+#include <tare/attribution.h>
 #include <tare/base.h>
 #include <tare/batch_search.h>
 #include <tare/bench.h>
@@ -33,6 +34,7 @@
 #include <tare/pipeline.h>
 #include <tare/plan.h>
 #include <tare/point.h>
+#include <tare/profile.h>
 #include <tare/quant.h>
 #include <tare/quant_speed.h>
 #include <tare/rank.h>

@@ -120,4 +120,20 @@ typedef struct tare_chart {
     size_t count, capacity;
 } tare_chart;
 
+typedef struct tare_flame_box {
+    const char *name;
+    size_t depth;
+    double width; /* as a part of the whole */
+    tare_style style;
+} tare_flame_box;
+
+enum {
+    TARE_MOST_FLAME_ROWS = 200
+};
+
+typedef struct tare_flame_graph {
+    double starts[TARE_MOST_FLAME_ROWS + 1]; /* of each row's next box */
+    size_t rows;
+} tare_flame_graph;
+
 #endif

@@ -26,6 +26,7 @@ typedef struct tare_doc {
     size_t items_left_out, items, charts_in_a_row;
     tare_grid grid;
     tare_chart chart;
+    tare_flame_graph flame;
 } tare_doc;
 
 /* For a terminal or Markdown, as the options say. Sets `*out` to NULL. */
@@ -86,5 +87,12 @@ void tare_doc_pareto_dot(tare_doc *doc, double x, double y, bool on_front, const
 /* For those dots. `off_front` says what a hollow one means. */
 void tare_doc_pareto_legend(tare_doc *doc, const char *off_front);
 void tare_doc_end_chart(tare_doc *doc);
+
+/* Flame graphs, for a page only: begin one, add each box before those below it, and end it. */
+
+void tare_doc_flame_graph(tare_doc *doc);
+/* The format is its tooltip. */
+void tare_doc_flame_box(tare_doc *doc, tare_flame_box box, const char *format, ...) TARE_PRINTF(3);
+void tare_doc_end_flame_graph(tare_doc *doc);
 
 #endif

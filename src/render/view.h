@@ -24,6 +24,8 @@ typedef struct tare_content {
     struct tare_history_selection *history;
     const tare_bisection *bisection;
     bool (*is_covered)(const tare_point *point); /* `covers` of the view for the Run's kind */
+    const tare_profile *profile;
+    const tare_run *explained; /* has the attributions */
 } tare_content;
 
 /* Each function is optional, and writes nothing unless the content has what it shows. */
@@ -35,6 +37,7 @@ typedef struct tare_view {
     /* The answer in a sentence, if it has one. A report takes the first. */
     bool (*headline)(tare_doc *doc, const tare_content *content);
     bool has_text_headline; /* otherwise only a page shows it */
+    bool headline_explains; /* otherwise the lines of any attributions follow it */
     /* The Points that it shows in text. The rest are listed, so that no kind can hide one. */
     bool (*covers)(const tare_point *point);
 } tare_view;

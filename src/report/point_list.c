@@ -159,7 +159,7 @@ static void write_points(tare_doc *doc, const tare_content *content)
     const tare_point *point;
     const char *warning;
 
-    if (!tare_run_point_at(run, 0) && !tare_run_comparison_at(run, 0) && !tare_is_check(run))
+    if (run && !tare_run_point_at(run, 0) && !tare_run_comparison_at(run, 0) && !tare_is_check(run))
         tare_doc_line(doc, TARE_PLAIN, "This run has no results.");
     for (size_t i = 0; (point = tare_run_point_at(run, i)); i++) {
         bool is_listed = !tare_is_covered(content, point);

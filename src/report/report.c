@@ -2,20 +2,25 @@
 #include <tare/check.h>
 
 #include "analyze/history/history_selection.h"
+#include "analyze/profile/attribution_view.h"
 #include "analyze/rank/view.h"
 #include "core/base/options.h"
+#include "core/model/profile.h"
 #include "measure/git/bisection.h"
 #include "render/renderer.h"
 
 /* In the order of their sections, and of their claim to the headline. X(a) is tare_a_view. */
 #define VIEWS(X)        \
     X(environment)      \
+    X(attribution)      \
     X(bisection)        \
     X(trends)           \
     X(gate)             \
     X(comparison)       \
     X(suite)            \
     X(suite_comparison) \
+    X(profile)          \
+    X(kept_profile)     \
     X(job)              \
     X(modules)          \
     X(machine)          \
@@ -49,12 +54,14 @@ static bool applies(const tare_view *view, const tare_content *content)
 
 static void write_headline(tare_doc *doc, const tare_content *content)
 {
-    for (const tare_view *const *view = views; *view; view++) {
-        if ((*view)->headline && applies(*view, content) &&
-            (doc->medium == TARE_PAGE || (*view)->has_text_headline) &&
-            (*view)->headline(doc, content))
-            return;
-    }
+    const tare_view *const *view = views;
+
+    while (*view && !((*view)->headline && applies(*view, content) &&
+                      (doc->medium == TARE_PAGE || (*view)->has_text_headline) &&
+                      (*view)->headline(doc, content)))
+        view++;
+    if (!*view || !(*view)->headline_explains)
+        tare_write_explanations(doc, content->explained);
 }
 
 static void write_sections(tare_doc *doc, tare_content content)
@@ -90,6 +97,10 @@ static void write_warnings(tare_doc *doc, const tare_content *content)
 
     for (size_t i = 0; (text = tare_run_warning_at(content->findings, i)); i++)
         write_warning(doc, &count, NULL, text);
+    for (size_t i = 0; content->profile && !content->findings &&
+                       (text = tare_list_at(&content->profile->warnings, i));
+         i++)
+        write_warning(doc, &count, NULL, text);
     for (size_t i = 0; (text = tare_standings_warning_at(given, i)); i++)
         write_warning(doc, &count, NULL, text);
     for (size_t i = 0; doc->medium == TARE_PAGE && (point = tare_run_point_at(content->run, i));
@@ -123,7 +134,18 @@ tare_status tare_report_text(char **out, const tare_run *run, const tare_report_
     TARE_TRY(tare_doc_open(&doc, out, options));
     TARE_REQUIRE(run);
 
-    write_report(&doc, &(tare_content){.run = run, .findings = run});
+    write_report(&doc, &(tare_content){.run = run, .findings = run, .explained = run});
+    return tare_doc_finish(out, &doc);
+}
+
+tare_status tare_report_profile(char **out, const tare_profile *profile,
+                                const tare_report_options *options)
+{
+    tare_doc doc;
+    TARE_TRY(tare_doc_open(&doc, out, options));
+    TARE_REQUIRE(profile);
+
+    write_report(&doc, &(tare_content){.profile = profile});
     return tare_doc_finish(out, &doc);
 }
 
@@ -138,7 +160,8 @@ tare_status tare_report_bisection(char **out, const tare_bisection *bisection,
     const tare_run *ends = tare_bisection_ends(bisection);
     if (ends && !bisection->info.first_bad)
         write_report(&doc, &(tare_content){.run = ends, .findings = ends});
-    write_headline(&doc, &(tare_content){.bisection = bisection});
+    write_headline(&doc,
+                   &(tare_content){.bisection = bisection, .explained = bisection->explained});
     return tare_doc_finish(out, &doc);
 }
 
@@ -181,7 +204,9 @@ tare_status tare_report_html(char **out, const tare_run *run, const tare_html_op
                             chosen.standings,
                             chosen.standings != NULL,
                             chosen.history ? &history : NULL,
-                            chosen.bisection};
+                            chosen.bisection,
+                            .profile = chosen.profile,
+                            .explained = chosen.bisection ? chosen.bisection->explained : findings};
     if (status == TARE_OK)
         status = write_page(out, content, &chosen);
     tare_run_free(checked);

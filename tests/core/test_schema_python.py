@@ -8,7 +8,8 @@ from tare.core import _point, _run
 
 # What a record holds besides its own fields, which the writer adds by hand.
 PARTS = {
-    "run_info": "kind environment metadata metric_defs points comparisons job warnings",
+    "run_info": "kind environment metadata metric_defs points comparisons job warnings "
+    "attribution explanations",
     "point_info": "tags conditions metrics unavailable series events warnings",
 }
 CLASSES = {
@@ -16,6 +17,8 @@ CLASSES = {
     "job": _run.Job,
     "metric_def": _run.MetricDef,
     "comparison": _run.Comparison,
+    "attribution": _run.Attribution,
+    "explanation": _run.Explanation,
     "point_info": _point.Point,
     "metric": _point.Metric,
     "series": _point.Series,

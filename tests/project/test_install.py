@@ -64,6 +64,10 @@ def test_the_pipeline_example_runs(build):
     assert "blocks a second" in output_of(build / "examples/time_pipeline")
 
 
+def test_the_profiling_example_runs(build):
+    assert "cksum" in output_of(build / "examples/profile_command")
+
+
 def test_the_checkpointing_example_gets_the_same_gradients_at_every_budget(build):
     assert "identical" in output_of(build / "examples/train_checkpointed")
 

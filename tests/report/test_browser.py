@@ -176,3 +176,48 @@ def test_worse_and_inconclusive_differ_by_more_than_colour(browser, cli, run_fil
         for word in ("worse", "inconclusive")
     )
     assert [a == b for a, b in zip(worse, inconclusive, strict=True)] == [False] * 3
+
+
+def width_of(browser, name):
+    boxes = f"all('.flame div').filter(e => e.textContent == {name!r})"
+    return browser.ask(f"{boxes}[0].offsetWidth / all('.flame')[0].clientWidth")
+
+
+def test_a_flame_graph_zooms_and_searches(browser, cli, programs, tmp_path):
+    hostile = f"exec(compile('for _ in range(3000000): pass', {HOSTILE!r}, 'exec'))"
+    (tmp_path / "hostile.py").write_text(hostile)
+    cli(
+        "profile",
+        "--html",
+        "page.html",
+        "--",
+        f"{programs}/parts load 300 other 300; python3 hostile.py",
+    )
+    browser.open(tmp_path / "page.html", scripts=False)
+    before = width_of(browser, "load")
+    assert 0 < before < 0.6
+
+    browser.open(tmp_path / "page.html")
+    assert browser.ask("all('.tare b, .tare img').length") == 0
+    browser.use(".tools input", "value", text="PARSE_")
+    assert browser.ask("all('.flame .match').map(e => e.textContent)") == ["parse_row"]
+    assert float(browser.ask("all('.tools output')[0].textContent").split("%")[0]) == pytest.approx(
+        100 * before, abs=3
+    )
+    browser.use(".flame div[title^=load]", "click")
+    assert (width_of(browser, "load"), width_of(browser, "main")) == (
+        pytest.approx(1, abs=0.01),
+    ) * 2
+    assert width_of(browser, "other") == 0
+    browser.use(".tools button", "click")
+    assert width_of(browser, "load") == pytest.approx(before, abs=0.01)
+
+
+def test_only_what_differs_is_coloured(browser, cli, programs, tmp_path):
+    sides = [f"{programs}/parts other 40 load {ms}" for ms in (10, 60)]
+    found = cli.json("compare", "--explain", "-r", 10, "--html", "page.html", *sides)
+    browser.open(tmp_path / "page.html")
+    coloured = browser.ask("all('.flame div').filter(e => e.className).map(e => e.textContent)")
+    assert "parse_row" in coloured
+    assert set(coloured) <= {each["name"] for each in found["attribution"]}
+    assert width_of(browser, "other") > 0.2

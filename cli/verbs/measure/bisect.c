@@ -7,7 +7,7 @@
 
 typedef struct bisect_settings {
     word_list thresholds;
-    bool together;
+    bool together, explain;
 } bisect_settings;
 
 static const option_group bisect_options = {
@@ -17,6 +17,7 @@ static const option_group bisect_options = {
          "Go on only if BAD is worse by more than SHARE. Default: any real loss, or 1% for a "
          "suite. As METRIC=SHARE, follow peak_rss_bytes, cpu_time or a --read-metric."},
         TOGETHER_OPTION(offsetof(bisect_settings, together)),
+        EXPLAIN_OPTION(offsetof(bisect_settings, explain)),
         {0},
     },
 };
@@ -92,6 +93,7 @@ static int bisect_main(int argc, char **argv)
         return EXIT_ERROR;
     plan_metrics(&measuring, &bisect_verb, &commands, own.thresholds, "threshold");
     measuring.together = own.together;
+    measuring.explain = own.explain;
     measuring.progress = progress_begin(!list.shows_output);
 
     tare_suite suite = suite_of(list.commands, &suites);

@@ -11,7 +11,7 @@
 
 typedef struct ci_settings {
     const char *config, *base, *keep_in, *folder;
-    bool show_output;
+    bool show_output, explain;
 } ci_settings;
 
 #define AT(member) offsetof(ci_settings, member)
@@ -23,6 +23,7 @@ static const option_group ci_options = {
         {"base", 0, "REVISION", OPTION_TEXT, AT(base),
          "Compare with the merge base with REVISION, whatever the CI service says."},
         KEEP_BUILDS_OPTION(AT(keep_in)),
+        EXPLAIN_OPTION(AT(explain)),
         {"reports", 0, "FOLDER", OPTION_TEXT, AT(folder),
          "Write summary.md, junit.xml and run.json to FOLDER. Default tare-reports."},
         {"show-output", 0, NULL, OPTION_FLAG, AT(show_output),
@@ -103,6 +104,7 @@ static int ci_main(int argc, char **argv)
         exit_for(tare_run_new(&run)) != EXIT_DONE)
         return EXIT_ERROR;
 
+    measuring.explain = own.explain;
     measuring.progress = progress_begin(!own.show_output);
     int result = tare_ci(run, &options) == TARE_OK
                      ? finish_measurement(run, TARE_OK, &output, &saving)

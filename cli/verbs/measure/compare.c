@@ -9,7 +9,7 @@ typedef struct verdict_settings {
     word_list fail_above;
     const char *config;
     double margin, confidence; /* NaN if not given */
-    bool strict, together;
+    bool strict, together, explain;
     long seed;
 } verdict_settings;
 
@@ -29,6 +29,7 @@ static const option_group verdict_options = {
         {"strict", 0, NULL, OPTION_FLAG, AT(strict),
          "Exit with 3 if the gate is undecided or, without a gate, a verdict is inconclusive."},
         TOGETHER_OPTION(AT(together)),
+        EXPLAIN_OPTION(AT(explain)),
         {"margin", 0, "SHARE", OPTION_FRACTION, AT(margin),
          "Settle for 'same' once any difference is known to be under SHARE. Default 1%, or "
          "--fail-above if larger; for suites twice that."},
@@ -66,6 +67,7 @@ static void plan_verdict(tare_measure_options *options, const verdict_settings *
     options->margin = isnan(settings->margin) ? 0 : settings->margin;
     options->confidence = isnan(settings->confidence) ? 0 : settings->confidence;
     options->together = settings->together;
+    options->explain = settings->explain;
     options->seed = (uint64_t)settings->seed;
 }
 

@@ -44,6 +44,12 @@ static const tare_metric_def builtins[] = {
     DEF("warmup_time", "s", INFO, SECONDARY, "The leading batches that were timed, and left out"),
     DEF("wall_time", "s", INFO, SECONDARY, "The whole pass"),
 
+    /* A profile, and each of its top functions. */
+    DEF("stack_samples", "", INFO, SECONDARY, "Stacks that were sampled"),
+    DEF("complete_stacks", "", INFO, SECONDARY, "The share of those with all of their callers"),
+    DEF("self_time", "s", LOWER, PRIMARY, "Time in the function itself, over all threads"),
+    DEF("total_time", "s", LOWER, SECONDARY, "Time in the function and all that it calls"),
+
     /* The ranks of a job, merged. */
     DEF("imbalance", "", INFO, PRIMARY, "The share of a step that equal ranks would save"),
     DEF("rank_time", "s", INFO, SECONDARY, "A rank's own part of a step; a sample for each rank"),

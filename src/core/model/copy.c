@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/error.h"
+#include "core/model/explanation.h"
 #include "core/model/kind.h"
 #include "core/model/map.h"
 
@@ -78,6 +79,10 @@ static tare_status copy_run(tare_run *copy, const tare_run *run)
         TARE_TRY(copy_whole_point(copy, tare_run_point_at(run, i)));
     for (size_t i = 0; tare_run_comparison_at(run, i); i++)
         TARE_TRY(tare_run_add_comparison(copy, tare_run_comparison_at(run, i)));
+    for (size_t i = 0; tare_run_attribution_at(run, i); i++)
+        TARE_TRY(tare_run_add_attribution(copy, tare_run_attribution_at(run, i)));
+    for (size_t i = 0; tare_run_explanation_at(run, i); i++)
+        TARE_TRY(tare_run_add_explanation(copy, tare_run_explanation_at(run, i)));
     for (size_t i = 0; tare_run_warning_at(run, i); i++)
         TARE_TRY(tare_run_add_warning(copy, tare_run_warning_at(run, i)));
     tare_run_infer_kind(copy);

@@ -21,7 +21,7 @@ struct tare_run {
     const char *inferred_kind;
     tare_map environment, metadata;
     tare_table metric_defs;
-    tare_list points, comparisons, warnings;
+    tare_list points, comparisons, attributions, explanations, warnings;
 };
 
 tare_status tare_run_new(tare_run **out)
@@ -67,6 +67,8 @@ void tare_run_free(tare_run *run)
     tare_table_clear(&run->metric_defs, free);
     tare_list_clear(&run->points, tare_point_free);
     tare_list_clear(&run->comparisons, free_comparison);
+    tare_list_clear(&run->attributions, free);
+    tare_list_clear(&run->explanations, free);
     tare_list_clear(&run->warnings, free);
     free(run);
 }
@@ -256,6 +258,30 @@ tare_status tare_run_add_comparison(tare_run *run, const tare_comparison *compar
 const tare_comparison *tare_run_comparison_at(const tare_run *run, size_t index)
 {
     return run ? tare_list_at(&run->comparisons, index) : NULL;
+}
+
+tare_status tare_run_add_attribution(tare_run *run, const tare_attribution *attribution)
+{
+    void *copy;
+    TARE_TRY(tare_record_copy(&copy, &tare_attribution_schema, attribution));
+    return tare_list_push(&run->attributions, copy, free);
+}
+
+const tare_attribution *tare_run_attribution_at(const tare_run *run, size_t index)
+{
+    return run ? tare_list_at(&run->attributions, index) : NULL;
+}
+
+tare_status tare_run_add_explanation(tare_run *run, const tare_explanation *explanation)
+{
+    void *copy;
+    TARE_TRY(tare_record_copy(&copy, &tare_explanation_schema, explanation));
+    return tare_list_push(&run->explanations, copy, free);
+}
+
+const tare_explanation *tare_run_explanation_at(const tare_run *run, size_t index)
+{
+    return run ? tare_list_at(&run->explanations, index) : NULL;
 }
 
 tare_gate tare_run_gate(const tare_run *run)

@@ -25,6 +25,7 @@ static const char *const bases[] = {"typical", "mean",  "cpu_time", "threshold",
                                     "samples", "suite", "history",  NULL};
 static const char *const severities[] = {"none", "minor", "major", "critical", NULL};
 static const char *const gates[] = {"none", "passed", "undecided", "failed", NULL};
+static const char *const changes[] = {"worse", "better", "moved", NULL};
 static const char *const verdicts[] = {"inconclusive", "same",   "better",       "worse", "missing",
                                        "new",          "failed", "incomparable", NULL};
 
@@ -94,6 +95,36 @@ static const tare_field comparison_fields[] = {
 };
 const tare_schema tare_comparison_schema =
     SCHEMA("comparison", tare_comparison, TARE_COMPARISON_INIT, comparison_fields, 0);
+
+static const tare_field attribution_fields[] = {
+    FIELD(tare_attribution, name, TEXT, REQUIRED),
+    FIELD(tare_attribution, subject, TEXT, REQUIRED),
+    CHOICE(tare_attribution, verdict, changes, REQUIRED),
+    FIELD(tare_attribution, share, NUMBER, REQUIRED),
+    FIELD(tare_attribution, lower, NUMBER, REQUIRED),
+    FIELD(tare_attribution, upper, NUMBER, REQUIRED),
+    FIELD(tare_attribution, caller, TEXT, OPTIONAL),
+    FIELD(tare_attribution, callee, TEXT, OPTIONAL),
+    FIELD(tare_attribution, counterpart, TEXT, OPTIONAL),
+    FIELD(tare_attribution, file, TEXT, OPTIONAL),
+    FIELD(tare_attribution, line, COUNT, OPTIONAL),
+    {0},
+};
+const tare_schema tare_attribution_schema =
+    SCHEMA("attribution", tare_attribution, TARE_ATTRIBUTION_INIT, attribution_fields, 0);
+
+static const tare_field explanation_fields[] = {
+    FIELD(tare_explanation, subject, TEXT, REQUIRED),
+    FIELD(tare_explanation, pairs, COUNT, WRITTEN),
+    FIELD(tare_explanation, functions, COUNT, WRITTEN),
+    FIELD(tare_explanation, seconds, NUMBER, OPTIONAL),
+    FIELD(tare_explanation, unexplained, NUMBER, OPTIONAL),
+    FIELD(tare_explanation, note, TEXT, OPTIONAL),
+    FIELD(tare_explanation, stacks, TEXT, OPTIONAL),
+    {0},
+};
+const tare_schema tare_explanation_schema =
+    SCHEMA("explanation", tare_explanation, TARE_EXPLANATION_INIT, explanation_fields, 0);
 
 static const tare_field point_info_fields[] = {
     FIELD(tare_point_info, name, TEXT, REQUIRED),

@@ -5,6 +5,8 @@
 
 #include <tare/rules.h>
 
+#include "core/model/explanation.h"
+
 typedef enum tare_field_type {
     TARE_FIELD_TEXT,    /* const char *; absent when NULL */
     TARE_FIELD_NUMBER,  /* double; absent unless finite */
@@ -42,7 +44,7 @@ typedef struct tare_schema {
 
 extern const tare_schema tare_run_info_schema, tare_job_schema, tare_metric_def_schema,
     tare_comparison_schema, tare_point_info_schema, tare_metric_schema, tare_series_schema,
-    tare_event_schema, tare_limit_schema;
+    tare_event_schema, tare_limit_schema, tare_attribution_schema, tare_explanation_schema;
 
 /* As they are spelled in JSON. */
 const char *tare_direction_name(tare_direction direction);
@@ -60,6 +62,8 @@ typedef union tare_any_record {
     tare_series series;
     tare_event event;
     tare_limit limit;
+    tare_attribution attribution;
+    tare_explanation explanation;
 } tare_any_record;
 
 /* Checks a caller's record and copies it, with its text and arrays, into one block to free().

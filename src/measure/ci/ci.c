@@ -42,6 +42,7 @@ static tare_status compare(tare_run *run, tare_ci_config *config, const tare_ci_
     checkout.overlays = config->overlays;
     checkout.links = config->links;
     sampling.rules = config->rules;
+    sampling.explain |= config->explain;
     sampling.max_time_s = sampling.max_time_s > 0 ? sampling.max_time_s : config->max_time_s;
 
     tare_suite_options suite_options = {sizeof suite_options, NULL, config->timeout_s,

@@ -82,17 +82,17 @@ static tare_status read_member(tare_ci_config *self, const tare_place *place)
         return read_seconds(&self->max_time_s, place);
     if (strcmp(key, "timeout") == 0)
         return read_seconds(&self->timeout_s, place);
-    if (strcmp(key, "strict") == 0) {
-        self->strict = tare_json_is_true(self->document, key);
+    if (strcmp(key, "strict") == 0 || strcmp(key, "explain") == 0) {
+        *(*key == 's' ? &self->strict : &self->explain) = tare_json_is_true(self->document, key);
         return tare_place_expect(place, TARE_JSON_BOOLEAN);
     }
     for (size_t i = 0; i < TARE_COUNT_OF(others); i++) {
         if (strcmp(key, others[i]) == 0)
             return TARE_OK;
     }
-    return tare_place_refuse(place,
-                             "the keys are build, suites, results, overlay, link, base, max_time, "
-                             "timeout, strict, threshold, limits, aliases, metric_defs and why");
+    return tare_place_refuse(
+        place, "the keys are build, suites, results, overlay, link, base, max_time, "
+               "timeout, strict, explain, threshold, limits, aliases, metric_defs and why");
 }
 
 static tare_status read_members(tare_ci_config *self)

@@ -16,7 +16,7 @@ typedef struct tare_ci_config {
     size_t suite_count;
     const char **overlays, **links;
     double max_time_s, timeout_s;
-    bool strict;
+    bool strict, explain;
 } tare_ci_config;
 
 /* Clear it after a failure too. */

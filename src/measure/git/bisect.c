@@ -228,6 +228,16 @@ static bool is_large_or_small(tare_loss_share share)
     return share.lower > share_tolerance || share.upper < 0.5;
 }
 
+static tare_status build_sides(const tare_checkout *out[2], search *self, size_t low, size_t high)
+{
+    if (low > 0)
+        TARE_TRY(build(&self->low, self, low));
+    TARE_TRY(build(&self->high, self, high));
+    out[0] = low > 0 ? self->low.checkout : self->origin;
+    out[1] = self->high.checkout;
+    return TARE_OK;
+}
+
 /* Measured afresh, since the search's own results have selection bias. */
 static tare_status measure_effect(search *self)
 {
@@ -238,11 +248,9 @@ static tare_status measure_effect(search *self)
         info->effect = info->total;
         return TARE_OK;
     }
-    if (result->low > 0)
-        TARE_TRY(build(&self->low, self, result->low));
-    TARE_TRY(build(&self->high, self, result->high));
-    const tare_checkout *sides[] = {result->low > 0 ? self->low.checkout : self->origin,
-                                    self->high.checkout};
+
+    const tare_checkout *sides[2];
+    TARE_TRY(build_sides(sides, self, result->low, result->high));
     return tare_compare_commits(&info->effect, &result->effect_run, &self->options, sides,
                                 info->total, is_large_or_small);
 }
@@ -295,6 +303,22 @@ static tare_status conclude(bool *moved, search *self, bool may_revisit)
     return TARE_OK;
 }
 
+/* A gradual loss is explained between the ends, where it is largest. */
+static tare_status explain(search *self)
+{
+    tare_bisection *result = self->result;
+    tare_measure_options asked = TARE_MEASURE_OPTIONS_INIT;
+    TARE_TRY(tare_options_copy(&asked, sizeof asked, self->options.sampling));
+    if (!asked.explain || !result->info.total)
+        return TARE_OK;
+
+    bool is_gradual = result->info.outcome == TARE_BISECT_GRADUAL;
+    const tare_checkout *sides[2];
+    TARE_TRY(build_sides(sides, self, is_gradual ? 0 : result->low,
+                         is_gradual ? result->count - 1 : result->high));
+    return tare_explain_commits(&result->explained, &self->options, sides, result->info.total);
+}
+
 static tare_status run_search(search *self, const char *good, const char *bad)
 {
     tare_bisection *result = self->result;
@@ -328,7 +352,7 @@ static tare_status run_search(search *self, const char *good, const char *bad)
     }
     result->info.last_good = result->commits[result->low].id;
     result->info.first_bad = result->commits[result->high].id;
-    return TARE_OK;
+    return explain(self);
 }
 
 tare_status tare_bisect(tare_bisection **out, const char *good, const char *bad,
@@ -364,6 +388,7 @@ void tare_bisection_free(tare_bisection *bisection)
     tare_list_clear(&bisection->steps, free_step);
     tare_buffer_clear(&bisection->log);
     tare_run_free(bisection->effect_run);
+    tare_run_free(bisection->explained);
     free(bisection);
 }
 

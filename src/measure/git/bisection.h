@@ -30,6 +30,7 @@ struct tare_bisection {
     tare_list steps;  /* the first two are the ends */
     size_t low, high; /* the last good commit, and the first bad one */
     tare_run *effect_run;
+    tare_run *explained; /* of the bounds, if that was asked for and there is a loss; or NULL */
     size_t other_losses; /* between the ends, and not followed */
 };
 

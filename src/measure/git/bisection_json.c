@@ -50,6 +50,7 @@ tare_status tare_bisection_to_json(char **out, const tare_bisection *bisection)
     tare_json_close(&json, ']');
     put_comparison(&json, "effect", info->effect);
     put_comparison(&json, "total", info->total);
+    tare_json_explanations(&json, bisection->explained);
     tare_json_open_member(&json, "steps", '[');
     for (size_t i = 0; i < bisection->steps.count; i++)
         write_step(&json, bisection->steps.items[i]);

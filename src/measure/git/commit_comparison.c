@@ -36,8 +36,15 @@ static tare_status open_trial(commit_trial *out, const tare_bisect_options *opti
     *out = (commit_trial){TARE_MEASURE_OPTIONS_INIT, TARE_SUITE_OPTIONS_INIT, .options = options,
                           .sides = sides};
     TARE_TRY(tare_options_copy(&out->sampling, sizeof out->sampling, options->sampling));
+    out->sampling.explain = false;
     return tare_options_copy(&out->suite_options, sizeof out->suite_options,
                              options->suite_options);
+}
+
+static tare_status filter_for(commit_trial *trial, const tare_comparison *loss)
+{
+    trial->suite_options.filters = (const char *const *)trial->filters;
+    return tare_path_of(&trial->filters[0], loss->name, loss->scenario, loss->tags);
 }
 
 /* Until it is clear whether over half of the loss is there. */
@@ -63,8 +70,7 @@ static tare_status aim_at(commit_trial *trial, const tare_comparison *loss)
     }
     sampling->metrics = trial->metrics;
     sampling->metric_count = count;
-    trial->suite_options.filters = (const char *const *)trial->filters;
-    return tare_path_of(&trial->filters[0], loss->name, loss->scenario, loss->tags);
+    return filter_for(trial, loss);
 }
 
 /* Replaces the Run, and leaves the trial ready for a longer one. */
@@ -194,6 +200,20 @@ tare_status tare_compare_commits(const tare_comparison **out, tare_run **run,
         trial.sampling.max_samples == 0)
         status = measure_loss(out, run, &trial, loss);
     free(trial.metrics);
+    free(trial.filters[0]);
+    return status;
+}
+
+tare_status tare_explain_commits(tare_run **run, const tare_bisect_options *options,
+                                 const tare_checkout *const sides[2], const tare_comparison *loss)
+{
+    commit_trial trial;
+    TARE_TRY(open_trial(&trial, options, sides));
+    trial.sampling.explain = true;
+
+    tare_status status = filter_for(&trial, loss);
+    if (status == TARE_OK)
+        status = run_trial(run, &trial);
     free(trial.filters[0]);
     return status;
 }

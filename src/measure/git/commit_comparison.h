@@ -27,4 +27,8 @@ tare_status tare_compare_commits(const tare_comparison **out, tare_run **run,
                                  const tare_checkout *const sides[2], const tare_comparison *loss,
                                  bool (*is_clear)(tare_loss_share share));
 
+/* With profiled pairs, which those above never take. */
+tare_status tare_explain_commits(tare_run **run, const tare_bisect_options *options,
+                                 const tare_checkout *const sides[2], const tare_comparison *loss);
+
 #endif

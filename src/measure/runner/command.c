@@ -8,6 +8,7 @@
 #include "core/base/number.h"
 #include "core/base/options.h"
 #include "core/model/point.h"
+#include "measure/runner/command_explain.h"
 #include "measure/runner/command_together.h"
 #include "measure/runner/repeat.h"
 #include "measure/runner/subject_comparison.h"
@@ -24,7 +25,7 @@ static const double quick_warmup_s = 0.2;
  * the page cache. Past this time, start-up no longer dominates. */
 static const double start_up_effect = 0.15, start_up_s = 5e-3;
 
-static tare_status read_command(tare_command *out, const tare_command *given, size_t index)
+tare_status tare_command_read(tare_command *out, const tare_command *given, size_t index)
 {
     *out = (tare_command)TARE_COMMAND_INIT(NULL);
     TARE_TRY(tare_options_copy(out, sizeof *out, tare_options_at(given, index)));
@@ -44,14 +45,14 @@ static tare_status open_all(tare_command_subject *commands, tare_session *sessio
 
     /* If one side pays for a shell, all do. */
     for (size_t i = 0; i < count; i++) {
-        TARE_TRY(read_command(&command, given, i));
+        TARE_TRY(tare_command_read(&command, given, i));
         if (!command.shell && tare_needs_shell(command.command))
             shared->default_shell = TARE_DEFAULT_SHELL;
     }
     TARE_TRY(tare_launcher_open(&shared->launcher));
     for (size_t i = 0; i < count; i++) {
         bool together = session->options.together;
-        TARE_TRY(read_command(&command, given, i));
+        TARE_TRY(tare_command_read(&command, given, i));
         TARE_TRY(tare_command_subject_open(&commands[i], session, shared, &command,
                                            together ? &tare_together_ops : &tare_command_ops));
         if (together)
@@ -90,8 +91,7 @@ static tare_status set_up(tare_command_subject *commands, size_t count)
     return TARE_OK;
 }
 
-/* Runs after an interruption or a failure too, whose status and message then come first. */
-static tare_status clean_up(tare_command_subject *commands, size_t count, tare_status status)
+tare_status tare_commands_clean_up(tare_command_subject *commands, size_t count, tare_status status)
 {
     char first_error[TARE_ERROR_SIZE];
 
@@ -200,7 +200,8 @@ static tare_status warm_and_sample(tare_command_subject *commands, size_t count)
     for (size_t i = 0; i < count; i++)
         subjects[i] = &commands[i].subject;
     TARE_TRY(tare_compare_subjects(subjects, count, compare_time_s));
-    return warn_of_start_up(commands, count);
+    TARE_TRY(warn_of_start_up(commands, count));
+    return session->options.explain ? tare_explain_commands(commands, count) : TARE_OK;
 }
 
 static tare_status time_commands(tare_run *run, const tare_command *given, size_t count,
@@ -224,7 +225,7 @@ static tare_status time_commands(tare_run *run, const tare_command *given, size_
         status = set_up(commands, count);
         if (status == TARE_OK)
             status = warm_and_sample(commands, count);
-        status = clean_up(commands, count, status);
+        status = tare_commands_clean_up(commands, count, status);
     }
     for (size_t i = 0; commands && i < count; i++) {
         if (commands[i].launcher != shared.launcher)

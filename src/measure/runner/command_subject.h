@@ -48,6 +48,12 @@ typedef struct tare_command_subject {
 /* Of commands that run one after another. */
 extern const tare_subject_ops tare_command_ops;
 
+/* Copies and checks one of a caller's array. */
+tare_status tare_command_read(tare_command *out, const tare_command *given, size_t index);
+/* Runs after an interruption or a failure too, whose status and message then come first. */
+tare_status tare_commands_clean_up(tare_command_subject *commands, size_t count,
+                                   tare_status status);
+
 /* `command` has been through tare_options_copy. Close the subject even after a failure. */
 tare_status tare_command_subject_open(tare_command_subject *self, tare_session *session,
                                       tare_command_context *shared, const tare_command *command,

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "platform/system/time_sharing.h"
-
 /* A parent is runnable beside its child for a moment after each fork. */
 static const double least_parallel_share = 0.05;
 /* CPU time speaks for commands that wait for less than this, and whose parallelism is this close.
@@ -34,7 +32,7 @@ void tare_together_plan(tare_command_subject *commands, size_t count)
     commands[0].shared->in_turns = in_turns;
 }
 
-static tare_timing timing_of(const tare_shared_run *run, bool in_turns)
+tare_timing tare_together_timing(const tare_shared_run *run, bool in_turns)
 {
     tare_timing alone = tare_command_timing(&run->result);
     double time_s = in_turns           ? run->running_s
@@ -54,7 +52,7 @@ static tare_status keep_sample(tare_command_subject *self, const tare_shared_run
 
     self->idle_total_s += run->idle_s;
     self->subject.may_overlap |= !tare_ran_in_one_thread(&run->result);
-    self->subject.latest = timing_of(run, self->shared->in_turns);
+    self->subject.latest = tare_together_timing(run, self->shared->in_turns);
     TARE_TRY(tare_subject_keep(&self->subject, self->subject.latest));
     return tare_command_keep_usage(self, &run->result);
 }

@@ -3,6 +3,7 @@
 #define TARE_MEASURE_RUNNER_COMMAND_TOGETHER_H
 
 #include "measure/runner/command_subject.h"
+#include "platform/system/time_sharing.h"
 
 extern const tare_subject_ops tare_together_ops;
 
@@ -11,5 +12,7 @@ tare_status tare_together_warm_up(tare_command_subject *self);
 
 /* After the warm-up: chooses between one CPU and turns. */
 void tare_together_plan(tare_command_subject *commands, size_t count);
+
+tare_timing tare_together_timing(const tare_shared_run *run, bool in_turns);
 
 #endif

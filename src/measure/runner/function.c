@@ -66,7 +66,8 @@ static tare_status warm_and_sample(tare_function_subject *functions, size_t coun
     if (count == 1)
         return tare_repeat(subjects[0], measure_time_s);
     TARE_TRY(tare_compare_subjects(subjects, count, compare_time_s));
-    return functions[0].calibration->timer ? TARE_OK : warn_of_placement(functions, count);
+    TARE_TRY(functions[0].calibration->timer ? TARE_OK : warn_of_placement(functions, count));
+    return options->explain ? tare_explain_functions(functions, count) : TARE_OK;
 }
 
 static tare_status calibrate(tare_calibration *out, tare_device_timer *timer,

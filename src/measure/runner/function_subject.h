@@ -42,4 +42,7 @@ tare_status tare_function_warm_up(tare_function_subject *self, double budget_s);
 /* Batches as many calls as the other side of a comparison does, if that is near its own number. */
 void tare_function_take_calls(tare_function_subject *self, size_t calls);
 
+/* After their comparison. See explainer.h. */
+tare_status tare_explain_functions(tare_function_subject *functions, size_t count);
+
 #endif

@@ -26,6 +26,8 @@ static tare_status check_device_options(const tare_measure_options *options)
         !(options->clock && options->clock->ops->device))
         return tare_fail(TARE_ERR_ARGUMENT, "%s needs the clock of a device, such as cuda",
                          options->launch_gate ? "the launch gate" : "a cold cache");
+    if (options->explain && options->clock && options->clock->ops->device)
+        return tare_fail(TARE_ERR_ARGUMENT, "a profile of the host cannot explain a device's time");
     return TARE_OK;
 }
 

@@ -1,6 +1,7 @@
 /* The verdicts of a paired comparison as sentences, and its gate in one line. */
 #include <string.h>
 
+#include "analyze/profile/attribution_view.h"
 #include "measure/runner/speed_rank_view.h"
 #include "render/finding.h"
 #include "render/sentence.h"
@@ -147,6 +148,8 @@ static bool write_verdicts(tare_doc *doc, const tare_content *content)
             others_at = add_side_notes(&doc->text, run, i, others_at);
         tare_doc_lines(doc, TARE_PROSE, 2, "");
     }
+    if (count > 0)
+        tare_write_explanations(doc, content->explained);
     if (count > 1) {
         tare_doc_gap(doc);
         tare_write_speed_ranks(doc, run);
@@ -157,4 +160,5 @@ static bool write_verdicts(tare_doc *doc, const tare_content *content)
     return count > 0;
 }
 
-const tare_view tare_comparison_view = {.headline = write_verdicts, .has_text_headline = true};
+const tare_view tare_comparison_view = {
+    .headline = write_verdicts, .has_text_headline = true, .headline_explains = true};

@@ -10,7 +10,7 @@
 #include "core/stats/judge.h"
 #include "measure/runner/rounds.h"
 #include "measure/suite/benchmark_findings.h"
-#include "measure/suite/suite_pair.h"
+#include "measure/suite/suite_explain.h"
 
 /* A verdict takes 8 rounds for one benchmark, 12 for twenty and 18 for a thousand. */
 enum {
@@ -160,6 +160,7 @@ static tare_status run_round(tare_rounds *rounds, const size_t *order, size_t co
 static tare_status measure_new_ones(suite_comparison *self)
 {
     tare_measure_options *options = &self->session.options;
+    double max_time_s = options->max_time_s;
 
     options->max_time_s = 0;
     for (size_t i = 0; i < self->benchmarks.count; i++) {
@@ -171,6 +172,7 @@ static tare_status measure_new_ones(suite_comparison *self)
             TARE_TRY(worker->adapter->measure(&benchmark->latest.results[TARE_CANDIDATE], worker,
                                               benchmark->paths[TARE_CANDIDATE]));
     }
+    options->max_time_s = max_time_s;
     return TARE_OK;
 }
 
@@ -221,6 +223,9 @@ static tare_status compare(suite_comparison *self)
         status = measure_new_ones(self);
     if (status == TARE_OK || status == TARE_ERR_INTERRUPTED)
         TARE_TRY(record(self));
+    if (status == TARE_OK && self->session.options.explain)
+        status = tare_explain_benchmarks(&self->session, self->pairs, self->pair_count,
+                                         &self->benchmarks);
     if (status != TARE_OK || self->pairs->workers->options.filters)
         return status;
     return tare_limits_verify(self->session.options.rules, (const tare_run *[]){self->session.run},

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/base/number.h"
+#include "core/base/seconds.h"
 #include "core/model/builtins.h"
 #include "core/model/copy.h"
 #include "core/model/map.h"
@@ -22,6 +23,7 @@ enum {
  * benchmark's set-up again, so a costly one gets a single, longer repetition. */
 static const double repetition_s = 0.1e-3, turn_s = 4e-3, costly_s = 0.05,
                     longest_repetition_s = 0.5;
+static const double profiled_repetition_s = 0.15;
 /* Finding the number of iterations takes about half as long again. */
 static const double time_alone_s = 1, search_factor = 1.5;
 
@@ -295,6 +297,28 @@ static tare_status take_turn(tare_turn *out, tare_block_side *side)
     return run_turn(out, &process, side, plan);
 }
 
-const tare_adapter tare_google_adapter = {
-    sizeof(google_state),   open_suite,    close_suite, measure, .enter = enter,
-    .take_turn = take_turn, .leave = leave};
+/* A process first sets up and searches for the number of iterations. The repetition that counts is
+ * the last that it does, and lasts at least as long as was asked, so only that time is taken. */
+static tare_status take_profiled_turn(tare_profiled_work *out, tare_block_side *side)
+{
+    const google_benchmark *benchmark = tare_table_get(&state_of(side->worker)->known, side->path);
+    double length_s =
+        fmax(profiled_repetition_s, fmin(4 * benchmark->process_s, 4 * longest_repetition_s));
+    tare_timing process;
+    tare_turn turn;
+    TARE_TRY(run_turn(&turn, &process, side, (tare_google_plan){1, length_s, side->cpu}));
+
+    double end_s = tare_now_s();
+    *out = (tare_profiled_work){end_s - length_s, end_s - fmin(benchmark->process_s, length_s / 4),
+                                turn.mean.time_s, turn.mean.never_blocked ? turn.mean.cpu_s : NAN};
+    return TARE_OK;
+}
+
+const tare_adapter tare_google_adapter = {sizeof(google_state),
+                                          open_suite,
+                                          close_suite,
+                                          measure,
+                                          .enter = enter,
+                                          .take_turn = take_turn,
+                                          .take_profiled_turn = take_profiled_turn,
+                                          .leave = leave};

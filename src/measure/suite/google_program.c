@@ -84,17 +84,6 @@ tare_status tare_google_open_preload(int *file)
                                                                               : tare_fail_memory();
 }
 
-/* AddressSanitizer would refuse to start behind a preloaded library. */
-static void set_preload(tare_buffer *variables, int file)
-{
-    const char *libraries = getenv("LD_PRELOAD"), *options = getenv("ASAN_OPTIONS");
-
-    tare_variables_add(variables, "LD_PRELOAD=%s %s", libraries ? libraries : "",
-                       tare_memory_file_path(file).text);
-    tare_variables_add(variables, "ASAN_OPTIONS=verify_asan_link_order=0:%s",
-                       options ? options : "");
-}
-
 static tare_status read_results(tare_run **out, int file, const tare_worker *worker)
 {
     tare_read_options options = {sizeof options, "google-benchmark"};
@@ -120,7 +109,7 @@ tare_status tare_google_run(tare_run **out, tare_timing *process, tare_worker *w
     tare_buffer_add(&launch.line, worker->suite.command);
     set_output(variables, &launch.line, tare_memory_file_path(file).text);
     set_filter(variables, &launch.line, name);
-    set_preload(variables, plan.preload);
+    tare_variables_preload(variables, tare_memory_file_path(plan.preload).text);
     tare_variables_add(variables, "BENCHMARK_REPETITIONS=%.0f", plan.repetitions);
     tare_variables_add(variables, "BENCHMARK_MIN_TIME=%.6f%s", plan.min_time_s,
                        plan.needs_unit ? "s" : "");

@@ -32,13 +32,11 @@ static bool both_are_in(const block_state *self)
 
 /* Two CPUs seldom run at one speed. This thread's is one where the scheduler has just found room.
  */
-static void share_a_cpu(block_state *self)
+void tare_block_share_a_cpu(tare_block_side *sides)
 {
-    bool may_share =
-        (self->flags & TARE_USES_ONE_CPU) && !self->sides[0].worker->session->options.pin;
+    bool may_share = (*sides->flags & TARE_USES_ONE_CPU) && !sides->worker->session->options.pin;
 
-    self->sides[TARE_BASELINE].cpu = self->sides[TARE_CANDIDATE].cpu =
-        may_share ? sched_getcpu() : -1;
+    sides[TARE_BASELINE].cpu = sides[TARE_CANDIDATE].cpu = may_share ? sched_getcpu() : -1;
 }
 
 static bool is_long_enough(const block_state *self, double spent_s)
@@ -73,7 +71,7 @@ static tare_status add_turns(tare_paired_block *out, block_state *self, const ta
 
 static tare_status take_turns(tare_paired_block *out, block_state *self, tare_random *random)
 {
-    share_a_cpu(self);
+    tare_block_share_a_cpu(self->sides);
     for (double began_s = tare_now_s(); !is_long_enough(self, tare_now_s() - began_s);) {
         size_t first = tare_random_next(random) & 1;
         tare_turn turns[TARE_SIDES];

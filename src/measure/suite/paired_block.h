@@ -24,4 +24,7 @@ tare_status tare_block_run(tare_paired_block *out, tare_worker *workers, const c
                            tare_random *random, tare_block_budget budget);
 void tare_block_clear(tare_paired_block *block);
 
+/* Once both have entered: sets their `cpu`, if one will do for them. */
+void tare_block_share_a_cpu(tare_block_side *sides);
+
 #endif

@@ -6,13 +6,15 @@
 #include <unistd.h>
 
 #include "core/base/number.h"
+#include "core/base/seconds.h"
 #include "measure/suite/google_program.h"
 #include "measure/suite/worker_process.h"
 
 #define PYTEST_PLUGIN "tare_pytest"
 
 enum {
-    MOST_SAMPLES_IN_A_TURN = 100
+    MOST_SAMPLES_IN_A_TURN = 100,
+    MOST_SAMPLES_IN_A_PROFILED_TURN = 1000
 };
 
 /* A turn is short, so that both sides see the same noise. */
@@ -219,28 +221,48 @@ static tare_status enter(tare_block_side *side)
     return TARE_OK;
 }
 
-static tare_status take_turn(tare_turn *out, tare_block_side *side)
+/* `*made` is the number of calls. */
+static tare_status run_turn(tare_turn *out, double *made, tare_block_side *side, double length_s,
+                            double most_samples)
 {
     protocol_state *state = state_of(side->worker);
     bool are_alike = side->baseline->worker->adapter == side->worker->adapter &&
                      fabs(log2(side->call_s / side->baseline->call_s)) < 1;
     const tare_block_side *model = are_alike ? side->baseline : side;
     double calls = state_of(model->worker)->calls, time_s;
+    double samples = fmin(round(length_s / (model->call_s * calls)), most_samples);
     tare_message reply;
     char request[64];
 
     if (side->cpu >= 0 && !state->is_pinned)
         state->is_pinned =
             tare_channel_send(&state->process.channel, "pin", "%d", side->cpu) == TARE_OK;
-    tare_format(request, sizeof request, "%.0f %.0f %d",
-                fmin(round(turn_s / (model->call_s * calls)), MOST_SAMPLES_IN_A_TURN), calls,
-                *side->flags);
+    tare_format(request, sizeof request, "%.0f %.0f %d", samples, calls, *side->flags);
     tare_status status = ask(&reply, side->worker, "sample", request);
     tare_message_numbers(&time_s, 1, reply);
     if (status != TARE_OK || !tare_message_is(reply, "time") || !(time_s > 0))
         return take_result(side->result, side->worker, side->path, status, reply);
     *out = (tare_turn){{time_s}, {time_s}};
+    *made = calls * (samples > 1 ? samples + 1 : 1); /* with the sample that refills the caches */
     rest(side);
+    return TARE_OK;
+}
+
+static tare_status take_turn(tare_turn *out, tare_block_side *side)
+{
+    double calls;
+
+    return run_turn(out, &calls, side, turn_s, MOST_SAMPLES_IN_A_TURN);
+}
+
+static tare_status take_profiled_turn(tare_profiled_work *out, tare_block_side *side)
+{
+    tare_turn turn = {0};
+
+    *out = (tare_profiled_work){tare_now_s(), INFINITY, .cpu_s = NAN};
+    TARE_TRY(
+        run_turn(&turn, &out->calls, side, TARE_PROFILED_TURN_S, MOST_SAMPLES_IN_A_PROFILED_TURN));
+    out->time_s = turn.mean.time_s * out->calls;
     return TARE_OK;
 }
 
@@ -262,4 +284,5 @@ const tare_adapter tare_protocol_adapter = {sizeof(protocol_state),
                                             enter,
                                             take_turn,
                                             leave,
-                                            prepare_round};
+                                            prepare_round,
+                                            take_profiled_turn};

@@ -7,6 +7,7 @@
 #include "core/base/number.h"
 #include "core/model/builtins.h"
 #include "core/model/copy.h"
+#include "measure/runner/command_subject.h"
 #include "measure/suite/worker.h"
 
 static const tare_budget budget_alone = {.least_samples = 3, .time_s = 3};
@@ -14,6 +15,7 @@ static const tare_budget budget_alone = {.least_samples = 3, .time_s = 3};
 typedef struct results_state {
     tare_benchmark_list latest;
     char failure[TARE_ERROR_SIZE]; /* why there is none */
+    tare_timing timing;            /* of the latest run */
 } results_state;
 
 static results_state *state_of(const tare_worker *worker)
@@ -57,6 +59,7 @@ static tare_status run_command(tare_run **out, tare_worker *worker)
     worker->session->progress.name = worker->suite.name;
     tare_buffer_add(&launch.line, worker->suite.command);
     tare_status status = tare_worker_launch_once(worker, &launch);
+    state_of(worker)->timing = tare_command_timing(&launch.result);
     if (worker->options.show_output)
         tare_write_all(STDERR_FILENO, output.text, output.length);
     if (status == TARE_OK || status == TARE_ERR_WORKLOAD)
@@ -172,5 +175,23 @@ static tare_status measure(tare_run **out, tare_worker *worker, const char *path
     return look_up(out, worker, path);
 }
 
-const tare_adapter tare_results_adapter = {sizeof(results_state), open_suite,    forget, measure,
-                                           begin_round,           .enter = enter};
+/* Nothing tells which of its time is one benchmark's. */
+static tare_status take_profiled_turn(tare_profiled_work *out, tare_block_side *side)
+{
+    tare_run *run;
+    tare_status status = run_command(&run, side->worker);
+    tare_timing timing = state_of(side->worker)->timing;
+
+    *out =
+        (tare_profiled_work){0, INFINITY, tare_time_less_wait_s(timing, timing), timing.cpu_s, 1};
+    tare_run_free(run);
+    return status;
+}
+
+const tare_adapter tare_results_adapter = {sizeof(results_state),
+                                           open_suite,
+                                           forget,
+                                           measure,
+                                           begin_round,
+                                           .enter = enter,
+                                           .take_profiled_turn = take_profiled_turn};

@@ -71,6 +71,8 @@ static tare_status launch_into(tare_worker *self, tare_worker_launch *launch, in
         return tare_fail_memory();
 
     TARE_TRY(tare_worker_program(&launch->program, self, launch->line.text));
+    if (self->sampler)
+        tare_stack_sampler_add_variables(self->sampler, &launch->program.variables);
     TARE_TRY(tare_launcher_run(&launch->result, self->launcher, &plan));
     if (file >= 0)
         TARE_TRY(tare_memory_file_read(launch->output, file));

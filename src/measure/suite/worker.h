@@ -5,7 +5,7 @@
 
 #include <tare/suite.h>
 
-#include "measure/runner/subject.h"
+#include "measure/runner/explainer.h"
 #include "measure/suite/benchmark_list.h"
 #include "platform/system/launcher.h"
 
@@ -26,6 +26,7 @@ typedef struct tare_worker {
     bool is_ready;            /* its round has begun, and it has not crashed since */
     bool is_google;        /* the protocol's adapter found a program of Google Benchmark instead */
     bool has_shared_pages; /* it could not move its code to fresh memory */
+    const tare_stack_sampler *sampler; /* for its processes from now on, or NULL */
 } tare_worker;
 
 /* One side of a paired block. */
@@ -63,6 +64,8 @@ typedef struct tare_adapter {
     tare_status (*leave)(tare_block_side *side);
     /* Optional. Both sides get it before either gets `begin_round`. */
     tare_status (*prepare_round)(tare_worker *self);
+    /* A turn that is long enough to be sampled. Without `take_turn` it stands by itself. */
+    tare_status (*take_profiled_turn)(tare_profiled_work *out, tare_block_side *side);
 } tare_adapter;
 
 extern const tare_adapter tare_protocol_adapter, tare_google_adapter, tare_results_adapter;

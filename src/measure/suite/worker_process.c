@@ -99,7 +99,12 @@ tare_status tare_worker_process_launch(tare_worker_process *self)
                         .streams = {ends[1], shown ? STDERR_FILENO : TARE_STREAM_NULL,
                                     shown ? STDERR_FILENO : TARE_STREAM_TAIL},
                         .cpu = -1};
+    size_t variable_bytes = self->program.variables.length;
+    if (self->worker->sampler)
+        tare_stack_sampler_add_variables(self->worker->sampler, &self->program.variables);
+
     tare_status status = tare_launcher_begin(&self->group, self->worker->launcher, &plan);
+    self->program.variables.length = variable_bytes;
     self->channel.socket = ends[0];
     close(ends[1]);
     return status == TARE_OK ? tare_group_guard(&self->guard, self->group) : status;

@@ -46,7 +46,7 @@ void tare_html_end_charts(tare_doc *doc)
     doc->charts_in_a_row = 0;
 }
 
-static void begin_block(tare_doc *doc)
+void tare_html_begin_block(tare_doc *doc)
 {
     tare_html_end_charts(doc);
     if (doc->section)
@@ -62,7 +62,7 @@ static const char *const tags[] = {[TARE_PARAGRAPH] = "p",
 
 static void begin_paragraph(tare_doc *doc, tare_style style)
 {
-    begin_block(doc);
+    tare_html_begin_block(doc);
     tare_buffer_printf(&doc->out, "\n<%s class=\"%s\">", tags[doc->role],
                        doc->role == TARE_WARNING    ? "warning"
                        : doc->role == TARE_HEADLINE ? tare_html_class(style)
@@ -164,7 +164,7 @@ static void write_table(tare_doc *doc, tare_grid *grid)
             shown[count++] = (page_column){&grid->columns[i], i, fit_scale(grid, i)};
     }
     qsort(shown, count, sizeof *shown, by_page_order);
-    begin_block(doc);
+    tare_html_begin_block(doc);
     if (grid->fold)
         tare_buffer_printf(&doc->out, "<details><summary>%s</summary>", grid->fold);
     tare_buffer_add(&doc->out, "\n<div class=\"table\" tabindex=\"0\"><table><thead><tr>");
@@ -184,7 +184,7 @@ const tare_renderer tare_html_renderer = {begin_paragraph, end_paragraph, write_
 void tare_html_chart(tare_doc *doc, tare_chart *chart)
 {
     if (doc->charts_in_a_row == 0)
-        begin_block(doc);
+        tare_html_begin_block(doc);
     if (doc->charts_in_a_row == MOST_CHARTS_SHOWN)
         tare_buffer_add(&doc->out, "</div><details><summary>More charts</summary>");
     if (doc->charts_in_a_row == 0 || doc->charts_in_a_row == MOST_CHARTS_SHOWN)

@@ -9,6 +9,9 @@ void tare_html_text(tare_buffer *out, const char *text);
 /* The class of style.css. */
 const char *tare_html_class(tare_style style);
 
+/* Ends any row of charts, and writes the section's title if that is due. */
+void tare_html_begin_block(tare_doc *doc);
+
 /* svg.c. The chart's scales are fitted and settled here. */
 void tare_svg_chart(tare_buffer *out, tare_chart *chart);
 /* For a table's column of bars or ratios: its axis, and a cell. */

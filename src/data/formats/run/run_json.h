@@ -12,6 +12,10 @@
  * whole Run takes ten times the room of its text. */
 tare_status tare_run_from_own_json(tare_run **out, const char *text, const char *source);
 
+/* Into an object that is open. The second writes nothing for a Run that has none. */
+void tare_json_run_members(tare_json_writer *json, const tare_run *run);
+void tare_json_explanations(tare_json_writer *json, const tare_run *run);
+
 void tare_json_comparison(tare_json_writer *json, const tare_comparison *comparison);
 
 #endif

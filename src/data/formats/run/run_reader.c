@@ -114,6 +114,16 @@ static tare_status store_comparison(void *run, tare_any_record *record, const ta
     return status;
 }
 
+static tare_status store_attribution(void *run, tare_any_record *record, const tare_place *place)
+{
+    return tare_place_error(place, tare_run_add_attribution(run, &record->attribution));
+}
+
+static tare_status store_explanation(void *run, tare_any_record *record, const tare_place *place)
+{
+    return tare_place_error(place, tare_run_add_explanation(run, &record->explanation));
+}
+
 static tare_status store_metric_def(void *run, tare_any_record *record, const tare_place *place)
 {
     return tare_place_error(place, tare_run_define_metric(run, &record->metric_def));
@@ -163,6 +173,9 @@ static tare_status read_run(tare_run *run, const tare_json *document)
     TARE_TRY(tare_read_metric_defs(run, &root));
     TARE_TRY(read_array_of(run, &root, "points", &tare_point_info_schema, store_point));
     TARE_TRY(read_warnings(run, NULL, &root));
+    TARE_TRY(read_array_of(run, &root, "attribution", &tare_attribution_schema, store_attribution));
+    TARE_TRY(
+        read_array_of(run, &root, "explanations", &tare_explanation_schema, store_explanation));
     return read_array_of(run, &root, "comparisons", &tare_comparison_schema, store_comparison);
 }
 

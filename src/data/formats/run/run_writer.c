@@ -143,12 +143,26 @@ static void write_point(tare_json_writer *json, const tare_point *point)
     tare_json_close(json, '}');
 }
 
-static void write_run(tare_json_writer *json, const tare_run *run)
+void tare_json_explanations(tare_json_writer *json, const tare_run *run)
+{
+    if (!tare_run_explanation_at(run, 0) && !tare_run_attribution_at(run, 0))
+        return;
+
+    tare_json_open_member(json, "attribution", '[');
+    for (size_t i = 0; tare_run_attribution_at(run, i); i++)
+        write_record(json, NULL, &tare_attribution_schema, tare_run_attribution_at(run, i));
+    tare_json_close(json, ']');
+    tare_json_open_member(json, "explanations", '[');
+    for (size_t i = 0; tare_run_explanation_at(run, i); i++)
+        write_record(json, NULL, &tare_explanation_schema, tare_run_explanation_at(run, i));
+    tare_json_close(json, ']');
+}
+
+void tare_json_run_members(tare_json_writer *json, const tare_run *run)
 {
     const tare_metric_def *def;
     const tare_comparison *comparison;
 
-    tare_json_open(json, '{');
     tare_json_put_count(json, "format_version", TARE_RUN_FORMAT_VERSION);
     if (tare_run_stated_kind(run))
         tare_json_put_text(json, "kind", tare_run_stated_kind(run));
@@ -174,13 +188,13 @@ static void write_run(tare_json_writer *json, const tare_run *run)
             tare_json_comparison(json, comparison);
         tare_json_close(json, ']');
     }
+    tare_json_explanations(json, run);
     if (tare_run_warning_at(run, 0)) {
         tare_json_open_member(json, "warnings", '[');
         for (size_t i = 0; tare_run_warning_at(run, i); i++)
             tare_json_text(json, tare_run_warning_at(run, i));
         tare_json_close(json, ']');
     }
-    tare_json_close(json, '}');
 }
 
 tare_status tare_run_to_json(char **out, const tare_run *run)
@@ -190,7 +204,9 @@ tare_status tare_run_to_json(char **out, const tare_run *run)
     *out = NULL;
     TARE_REQUIRE(run);
 
-    write_run(&json, run);
+    tare_json_open(&json, '{');
+    tare_json_run_members(&json, run);
+    tare_json_close(&json, '}');
     tare_buffer_add(&json.out, "\n");
     return tare_buffer_finish(out, &json.out);
 }
