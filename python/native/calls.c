@@ -14,7 +14,7 @@ typedef struct call_request {
     tare_event_source clock;
     size_t calls_per_sample;
     double items, bytes;
-    int keep_preemption, launch_gate, rank;
+    int keep_preemption, launch_gate, rank, explain;
     waiter result;
     PyObject *named_calls; /* a tuple of (name, callable) */
     PyObject *latest;      /* a list as long as that, or NULL */
@@ -22,40 +22,27 @@ typedef struct call_request {
 
 static bool read_request(call_request *out, PyObject *arguments, PyObject *keywords)
 {
-    static char *names[] = {"calls",
-                            "waiter",
-                            "warmup",
-                            "samples",
-                            "calls_per_sample",
-                            "max_time",
-                            "precision",
-                            "keep_preemption",
-                            "items",
-                            "bytes",
-                            "confidence",
-                            "margin",
-                            "seed",
-                            "device",
-                            "stream",
-                            "cache",
-                            "launch_gate",
-                            "latest",
-                            "rank",
-                            NULL};
+    static char *names[] = {
+        "calls",     "waiter",          "warmup", "samples", "calls_per_sample", "max_time",
+        "precision", "keep_preemption", "items",  "bytes",   "confidence",       "margin",
+        "seed",      "device",          "stream", "cache",   "launch_gate",      "latest",
+        "rank",      "explain",         NULL};
     tare_measure_options *options = &out->options;
 
     *out = (call_request){.options = TARE_MEASURE_OPTIONS_INIT};
     if (!PyArg_ParseTupleAndKeywords(
-            arguments, keywords, "O!O&|$innddpddddKO&O&ipO!p", names, &PyTuple_Type,
+            arguments, keywords, "O!O&|$innddpddddKO&O&ipO!pp", names, &PyTuple_Type,
             &out->named_calls, read_waiter, &out->result, &options->warmup, &options->max_samples,
             &out->calls_per_sample, &options->max_time_s, &options->precision,
             &out->keep_preemption, &out->items, &out->bytes, &options->confidence, &options->margin,
             &options->seed, read_device, &out->clock, read_address, &options->stream,
-            &options->cache, &out->launch_gate, &PyList_Type, &out->latest, &out->rank))
+            &options->cache, &out->launch_gate, &PyList_Type, &out->latest, &out->rank,
+            &out->explain))
         return false;
     options->min_samples = options->max_samples;
     options->launch_gate = out->launch_gate;
     options->rank = out->rank;
+    options->explain = out->explain;
     options->progress = check_signals;
     return true;
 }

@@ -43,23 +43,24 @@ static PyObject *compare_commands(PyObject *Py_UNUSED(module), PyObject *argumen
 {
     static char *names[] = {"",          "",         "together", "fail_above", "rounds",
                             "warmup",    "max_time", "margin",   "confidence", "prepare",
-                            "directory", "timeout",  NULL};
+                            "directory", "timeout",  "explain",  NULL};
     tare_measure_options options = {.size = sizeof options, .progress = progress_unless_signal};
     tare_command shared = TARE_COMMAND_INIT(NULL);
     PyObject *lines, *metrics, *result = NULL;
-    int together;
+    int together, explain;
     double fail_above;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O!O!$pdnidddzzd", names, &PyTuple_Type,
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O!O!$pdnidddzzdp", names, &PyTuple_Type,
                                      &lines, &PyTuple_Type, &metrics, &together, &fail_above,
                                      &options.max_samples, &options.warmup, &options.max_time_s,
                                      &options.margin, &options.confidence, &shared.prepare,
-                                     &shared.directory, &shared.timeout_s))
+                                     &shared.directory, &shared.timeout_s, &explain))
         return NULL;
 
     size_t count = (size_t)PyTuple_Size(lines);
     tare_command *commands = PyMem_Calloc(count, sizeof *commands);
     tare_command_metric *asked = PyMem_Calloc((size_t)PyTuple_Size(metrics), sizeof *asked);
     options.together = together;
+    options.explain = explain;
     options.gate = !isnan(fail_above);
     options.fail_above = options.gate ? fail_above : 0;
     options.min_samples = options.max_samples;

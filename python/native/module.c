@@ -14,31 +14,19 @@ static int add_error(PyObject **out, PyObject *module, const char *name, const c
 
 static int fill(PyObject *module)
 {
-    PyMethodDef *parts[] = {statistics_methods,
-                            run_methods,
-                            call_methods,
-                            command_methods,
-                            pipeline_methods,
-                            timer_methods,
-                            read_methods,
-                            store_methods,
-                            change_methods,
-                            rank_methods,
-                            check_methods,
-                            monitor_methods,
-                            gpu_methods,
-                            machine_methods,
-                            memory_methods,
-                            watch_methods,
-                            quant_methods,
-                            damage_methods,
-                            plan_methods,
-                            recompute_methods,
-                            executor_methods,
-                            checkpoint_statistics_methods,
-                            suite_methods,
-                            bisect_methods,
-                            NULL};
+    PyMethodDef *parts[] = {statistics_methods, run_methods,
+                            call_methods,       command_methods,
+                            pipeline_methods,   timer_methods,
+                            read_methods,       store_methods,
+                            change_methods,     rank_methods,
+                            check_methods,      monitor_methods,
+                            gpu_methods,        machine_methods,
+                            memory_methods,     watch_methods,
+                            quant_methods,      damage_methods,
+                            plan_methods,       recompute_methods,
+                            executor_methods,   checkpoint_statistics_methods,
+                            suite_methods,      bisect_methods,
+                            profile_methods,    NULL};
 
     for (PyMethodDef **part = parts; *part; part++) {
         if (PyModule_AddFunctions(module, *part) < 0)

@@ -15,7 +15,7 @@ extern PyMethodDef statistics_methods[], run_methods[], call_methods[], command_
     rank_methods[], check_methods[], monitor_methods[], gpu_methods[], machine_methods[],
     memory_methods[], watch_methods[], quant_methods[], damage_methods[], plan_methods[],
     recompute_methods[], executor_methods[], checkpoint_statistics_methods[], suite_methods[],
-    bisect_methods[];
+    bisect_methods[], profile_methods[];
 
 /* Raises what `status` stands for, unless a callback has raised already. Returns NULL. */
 PyObject *raise_status(tare_status status);

@@ -21,7 +21,14 @@ from tare import (
 from tare._native import DeviceError, UnavailableError
 from tare._native import version as __version__
 from tare.core import Run
-from tare.profiling import Timer, TimingCollector, compare_calls, compare_commands, time_calls
+from tare.profiling import (
+    Timer,
+    TimingCollector,
+    compare_calls,
+    compare_commands,
+    profile,
+    time_calls,
+)
 from tare.suite import Bench, benchmark
 
 __all__ = [
@@ -41,6 +48,7 @@ __all__ = [
     "core",
     "export",
     "monitoring",
+    "profile",
     "profiling",
     "quantization",
     "runtime",

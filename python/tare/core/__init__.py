@@ -5,6 +5,7 @@ from tare.core._point import Event, Metric, Point, Series
 from tare.core._ranking import RankEntry, ScalingLaw
 from tare.core._regression import Regression
 from tare.core._run import (
+    Attribution,
     Comparison,
     Job,
     MetricDef,
@@ -18,6 +19,7 @@ from tare.core._trend import TrendPoint, TrendSeries
 from tare.statistics import SignificanceResult
 
 __all__ = [
+    "Attribution",
     "BenchmarkResult",
     "Comparison",
     "Event",

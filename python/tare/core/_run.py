@@ -83,6 +83,36 @@ class Comparison(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Attribution(Record):
+    """A function whose time changed. The shares are parts of the baseline's total."""
+
+    name: str
+    subject: str  # the candidate or the benchmark
+    verdict: str  # "worse", "better" or "moved"
+    share: float
+    lower: float
+    upper: float
+    caller: str | None = optional(None)
+    callee: str | None = optional(None)
+    counterpart: str | None = optional(None)
+    file: str | None = optional(None)
+    line: int | None = optional(None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation(Record):
+    """The profiled pairs of one candidate or benchmark."""
+
+    subject: str
+    pairs: int = 0
+    functions: int = 0
+    seconds: float | None = optional(None)
+    unexplained: float | None = optional(None)
+    note: str | None = optional(None)
+    stacks: str | None = optional(None)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Job(Record):
     id: str
     rank: int
@@ -110,6 +140,8 @@ class Run(Record, Printable):
     job: Job | None = optional(None)
     warnings: tuple[str, ...] = optional(())
     kind: str | None = optional(None)  # chooses its view: see docs/data/format.md
+    attribution: tuple[Attribution, ...] = optional(())
+    explanations: tuple[Explanation, ...] = optional(())
 
     @classmethod
     def here(cls, points: Iterable[Point], metric_defs: Iterable[MetricDef] = ()) -> "Run":

@@ -20,6 +20,7 @@ from tare.profiling._memory import MemoryOptimizer, memory_stage
 from tare.profiling._memory_analysis import MemoryAnalysis, PoolMemory, StageMemory, Suggestion
 from tare.profiling._module_profile import ModuleCost, ModuleProfile
 from tare.profiling._modules import profile_modules
+from tare.profiling._profile import Profile, ProfiledFunction, profile
 from tare.profiling._resources import ResourceMonitor, ResourceSample
 from tare.profiling._timer import CudaEventTimer, Timer
 
@@ -47,6 +48,8 @@ __all__ = [
     "ModuleProfile",
     "Padding",
     "PoolMemory",
+    "Profile",
+    "ProfiledFunction",
     "ResourceMonitor",
     "ResourceSample",
     "ResourceSummary",
@@ -62,6 +65,7 @@ __all__ = [
     "find_batch_size",
     "measure_machine",
     "memory_stage",
+    "profile",
     "profile_modules",
     "time_calls",
     "time_generation",

@@ -10,7 +10,7 @@ from tare import _native
 from tare._arrays import pack
 from tare._record import Record
 from tare._text import Printable
-from tare.core._run import Comparison, Run, run_from_json, run_to_json
+from tare.core._run import Attribution, Comparison, Run, run_from_json, run_to_json
 from tare.profiling import _streams, _waiting
 from tare.profiling._output_check import check_outputs
 from tare.profiling._torch_events import clock_for
@@ -37,6 +37,14 @@ class _Measured(Record, Printable):
 
 
 @dataclass(frozen=True, kw_only=True)
+class _Compared(_Measured):
+    @property
+    def attribution(self) -> tuple[Attribution, ...]:
+        """With `explain`, the functions that are shown to have changed."""
+        return self.run.attribution
+
+
+@dataclass(frozen=True, kw_only=True)
 class CallTiming(_Measured):
     samples_sec: tuple[float, ...] = field(repr=False)
     median_sec: float
@@ -46,7 +54,7 @@ class CallTiming(_Measured):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CallComparison(_Measured):
+class CallComparison(_Compared):
     """`verdict`, `ratio`, `lower` and `upper` are of the candidate's time over the baseline's."""
 
     baseline_samples_sec: tuple[float, ...] = field(repr=False)
@@ -73,7 +81,7 @@ class CallComparison(_Measured):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CallRanking(_Measured):
+class CallRanking(_Compared):
     """Both are by name. Calls that could not be told apart share a rank."""
 
     ranks: dict[str, int]  # fastest first, from 1
@@ -164,6 +172,7 @@ def compare_calls(  # type: ignore[misc]  # the overloads leave the options to t
     check: bool = False,
     rtol: float | None = None,
     atol: float | None = None,
+    explain: bool = False,
 ) -> CallComparison | CallRanking:
     """Runs the calls in randomly ordered rounds until there is a verdict on each candidate.
 
@@ -172,6 +181,8 @@ def compare_calls(  # type: ignore[misc]  # the overloads leave the options to t
 
     With `check`, `rtol` or `atol`, each is first called once, and a result that is not close to the
     baseline's raises ValueError.
+
+    With `explain`, profiled pairs follow, and `attribution` has the functions that differ.
 
     Giving `rounds` fixes their number; `calls_per_arm` and `warmup` then default to 3. An arm's
     value is the mean of its calls. See docs/measure/method.md.
@@ -203,6 +214,7 @@ def compare_calls(  # type: ignore[misc]  # the overloads leave the options to t
         seed=seed,
         keep_preemption=sync is not None,
         rank=is_ranked,
+        explain=explain,
     )
     if is_ranked:
         return _describe_ranking(run)

@@ -39,11 +39,13 @@ def compare_commands(
     prepare: str | None = None,
     cwd: StrPath | None = None,
     timeout: float | None = None,
+    explain: bool = False,
 ) -> Run:
     """Each command is a line, or a list of words. The Run's first comparison is of `time`.
 
     With `together` they run at the same time, in short slices: see docs/measure/together.md.
     `fail_above` gates the time, or each metric that it names, and sets the comparisons' `gate`.
+    With `explain`, the Run's `attribution` has the functions that differ.
     """
     lines = [_line_of(each) for each in (baseline, *candidates)]
     if names is not None and len(names) != len(lines):
@@ -69,6 +71,7 @@ def compare_commands(
             prepare=prepare,
             directory=None if cwd is None else os.fspath(cwd),
             timeout=timeout or 0,
+            explain=explain,
         )
     )
 
