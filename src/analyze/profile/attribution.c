@@ -92,13 +92,17 @@ static tare_status choose_functions(attribution_state *self)
     return TARE_OK;
 }
 
+typedef struct running_sums {
+    double count, values, squares;
+} running_sums;
+
 /* The judge pays for being free to stop at any pair. Once the budget has run out, Student's
  * interval is valid too, and shows a change with a third fewer samples. */
 static void take_last_look(tested_function *out, const attribution_state *self, double scale,
-                           const double sums[3])
+                           running_sums sums)
 {
-    double count = sums[0], mean = sums[1] / count,
-           variance = (sums[2] - mean * sums[1]) / (count - 1);
+    double count = sums.count, mean = sums.values / count,
+           variance = (sums.squares - mean * sums.values) / (count - 1);
     if (!self->is_last_look || out->is_shown || count < FEWEST_FOR_STUDENT || !(variance > 0))
         return;
 
@@ -119,7 +123,7 @@ static tare_status judge_sum(tested_function *out, const attribution_state *self
                              tested_function *const *members, size_t count)
 {
     const tare_profile_pair *pair;
-    double sums[3] = {0}; /* of 1, the values and their squares */
+    running_sums sums = {0};
     tare_judge *judge;
     tare_status status = tare_judge_new(&judge, &self->judging);
 
@@ -134,9 +138,9 @@ static tare_status judge_sum(tested_function *out, const attribution_state *self
         double value =
             fmax(-200, fmin(difference_s / sqrt(pair->totals_s[0] * pair->totals_s[1]), 200));
         status = tare_judge_add(judge, 1, exp(value));
-        sums[0]++;
-        sums[1] += value;
-        sums[2] += value * value;
+        sums.count++;
+        sums.values += value;
+        sums.squares += value * value;
     }
     if (status == TARE_OK) {
         const tare_comparison *found = tare_judge_finding(judge);

@@ -86,8 +86,6 @@ tare_status tare_explain_commands(tare_command_subject *commands, size_t count)
     command_explainer self = {.baseline = commands};
 
     for (size_t i = 1; i < count; i++)
-        tare_explainer_add(&self.explainer,
-                           tare_comparison_of(session->run, commands[i].subject.point, "time"),
-                           &commands[i]);
+        tare_explainer_add_candidate(&self.explainer, &commands[i].subject);
     return tare_explainer_run(&self.explainer, session, false, run_round);
 }

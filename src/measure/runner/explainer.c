@@ -41,6 +41,12 @@ const tare_comparison *tare_comparison_of(const tare_run *run, const tare_point 
     return found;
 }
 
+void tare_explainer_add_candidate(tare_explainer *self, tare_subject *candidate)
+{
+    tare_explainer_add(self, tare_comparison_of(candidate->session->run, candidate->point, "time"),
+                       candidate);
+}
+
 bool tare_explained_wants_work(const tare_explained *subject)
 {
     return subject->sides[0].work.time_s + subject->sides[1].work.time_s < 2 * least_side_s;

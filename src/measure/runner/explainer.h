@@ -50,8 +50,11 @@ typedef struct tare_explainer {
 /* Takes a pair of each subject in `order`. */
 typedef tare_status tare_profiled_round(tare_rounds *rounds, const size_t *order, size_t count);
 
-/* Takes on the subject of a comparison of time, if there is room. Begin with a zeroed explainer. */
+/* Takes on the subject of a comparison of time, if there is one and there is room. Begin with a
+ * zeroed explainer. */
 void tare_explainer_add(tare_explainer *self, const tare_comparison *headline, void *context);
+/* The same for a command or a function, which begins with its subject and is its own context. */
+void tare_explainer_add_candidate(tare_explainer *self, tare_subject *candidate);
 /* The latest comparison of that Point and metric, or NULL. */
 const tare_comparison *tare_comparison_of(const tare_run *run, const tare_point *point,
                                           const char *metric);

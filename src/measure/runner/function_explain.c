@@ -47,8 +47,6 @@ tare_status tare_explain_functions(tare_function_subject *functions, size_t coun
     function_explainer self = {.baseline = functions};
 
     for (size_t i = 1; i < count; i++)
-        tare_explainer_add(&self.explainer,
-                           tare_comparison_of(session->run, functions[i].subject.point, "time"),
-                           &functions[i]);
+        tare_explainer_add_candidate(&self.explainer, &functions[i].subject);
     return tare_explainer_run(&self.explainer, session, true, run_round);
 }
