@@ -158,6 +158,10 @@ static tare_status judge_sum(tested_function *out, const attribution_state *self
                                tare_has_enough_pairs(found) ? scale * log(evidence.lower) : NAN,
                                scale * log(evidence.upper)};
         take_last_look(out, self, scale, sums);
+        /* No function can save more than all of the baseline's time. */
+        out->finding.share = fmax(-1, out->finding.share);
+        out->finding.lower = out->finding.lower < -1 ? -1 : out->finding.lower;
+        out->finding.upper = out->finding.upper < -1 ? -1 : out->finding.upper;
     }
     tare_judge_free(judge);
     return status;
