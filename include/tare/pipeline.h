@@ -48,10 +48,11 @@ typedef struct tare_batches {
     const double *elements;
     double drain_s, counting_s; /* parts of `wall_s` that are in no batch; NaN if unknown */
     const double *wait_s;       /* of each batch; NULL without a wait step */
+    const double *compile_s;    /* of each batch, within its other parts; or NULL */
 } tare_batches;
-#define TARE_BATCHES_INIT                                                           \
-    {                                                                               \
-        sizeof(tare_batches), NAN, NAN, NAN, 0, 0, NULL, NULL, NULL, NAN, NAN, NULL \
+#define TARE_BATCHES_INIT                                                                 \
+    {                                                                                     \
+        sizeof(tare_batches), NAN, NAN, NAN, 0, 0, NULL, NULL, NULL, NAN, NAN, NULL, NULL \
     }
 
 /* Runs the loop, keeping up to 32 bytes for each batch. */
@@ -61,7 +62,8 @@ TARE_API void tare_batches_free(tare_batches *batches);
 typedef enum tare_bottleneck {
     TARE_BOTTLENECK_UNKNOWN = 0, /* fetching and processing were not timed apart */
     TARE_BOTTLENECK_LOADER = 1,
-    TARE_BOTTLENECK_MODEL = 2
+    TARE_BOTTLENECK_MODEL = 2,
+    TARE_BOTTLENECK_COMPILER = 3 /* steady batches keep compiling */
 } tare_bottleneck;
 
 /* The batches once the pipeline has settled. Without any, the numbers are NaN. */

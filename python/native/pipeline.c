@@ -125,21 +125,23 @@ static PyObject *time_pipeline(PyObject *Py_UNUSED(module), PyObject *arguments)
     return result;
 }
 
-/* A converter for "O&", from a tuple shaped like time_pipeline's but with bytes throughout. */
+/* A converter for "O&", from a tuple shaped like time_pipeline's but with bytes throughout,
+ * and with the compile times last. */
 static int read_batches(PyObject *tuple, void *out)
 {
     tare_batches *batches = out;
-    doubles times, fetches, elements, waits;
+    doubles times, fetches, elements, waits, compiles;
 
     *batches = (tare_batches)TARE_BATCHES_INIT;
-    if (!PyArg_ParseTuple(tuple, "(ddd)ddnO&O&O&O&", &batches->wall_s, &batches->drain_s,
+    if (!PyArg_ParseTuple(tuple, "(ddd)ddnO&O&O&O&O&", &batches->wall_s, &batches->drain_s,
                           &batches->counting_s, &batches->first_batch_s, &batches->total_elements,
                           &batches->warmup_batches, read_doubles, &times, read_doubles, &fetches,
-                          read_doubles, &elements, read_doubles, &waits))
+                          read_doubles, &elements, read_doubles, &waits, read_doubles, &compiles))
         return 0;
     if ((fetches.values && fetches.count != times.count) ||
         (elements.values && elements.count != times.count) ||
-        (waits.values && waits.count != times.count)) {
+        (waits.values && waits.count != times.count) ||
+        (compiles.values && compiles.count != times.count)) {
         PyErr_SetString(PyExc_ValueError, "the per-batch fields differ in length");
         return 0;
     }
@@ -148,12 +150,13 @@ static int read_batches(PyObject *tuple, void *out)
     batches->fetch_s = fetches.values;
     batches->elements = elements.values;
     batches->wait_s = waits.values;
+    batches->compile_s = compiles.values;
     return 1;
 }
 
 static PyObject *find_steady_state(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-    static const char *const bottlenecks[] = {NULL, "loader", "model"};
+    static const char *const bottlenecks[] = {NULL, "loader", "model", "compiler"};
     tare_steady_state out = TARE_STEADY_STATE_INIT;
     tare_batches batches;
     if (!PyArg_ParseTuple(arguments, "O&", read_batches, &batches))

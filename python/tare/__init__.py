@@ -24,9 +24,11 @@ from tare.core import Run
 from tare.profiling import (
     Timer,
     TimingCollector,
+    TrainerCallback,
     compare_calls,
     compare_commands,
     profile,
+    steps,
     time_calls,
 )
 from tare.suite import Bench, benchmark
@@ -37,6 +39,7 @@ __all__ = [
     "Run",
     "Timer",
     "TimingCollector",
+    "TrainerCallback",
     "UnavailableError",
     "__version__",
     "analysis",
@@ -53,6 +56,7 @@ __all__ = [
     "quantization",
     "runtime",
     "statistics",
+    "steps",
     "storage",
     "time_calls",
 ]

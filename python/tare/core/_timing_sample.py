@@ -37,7 +37,7 @@ class SteadyState(Record):
     stalls: int
     stall_sec: float  # the time that they added
     fetch_share: float | None  # None without a process step, like the next
-    bottleneck: str | None  # "loader" or "model"
+    bottleneck: str | None  # "loader", "model" or "compiler"
     backlog_sec: float  # each batch's share of work that was still queued at the end
 
 
@@ -61,6 +61,9 @@ class TimingSample(Record, Printable):
     per_batch_wait_times: Sequence[float] | None = field(
         default=None, repr=False, metadata={"absent": None}
     )
+    per_batch_compile_times: Sequence[float] | None = field(
+        default=None, repr=False, metadata={"absent": None}
+    )
     drain_sec: float | None = optional(None)  # the wait for queued work after the last batch
     counting_sec: float | None = optional(None)
     warnings: tuple[str, ...] = optional(())
@@ -82,7 +85,7 @@ class TimingSample(Record, Printable):
             return None
         for key in ("batch_time_sec", "throughput"):
             found[key] = Interval(*found[key])
-        if found["bottleneck"] is None:
+        if math.isnan(found["fetch_share"]):
             found["fetch_share"] = None
         return SteadyState(**found)
 
@@ -99,6 +102,8 @@ class TimingSample(Record, Printable):
 
     def __str__(self) -> str:
         steady = self.steady_state
+        if steady and steady.bottleneck == "compiler":
+            return f"{self.to_run()}\n\nbottleneck: the compiler; it recompiles as it goes."
         if steady is None or steady.fetch_share is None:
             return str(self.to_run())
         share = f"{steady.fetch_share:.0%} of a steady batch is spent waiting for data"
@@ -117,4 +122,5 @@ class TimingSample(Record, Printable):
             column(self.per_batch_fetch_times),
             column(self.per_batch_elements),
             column(self.per_batch_wait_times),
+            column(self.per_batch_compile_times),
         )

@@ -20,8 +20,8 @@ from tare.profiling._memory import MemoryOptimizer, memory_stage
 from tare.profiling._memory_analysis import MemoryAnalysis, PoolMemory, StageMemory, Suggestion
 from tare.profiling._module_profile import ModuleCost, ModuleProfile
 from tare.profiling._modules import profile_modules
-from tare.profiling._profile import Profile, ProfiledFunction, profile
 from tare.profiling._resources import ResourceMonitor, ResourceSample
+from tare.profiling._steps import Steps, TrainerCallback, steps
 from tare.profiling._timer import CudaEventTimer, Timer
 
 __all__ = [
@@ -55,10 +55,12 @@ __all__ = [
     "ResourceSummary",
     "StageMemory",
     "SteadyState",
+    "Steps",
     "Suggestion",
     "Timer",
     "TimingCollector",
     "TimingSample",
+    "TrainerCallback",
     "analyze_memory_pattern",
     "compare_calls",
     "compare_commands",
@@ -67,6 +69,7 @@ __all__ = [
     "memory_stage",
     "profile",
     "profile_modules",
+    "steps",
     "time_calls",
     "time_generation",
 ]

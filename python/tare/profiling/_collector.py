@@ -1,5 +1,7 @@
 import math
+import time
 from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
 from typing import Any
 
 from tare import _native
@@ -47,10 +49,11 @@ class TimingCollector:
             raise ValueError(f"num_batches is {num_batches}: it must not be negative")
         batches = iter(() if num_batches == 0 else iterator)
         each = _waiting.waiter(self._sync_fn) if self._sync_each_batch else (None, None)
-        missed_sec = 0.0
+        missed_sec = ended = 0.0
 
         def drain(last_result: object) -> None:
-            nonlocal missed_sec
+            nonlocal missed_sec, ended
+            ended = time.perf_counter()
             if not self._sync_each_batch and last_result is not None:
                 (self._sync_fn or _waiting.wait)(last_result)
             if self._sync_fn is None:
@@ -58,7 +61,7 @@ class TimingCollector:
 
         if self._sync_fn is None:
             _waiting.wait_for_everything()  # earlier work is not this pipeline's
-        with _jax.watch_compilation() as compilation:
+        with _jax.watch_compilation(_jax.CompileLog()) as compilation:
             spans, first, elements, warmup, times, fetches, counts, waits = _native.time_pipeline(
                 batches,
                 process_fn,
@@ -70,6 +73,10 @@ class TimingCollector:
                 self._warmup_iterations,
             )
         wall, drained, counting = spans
+        # Counting comes after each batch, and is taken to cost the same each time.
+        gap = counting / max(1, warmup + len(times))
+        earlier = (-each - gap for each in times[:0:-1] if compilation.spans)
+        ends = list(accumulate(earlier, initial=ended - gap))[::-1] if times else []
         checked = bool(times) and self._sync_each_batch and process_fn is not None
         return TimingSample(
             wall_clock_sec=wall,
@@ -82,6 +89,7 @@ class TimingCollector:
             per_batch_fetch_times=None if fetches is None else Floats(fetches),
             per_batch_elements=None if counts is None else Floats(counts),
             per_batch_wait_times=None if waits is None else Floats(waits),
+            per_batch_compile_times=compilation.by_batch(ends, times),
             drain_sec=drained,
             counting_sec=counting,
             warnings=_waiting.missed_work_warning(missed_sec, times[-1]) if checked else (),

@@ -2,7 +2,8 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, wraps
 from typing import Any
@@ -14,13 +15,28 @@ class CompileLog:
     def __init__(self) -> None:
         self.spans: list[tuple[float, float]] = []
 
-    def total_sec(self) -> float | None:
-        """None if nothing was compiled. Tracing nests, so overlaps count once."""
-        total, covered_until = 0.0, float("-inf")
+    def _pieces(self) -> Iterator[tuple[float, float]]:
+        """The end and the length of each. Tracing nests, so overlaps count once."""
+        covered_until = float("-inf")
         for begin, end in sorted(self.spans):
-            total += max(0.0, end - max(begin, covered_until))
+            yield end, max(0.0, end - max(begin, covered_until))
             covered_until = max(covered_until, end)
-        return total if self.spans else None
+
+    def total_sec(self) -> float | None:
+        """None if nothing was compiled."""
+        return sum(seconds for _, seconds in self._pieces()) if self.spans else None
+
+    def by_batch(self, ends: Sequence[float], times: Sequence[float]) -> tuple[float, ...] | None:
+        """For batches that ended then, on `perf_counter`, and took that long."""
+        if not self.spans:
+            return None
+        found = [0.0] * len(ends)
+        for end, seconds in self._pieces():
+            middle = end - seconds / 2
+            at = bisect_left(ends, middle)
+            if at < len(ends) and middle > ends[at] - times[at]:
+                found[at] += seconds
+        return tuple(found)
 
 
 _open_logs: list[CompileLog] = []
@@ -39,8 +55,7 @@ def _listen(monitoring: Any) -> None:
 
 
 @contextmanager
-def watch_compilation() -> Iterator[CompileLog]:
-    log = CompileLog()
+def watch_compilation(log: CompileLog) -> Iterator[CompileLog]:
     if monitoring := sys.modules.get("jax.monitoring"):
         _listen(monitoring)
     _open_logs.append(log)

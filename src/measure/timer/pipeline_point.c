@@ -79,6 +79,21 @@ static tare_status set_steady_metrics(tare_point *point, const tare_batches *bat
     return tare_point_set_value(point, "stalls", (double)steady->stalls);
 }
 
+/* It stands for all other advice, since compiling also looks like loading, and like stalls. */
+static tare_status warn_of_recompiling(tare_point *point, const tare_batches *batches,
+                                       const tare_steady_state *steady)
+{
+    tare_recompiles found = tare_find_recompiles(batches, steady);
+
+    return tare_point_warn(
+        point,
+        "It recompiles %s (%zu of %zu), which takes %.0f%% of the time. Each new shape, "
+        "dtype or static argument compiles again: pad the batches to a few sizes, and "
+        "call jit outside the loop.",
+        found.batches == steady->batches ? "on every batch" : "on some batches", found.batches,
+        steady->batches, 100 * fmin(1, found.share));
+}
+
 static tare_status add_warnings(tare_point *point, const tare_steady_state *steady)
 {
     double stall_share = steady->stall_s / (steady->batch_s.estimate * (double)steady->batches);
@@ -128,7 +143,9 @@ static tare_status describe(tare_point *point, const tare_batches *batches,
 {
     if (steady->batches > 0) {
         TARE_TRY(set_steady_metrics(point, batches, steady));
-        TARE_TRY(add_warnings(point, steady));
+        TARE_TRY(steady->bottleneck == TARE_BOTTLENECK_COMPILER
+                     ? warn_of_recompiling(point, batches, steady)
+                     : add_warnings(point, steady));
         TARE_TRY(warn_of_counting(point, batches));
     } else {
         TARE_TRY(tare_map_set(tare_point_unavailable(point), "time", "no batch was timed"));

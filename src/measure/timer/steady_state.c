@@ -12,7 +12,7 @@
 static const double confidence = 0.95;
 /* A stall takes this many times both the median and the mean. Against the median alone, workers
  * that deliver in bursts would stall all the time. */
-static const double stall_factor = 3, least_stall_s = 1e-3;
+static const double stall_factor = 3, least_stall_s = 1e-3, least_compile_share = 0.25;
 
 static tare_status check_column(const double *values, size_t count, const char *name)
 {
@@ -32,6 +32,7 @@ tare_status tare_batches_accept(tare_batches *out, const tare_batches *given)
     TARE_TRY(check_column(out->batch_s, out->count, "time"));
     TARE_TRY(check_column(out->fetch_s, out->count, "fetch time"));
     TARE_TRY(check_column(out->wait_s, out->count, "wait time"));
+    TARE_TRY(check_column(out->compile_s, out->count, "compile time"));
     return check_column(out->elements, out->count, "element count");
 }
 
@@ -148,6 +149,18 @@ static void find_bottleneck(tare_steady_state *steady, const double *fetch_s)
         starved && steady->backlog_s == 0 ? TARE_BOTTLENECK_LOADER : TARE_BOTTLENECK_MODEL;
 }
 
+tare_recompiles tare_find_recompiles(const tare_batches *batches, const tare_steady_state *steady)
+{
+    tare_recompiles found = {0};
+
+    for (size_t i = batches->count - steady->batches; batches->compile_s && i < batches->count;
+         i++) {
+        found.batches += batches->compile_s[i] > 0;
+        found.share += batches->compile_s[i] / (steady->batch_s.estimate * (double)steady->batches);
+    }
+    return found;
+}
+
 static tare_status analyze(tare_steady_state *steady, const tare_batches *batches)
 {
     /* The first batch pays for starting workers and compiling, so it is never steady. */
@@ -168,6 +181,10 @@ static tare_status analyze(tare_steady_state *steady, const tare_batches *batche
     add_backlog(steady, batches, first);
     if (batches->fetch_s && steady->batch_s.estimate > 0)
         find_bottleneck(steady, batches->fetch_s + first);
+
+    tare_recompiles recompiles = tare_find_recompiles(batches, steady);
+    if (recompiles.batches > 1 && recompiles.share > least_compile_share)
+        steady->bottleneck = TARE_BOTTLENECK_COMPILER;
     return TARE_OK;
 }
 

@@ -6,4 +6,12 @@
 /* Copies a caller's struct, of any release, and checks its numbers. */
 tare_status tare_batches_accept(tare_batches *out, const tare_batches *given);
 
+/* Among the steady batches. */
+typedef struct tare_recompiles {
+    size_t batches;
+    double share; /* of their time */
+} tare_recompiles;
+
+tare_recompiles tare_find_recompiles(const tare_batches *batches, const tare_steady_state *steady);
+
 #endif
