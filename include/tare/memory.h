@@ -11,6 +11,10 @@ TARE_BEGIN_DECLS
 
 typedef struct tare_memory_analysis tare_memory_analysis;
 
+enum {
+    TARE_TRACED_CALLS = 3
+};
+
 typedef struct tare_memory_options {
     size_t size;
     /* At most 100,000. By default from 8 to 40: until growth has stopped, or has added 1 GiB. */
@@ -21,10 +25,17 @@ typedef struct tare_memory_options {
     const tare_memory_gauge *gauges;
     size_t gauge_count;
     tare_clock *clock; /* that `max_time_s` runs on */
+    /* For a caller that can trace its allocations, both or neither. If there is a leak, the first
+     * is called before the last TARE_TRACED_CALLS, which may start after `max_time_s` and are left
+     * out of the peaks, the stages and the growth. The second then gives sentences for the advice
+     * on each pool that leaks, each after a space. They need last only until its next call; NULL is
+     * a failure. */
+    tare_callback *trace_leak;
+    const char *(*explain_leak)(void *context, const char *pool, double growth_bytes);
 } tare_memory_options;
-#define TARE_MEMORY_OPTIONS_INIT                                     \
-    {                                                                \
-        sizeof(tare_memory_options), 0, 0, NULL, NULL, NULL, 0, NULL \
+#define TARE_MEMORY_OPTIONS_INIT                                                 \
+    {                                                                            \
+        sizeof(tare_memory_options), 0, 0, NULL, NULL, NULL, 0, NULL, NULL, NULL \
     }
 
 /* Calls `body` repeatedly. `context` goes to it, and to `sync` and `collect`. If the first call

@@ -75,6 +75,13 @@ static int call_body(void *context)
     return call_python(job, job->body, 0);
 }
 
+static int trace_leak(void *context)
+{
+    python_job *job = context;
+
+    return call_python(job, job->prepare, 0);
+}
+
 static PyObject *analyze_memory(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     tare_memory_options options = TARE_MEMORY_OPTIONS_INIT;
@@ -82,13 +89,16 @@ static PyObject *analyze_memory(PyObject *Py_UNUSED(module), PyObject *arguments
     python_job job = {0};
     PyObject *gauges;
     const char *name;
-    if (!PyArg_ParseTuple(arguments, "sOOOO!nd", &name, &job.body, &job.sync, &job.release,
-                          &PyTuple_Type, &gauges, &options.calls, &options.max_time_s) ||
+    if (!PyArg_ParseTuple(arguments, "sOOO(OO)O!nd", &name, &job.body, &job.sync, &job.release,
+                          &job.prepare, &job.explain, &PyTuple_Type, &gauges, &options.calls,
+                          &options.max_time_s) ||
         !begin_job(&job, gauges))
         return NULL;
 
     options.sync = call_sync;
     options.collect = call_release;
+    options.trace_leak = trace_leak;
+    options.explain_leak = call_explain;
     options.gauges = job.gauges;
     options.gauge_count = job.gauge_count;
     tare_status status;

@@ -36,6 +36,22 @@ int call_release(void *context)
     return call_python(job, job->release, 0);
 }
 
+const char *call_explain(void *context, const char *pool, double growth_bytes)
+{
+    python_job *job = context;
+    PyGILState_STATE state = PyGILState_Ensure();
+
+    Py_CLEAR(job->explanation);
+    if (!job->error_type)
+        job->explanation = PyObject_CallFunction(job->explain, "sd", pool, growth_bytes);
+
+    const char *text = job->explanation ? PyBytes_AsString(job->explanation) : NULL;
+    if (!text)
+        keep_error(job);
+    PyGILState_Release(state);
+    return text;
+}
+
 static int reset_gauge(void *context)
 {
     const python_gauge *gauge = context;
@@ -78,6 +94,7 @@ bool begin_job(python_job *job, PyObject *gauges)
 
 bool end_job(python_job *job, tare_status status)
 {
+    Py_CLEAR(job->explanation);
     if (job->error_type)
         PyErr_Restore(job->error_type, job->error, job->traceback);
     else if (status != TARE_OK)

@@ -17,6 +17,7 @@ typedef struct python_gauge {
 /* The callables are borrowed. Each returns None, or the code for libtare. */
 struct python_job {
     PyObject *body, *prepare, *sync, *release;
+    PyObject *explain, *explanation; /* the first returns bytes, and the second owns the latest */
     tare_memory_gauge gauges[TARE_MOST_MEMORY_GAUGES];
     python_gauge callables[TARE_MOST_MEMORY_GAUGES];
     size_t gauge_count;
@@ -32,6 +33,7 @@ bool end_job(python_job *job, tare_status status);
 /* `size` is passed on unless it is 0. */
 int call_python(python_job *job, PyObject *callable, size_t size);
 tare_callback call_sync, call_release;
+const char *call_explain(void *context, const char *pool, double growth_bytes);
 
 /* Each is (text, code, pool, bytes). */
 PyObject *suggestions_of(const tare_memory_analysis *analysis);

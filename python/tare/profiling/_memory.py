@@ -13,6 +13,7 @@ from tare.core._run import run_from_json
 from tare.profiling import _waiting
 from tare.profiling._calls import _name_of, _require_at_least
 from tare.profiling._gauges import find_gauges, missed_device_warnings
+from tare.profiling._leaks import LeakTracer
 from tare.profiling._memory_analysis import MemoryAnalysis, PoolMemory, StageMemory, Suggestion
 from tare.profiling._memory_warnings import add_warnings
 
@@ -38,14 +39,21 @@ class memory_stage(ContextDecorator):
 class _Pipeline:
     """The callbacks of one analysis."""
 
-    def __init__(self, call: Callable[[], object], sync: _waiting.Sync) -> None:
-        self._call, self._sync = call, sync
+    def __init__(self, function: Callable[[Any], object], data: Any, sync: _waiting.Sync) -> None:
+        self._function, self._data, self._sync = function, data, sync
+        self.tracer: LeakTracer | None = None
         self.completed = 0
         self.error: Exception | None = None
 
+    def _call(self) -> None:
+        self._sync(self._function(self._data))
+
     def call(self) -> int | None:
         try:
-            self._sync(self._call())
+            if self.tracer:
+                self.tracer.call(self._call)
+            else:
+                self._call()
         except Exception as error:
             self.error = error
             return 1
@@ -57,6 +65,13 @@ class _Pipeline:
 
     def collect(self) -> None:
         gc.collect()
+
+    def trace_leak(self) -> None:
+        self.tracer = LeakTracer([self._function, self._data])
+
+    def explain_leak(self, pool: str, growth_bytes: float) -> bytes:
+        assert self.tracer
+        return self.tracer.explain(pool, growth_bytes).encode(errors="replace")
 
 
 class MemoryOptimizer:
@@ -81,7 +96,7 @@ class MemoryOptimizer:
         _require_at_least(1, calls=calls)
         if calls is None and isinstance(sample_data, Iterator):
             calls = 1
-        pipeline = _Pipeline(lambda: pipeline_fn(sample_data), sync or _waiting.wait)
+        pipeline = _Pipeline(pipeline_fn, sample_data, sync or _waiting.wait)
         name = name or _name_of(pipeline_fn, "pipeline")
         try:
             return _analyze(pipeline, name, calls, max_time)
@@ -90,6 +105,8 @@ class MemoryOptimizer:
                 raise
         finally:
             self.last_error = pipeline.error
+            if pipeline.tracer:
+                pipeline.tracer.close()
 
         if raise_errors or not isinstance(pipeline.error, _LOGGED_ERRORS):
             raise pipeline.error
@@ -102,7 +119,14 @@ def _analyze(
 ) -> MemoryAnalysis:
     gauges = find_gauges()
     found, suggestions, warnings, run, text = _native.analyze_memory(
-        name, pipeline.call, pipeline.wait, pipeline.collect, gauges, calls or 0, max_time or 0
+        name,
+        pipeline.call,
+        pipeline.wait,
+        pipeline.collect,
+        (pipeline.trace_leak, pipeline.explain_leak),
+        gauges,
+        calls or 0,
+        max_time or 0,
     )
     pools = {pool["name"]: _read_pool(pool) for pool in found}
     host = pools["host"]
@@ -121,6 +145,8 @@ def _analyze(
         text=text.rstrip("\n"),
     )
     failure = [f"It raised {pipeline.error!r}."] if pipeline.error else []
+    if analysis.leaks and not pipeline.tracer and not failure:
+        failure = ["The leak's line was not looked for. That takes 7 calls, and room for 3 more."]
     return add_warnings(analysis, (*failure, *missed_device_warnings(gauges)))
 
 

@@ -5,7 +5,7 @@ import dataclasses
 import random
 import sys
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -60,6 +60,18 @@ def detached(value: Any) -> Any:
 def fresh_copy(batch: Any) -> Any:
     """One that a model may overwrite, and through which no gradient reaches the caller's graph."""
     return each_tensor(detached(batch), torch.clone)
+
+
+def uncompiled() -> AbstractContextManager[object]:
+    """Within it, compiled code runs as it was written, and nothing is compiled."""
+    stance = getattr(torch.compiler, "set_stance", None)  # since PyTorch 2.6
+    return stance("force_eager") if stance and "torch._dynamo" in sys.modules else nullcontext()
+
+
+def count_compilations() -> int:
+    """The frames that torch.compile has tried so far in this process."""
+    utils = sys.modules.get("torch._dynamo.utils")
+    return len(utils.compilation_time_metrics.get("_compile.compile_inner", ())) if utils else 0
 
 
 def storages_of(tensor: Any) -> list[Any] | None:

@@ -75,8 +75,12 @@ static double advise_on_leak(tare_buffer *text, const tare_memory_pool *pool)
         tare_buffer_printf(text, " At that rate it runs out in about %.0f more calls.",
                            fmax(0, room / growth.estimate));
     name_leaking_stage(text, pool);
-    tare_buffer_add(text, " Look for a list or a cache without a bound, or for results that are "
-                          "kept with their graph.");
+    const char *place =
+        ((const tare_pool_usage *)pool)->leak_place; /* which begins with the pool */
+    tare_buffer_add(text,
+                    place ? place
+                          : " Look for a list or a cache without a bound, or for results that are "
+                            "kept with their graph.");
     return growth.estimate;
 }
 

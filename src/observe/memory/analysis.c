@@ -28,6 +28,8 @@ static tare_status accept_options(tare_memory_options *chosen, const tare_memory
     if (!(chosen->max_time_s >= 0))
         return tare_fail(TARE_ERR_ARGUMENT, "max_time_s is %g: it must be positive",
                          chosen->max_time_s);
+    if (!chosen->trace_leak != !chosen->explain_leak)
+        return tare_fail(TARE_ERR_ARGUMENT, "give both trace_leak and explain_leak, or neither");
     if (chosen->max_time_s == 0)
         chosen->max_time_s = chosen->calls ? INFINITY : 5;
     if (!chosen->clock)
@@ -97,6 +99,15 @@ static tare_status collect_garbage(tare_memory_session *session)
     return TARE_OK;
 }
 
+static void note_kept(tare_memory_session *session)
+{
+    for (size_t i = 0; i < session->pools.count; i++) {
+        tare_pool_usage *usage = &session->analysis->usages[i];
+        usage->kept_bytes[usage->pool.calls++] =
+            tare_kept_between(&usage->baseline, &session->pools.each[i].level);
+    }
+}
+
 static tare_status call_once(tare_memory_session *session, tare_callback *body)
 {
     session->call++;
@@ -105,12 +116,7 @@ static tare_status call_once(tare_memory_session *session, tare_callback *body)
     if (session->options.collect)
         TARE_TRY(collect_garbage(session));
     tare_stages_leave(session);
-
-    for (size_t i = 0; i < session->pools.count; i++) {
-        tare_pool_usage *usage = &session->analysis->usages[i];
-        usage->kept_bytes[usage->pool.calls++] =
-            tare_kept_between(&usage->baseline, &session->pools.each[i].level);
-    }
+    note_kept(session);
     return TARE_OK;
 }
 
@@ -145,6 +151,70 @@ static const tare_pool *find_tight_pool(const tare_memory_session *session)
     return NULL;
 }
 
+static tare_status warn_of_failure(tare_memory_session *session)
+{
+    session->has_failed = true;
+    return tare_list_printf(&session->analysis->warnings,
+                            "Call %zu failed, so this covers only the calls before it.",
+                            session->call);
+}
+
+/* Whether a pool leaks, and all have room for the calls that would trace that. */
+static bool can_trace_leak(tare_memory_session *session)
+{
+    bool leaks = false, fits = true;
+    if (!session->options.trace_leak || session->call + TARE_TRACED_CALLS > most_calls(session))
+        return false;
+
+    for (size_t i = 0; i < session->pools.count; i++) {
+        tare_memory_pool *pool = &session->analysis->usages[i].pool;
+        const tare_stage_usage *call = &session->analysis->root->usages[i];
+        tare_judge_growth(pool);
+        leaks |= pool->trend == TARE_MEMORY_LEAK;
+        fits &= !(session->pools.each[i].level.free_bytes <
+                  2 * TARE_TRACED_CALLS * (call->highest_bytes - call->entered.used_bytes));
+    }
+    return leaks && fits && !session->has_failed;
+}
+
+/* A tracer's own memory would distort the growth, so the verdict from before stands, unless these
+ * calls show that it was a cache after all. */
+static tare_status explain_leak(tare_memory_session *session, tare_pool_usage *usage)
+{
+    tare_memory_pool *pool = &usage->pool;
+    const double *last = &pool->kept_bytes[pool->calls - 1];
+
+    if (pool->trend == TARE_MEMORY_LEAK &&
+        *last - last[-TARE_TRACED_CALLS] < pool->growth_bytes.estimate)
+        tare_judge_growth(pool);
+    if (pool->trend != TARE_MEMORY_LEAK)
+        return TARE_OK;
+
+    const char *place =
+        session->options.explain_leak(session->context, pool->name, pool->growth_bytes.estimate);
+    if (!place)
+        return tare_fail(TARE_ERR_WORKLOAD, "the explain_leak callback failed");
+    usage->leak_place = strdup(place);
+    return usage->leak_place ? TARE_OK : tare_fail_memory();
+}
+
+static tare_status trace_leak(tare_memory_session *session, tare_callback *body)
+{
+    TARE_TRY(tare_memory_call_hook(session, session->options.trace_leak, "trace_leak"));
+    for (size_t i = 0; i < TARE_TRACED_CALLS; i++) {
+        session->call++;
+        if (body(session->context) != 0)
+            return warn_of_failure(session);
+        TARE_TRY(tare_memory_call_hook(session, session->options.sync, "sync"));
+        TARE_TRY(tare_memory_call_hook(session, session->options.collect, "collect"));
+        TARE_TRY(tare_pools_settle(&session->pools));
+        note_kept(session);
+    }
+    for (size_t i = 0; i < session->pools.count; i++)
+        TARE_TRY(explain_leak(session, &session->analysis->usages[i]));
+    return TARE_OK;
+}
+
 static tare_status repeat(tare_memory_session *session, tare_callback *body)
 {
     tare_list *warnings = &session->analysis->warnings;
@@ -154,6 +224,9 @@ static tare_status repeat(tare_memory_session *session, tare_callback *body)
     TARE_TRY(call_once(session, body));
     while (session->call < most_calls(session) &&
            (session->options.calls || !has_seen_enough(session))) {
+        if (session->call + TARE_TRACED_CALLS == most_calls(session) && can_trace_leak(session))
+            break;
+
         const tare_pool *tight = find_tight_pool(session);
         if (tight)
             return tare_list_printf(warnings, "Call %zu was not made, because %s had only %s left.",
@@ -169,9 +242,7 @@ static tare_status repeat(tare_memory_session *session, tare_callback *body)
 
         tare_status status = call_once(session, body);
         if (status == TARE_ERR_WORKLOAD)
-            return tare_list_printf(warnings,
-                                    "Call %zu failed, so this covers only the calls before it.",
-                                    session->call);
+            return warn_of_failure(session);
         TARE_TRY(status);
     }
     return TARE_OK;
@@ -185,6 +256,8 @@ static tare_status analyze(tare_memory_session *session, tare_callback *body)
     TARE_TRY(repeat(session, body));
     for (size_t i = 0; i < analysis->pool_count; i++)
         tare_judge_growth(&analysis->usages[i].pool);
+    if (can_trace_leak(session))
+        TARE_TRY(trace_leak(session, body));
     TARE_TRY(tare_stages_publish(analysis, session->stage_count));
     return tare_memory_advise(analysis);
 }

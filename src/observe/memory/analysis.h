@@ -29,6 +29,7 @@ typedef struct tare_pool_usage {
     tare_memory_pool pool; /* owns its name, source, levels and list of stages */
     tare_memory_level baseline;
     double *kept_bytes;
+    char *leak_place; /* from `explain_leak`, or NULL */
 } tare_pool_usage;
 
 struct tare_memory_analysis {
@@ -46,6 +47,7 @@ typedef struct tare_memory_session {
     void *context;
     tare_pools pools;
     size_t call; /* from 1 */
+    bool has_failed;
     tare_stage_node *open;
     size_t stage_count;
     pid_t process;

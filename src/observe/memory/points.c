@@ -32,6 +32,7 @@ void tare_memory_analysis_free(tare_memory_analysis *analysis)
         free((void *)usage->pool.source);
         free((void *)usage->pool.stages);
         free(usage->kept_bytes);
+        free(usage->leak_place);
     }
     tare_stage_tree_free(analysis->root);
     tare_list_clear(&analysis->suggestions, free);
