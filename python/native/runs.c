@@ -31,9 +31,11 @@ static PyObject *report_text(PyObject *Py_UNUSED(module), PyObject *arguments)
     tare_report_options options = TARE_REPORT_OPTIONS_INIT;
     tare_run *run;
     char *text;
-    if (!PyArg_ParseTuple(arguments, "nO&", &options.levels, read_run, &run))
+    int everything;
+    if (!PyArg_ParseTuple(arguments, "npO&", &options.levels, &everything, read_run, &run))
         return NULL;
 
+    options.everything = everything;
     tare_status status = tare_report_text(&text, run, &options);
     tare_run_free(run);
     return take_text(status, text);

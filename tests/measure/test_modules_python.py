@@ -6,11 +6,13 @@ A busy machine only lengthens a sleep, so times are checked from below.
 import collections
 import dataclasses
 import random
+import re
 import time
 from types import SimpleNamespace
 
 import pytest
 from tare import Run, Timer
+from tare.core import Metric, Point
 from tare.profiling import profile_modules
 
 pytestmark = pytest.mark.heavy
@@ -239,7 +241,8 @@ def test_a_transformer_and_its_table(torch):
     profile = profile_modules(model, x, **QUICK)
     assert profile["layers.5.self_attn"].backward_sec > 0
     assert profile["layers.5.linear1"].saved_bytes == 2 * 5 * 8 * 4
-    lines = str(profile).splitlines()
+    unfolded = profile.table(fold=False)
+    lines = unfolded.splitlines()
     assert len(lines) < 20
     assert lines[3].startswith("    0 (TransformerEncoderLayer)")
     assert "hooks' cost" in str(profile)
@@ -248,10 +251,10 @@ def test_a_transformer_and_its_table(torch):
     share = (layers.forward_sec + layers.backward_sec) / sum(
         (cost.self_forward_sec or 0) + (cost.self_backward_sec or 0) for cost in profile.modules
     )
-    assert lines[2].endswith(f" {share:.0%}")
-    assert ".table(depth=3)" in str(profile)
-    assert "linear1" in profile.table(depth=3)
-    assert max(map(len, profile.table(depth=3).splitlines()[:60])) <= 110
+    assert f" {share:.0%} " in lines[2]
+    assert ".table(depth=3)" in unfolded
+    assert "linear1" in profile.table(depth=3, fold=False)
+    assert max(map(len, str(profile).partition("\n\n")[0].splitlines())) <= 145
 
     # For inference PyTorch fuses each layer, unless it finds hooks on it.
     fused = profile_modules(model.eval(), x, backward=False, **QUICK)
@@ -267,6 +270,55 @@ def test_a_compiled_module_is_one_row_and_is_not_compiled_at_every_step(torch, m
     assert 1 <= len(graphs) <= 2
     assert profile["1"].self_backward_sec > 0
     assert profile["1._orig_mod.linear"].forward_sec is None
+
+
+@pytest.mark.filterwarnings("ignore:Using `torch.compile")
+def test_compiling_is_not_forward_time(torch, make, x):
+    def backend(graph, _):
+        time.sleep(1)
+        return graph
+
+    calls, compiled = [], torch.compile(lambda x: x.cos(), backend=backend)
+    model = make.module(lambda self, x: calls.append(0) or (compiled(x) if len(calls) > 7 else x))
+    profile = profile_modules(model, x, backward=False, repeats=4, warmup=1)
+    samples = profile[""].metrics["forward_time"].samples
+    assert (len(samples), max(samples) < 1) == (4, True)
+    assert any("compiled after the warm-up" in each for each in profile.warnings)
+
+
+def test_equal_layers_fold_and_a_slow_or_wide_one_stands_alone(torch, make, x):
+    layers = torch.nn.Sequential(*(make.linear() for _ in range(5)), torch.nn.Linear(8, 16))
+    layers[2].register_forward_pre_hook(lambda *_: time.sleep(5 * NAP))
+    profile = profile_modules(make.module(lambda self, x: self.layers(x), layers=layers), x)
+    rows = [line.strip().split("  ")[0] for line in str(profile).splitlines()[3:6]]
+    assert rows == ["layers.* ×4 (Linear)", "2 (Linear)", "5 (Linear)"]
+    assert "×" not in profile.table(fold=False)
+
+
+def test_flops_are_those_on_paper_and_a_share_of_the_ceiling(torch, make):
+    def attend(self, x):
+        x = self.convolution(x)
+        return torch.nn.functional.scaled_dot_product_attention(x, x, x)
+
+    peaks = {"peak_flops": Metric(value=1e5), "peak_flops_one_thread": Metric(value=1e5)}
+    machine = Run(points=(Point(name="cpu", scenario="machine", metrics=peaks),))
+    model = make.module(attend, convolution=torch.nn.Conv2d(3, 4, 3))
+    profile = profile_modules(model, torch.randn(2, 3, 12, 10), machine=machine, **QUICK)
+    convolution = 2 * (2 * 4 * 10 * 8) * (3 * 3 * 3)
+    assert profile["convolution"].forward_flops == convolution
+    assert profile[""].forward_flops == convolution + 2 * (2 * 2 * 4 * 10 * 10 * 8)
+    share = convolution / profile["convolution"].forward_sec / 1e5
+    assert str(profile).splitlines()[2].endswith(f" {share:.0%}")
+    assert profile_modules(model.double(), torch.randn(2, 3, 5, 5).double()).peak_flops is None
+
+
+def test_noise_is_warned_of_and_no_interval_is_negative(make, x):
+    naps = iter([0, 0, 0, 10, 10, 0, 0, 0])
+    model = make.module(lambda self, x: time.sleep(NAP * next(naps)) or x)
+    profile = profile_modules(model, x, backward=False, repeats=3, warmup=0)
+    assert any("unreliable" in each for each in profile.warnings)
+    assert profile[""].metrics["forward_time"].lower >= 0
+    assert not re.search(r"-\d", str(profile))
 
 
 @pytest.mark.parametrize("fail_at", [None, 1, 2, 3])

@@ -75,7 +75,7 @@ class Check(Printable):
         return f"<Check with exit status {self.exit_status}>"
 
     def __str__(self) -> str:
-        return _native.report_text(0, self._json).rstrip("\n")
+        return _native.report_text(0, False, self._json).rstrip("\n")
 
 
 class Regressions(list[Regression]):

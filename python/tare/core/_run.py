@@ -185,7 +185,7 @@ class Run(Record, Printable):
         return _native.report_html(True, None, None, run_to_json(self))
 
     def __str__(self) -> str:
-        return _native.report_text(0, run_to_json(self)).rstrip("\n")
+        return _native.report_text(0, False, run_to_json(self)).rstrip("\n")
 
 
 def run_from_json(text: str) -> Run:

@@ -22,6 +22,8 @@ _METRIC_DEFS = tuple(
         ("self_backward_time", "s", _INFO, "Backward pass outside its children"),
         ("saved_bytes", "B", _LOWER, "Activations that it and its children save for backward"),
         ("self_saved_bytes", "B", _INFO, "Activations saved outside its children"),
+        ("forward_flops", "FLOP", _INFO, "Of its and its children's matrix products, forward"),
+        ("peak_flops", "FLOP/s", _INFO, "The machine's, in float32 and on as many threads"),
         ("calls", "", _INFO, "Calls in one forward pass"),
         ("step_time", "s", _LOWER, "A whole step without hooks"),
         ("hook_time", "s", _INFO, "What the hooks add to a step, which module times include"),
@@ -30,12 +32,13 @@ _METRIC_DEFS = tuple(
 
 
 def mean_of(samples: list[float]) -> Metric:
-    """With its 95% interval, if there is more than one sample."""
+    """With its 95% interval, if there is more than one sample. That of times stops at 0."""
     found = mean_interval(samples)
     metric = Metric(value=found.estimate, n=len(samples), samples=tuple(samples))
     if math.isnan(found.lower):
         return metric
-    return replace(metric, lower=found.lower, upper=found.upper, confidence=found.confidence)
+    lower = max(found.lower, 0.0) if min(samples) >= 0 else found.lower
+    return replace(metric, lower=lower, upper=found.upper, confidence=found.confidence)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +57,7 @@ class ModuleCost(Record):
     self_backward_sec: float | None
     saved_bytes: int | None
     self_saved_bytes: int | None
+    forward_flops: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +70,7 @@ class ModuleProfile(Record, Printable):
     step_time: Metric | None = field(repr=False)  # without hooks; None while timers are off
     hook_time: Metric | None = field(repr=False)  # what they add, from paired steps
     warnings: tuple[str, ...]
+    peak_flops: float | None = None  # of this machine; None unless it ran on the CPU in float32
 
     def __getitem__(self, path: str) -> ModuleCost:
         name = f"{self.modules[0].name}.{path}" if path else self.modules[0].name
@@ -78,12 +83,18 @@ class ModuleProfile(Record, Printable):
         """One Point for each module. The model's own also has `step_time` and `hook_time`."""
         return self._fill(Run.here([]))
 
-    def table(self, depth: int | None = None) -> str:
-        """The tree down to `depth`. By default, as deep as fits in 40 rows."""
-        depths = sorted(cost.depth for cost in self._costs())
-        if depth is None:
-            depth = max(1, depths[_MOST_ROWS] - 1) if len(depths) > _MOST_ROWS else depths[-1]
-        text = _native.report_text(max(depth, 0) + 1, run_to_json(self._fill(Run())))
+    def table(self, depth: int | None = None, *, fold: bool = True) -> str:
+        """The tree down to `depth`. By default, as deep as fits in 40 rows.
+
+        With `fold`, equal layers share a row, which has their sum.
+        """
+        depths, run = [cost.depth for cost in self._costs()], run_to_json(self._fill(Run()))
+        tried = range(max(*depths, 1), 0, -1) if depth is None else [max(depth, 0)]
+        for depth in tried:
+            text = _native.report_text(depth + 1, not fold, run)
+            if text.partition("\n\n")[0].count("\n") <= _MOST_ROWS:
+                break
+        assert depth is not None
         if hidden := sum(each > depth for each in depths):
             hint = f"Deeper modules: {hidden}. See them with .table(depth={depth + 1})."
             text = text.replace("\n\n", f"\n\n{hint}\n", 1)
@@ -104,6 +115,7 @@ class ModuleProfile(Record, Printable):
     def _fill(self, run: Run) -> Run:
         model, *others = map(self._point, self._costs())
         whole = {"step_time": self.step_time, "hook_time": self.hook_time}
+        whole["peak_flops"] = Metric(value=self.peak_flops) if self.peak_flops else None
         metrics = model.metrics | {name: metric for name, metric in whole.items() if metric}
         return replace(
             run,

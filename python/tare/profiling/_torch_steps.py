@@ -8,7 +8,8 @@ from typing import Any
 import torch
 
 from tare.profiling._timer import Timer
-from tare.profiling._torch_state import Gradients, fresh_copy, tensors_in
+from tare.profiling._torch_flops import FlopCounter
+from tare.profiling._torch_state import Gradients, fresh_copy, tensors_in, uncompiled
 from tare.profiling._torch_tracker import Activations, Tracker, new_nodes
 
 
@@ -62,6 +63,15 @@ class Steps:
             unsized=activations.unsized,
             has_backward=bool(_roots(result)),
         )
+
+    def count_flops(self) -> FlopCounter:
+        """In a pass of its own, since compiled code hides its operators."""
+        batch = self._fresh_batch()
+        tracker = Tracker(self.modules, lambda _: None)
+        counter = FlopCounter(tracker)
+        with tracker, uncompiled(), counter:
+            self._forward(batch, tracker)
+        return counter
 
     def plain(self) -> float:
         batch = self._fresh_batch()

@@ -49,12 +49,19 @@ class Tracker:
 
     def __enter__(self) -> "Tracker":
         # Global hooks, since nn.TransformerEncoderLayer leaves its fused path if it has its own.
-        hooks = torch.nn.modules.module
-        self._hooks.enter_context(hooks.register_module_forward_pre_hook(self._enter_module))
-        # Checkpointing ends a recomputation early by raising through the modules.
-        self._hooks.enter_context(
-            hooks.register_module_forward_hook(self._leave_module, always_call=True)
-        )
+        # They go in by hand, since torch.compile would compile again for each new key.
+        hooks: Any = torch.nn.modules.module
+        key = -1
+        while key in hooks._global_forward_hooks:  # another thread's
+            key -= 1
+        for registry, hook in (
+            (hooks._global_forward_pre_hooks, self._enter_module),
+            (hooks._global_forward_hooks, self._leave_module),
+            # Checkpointing ends a recomputation early by raising through the modules.
+            (hooks._global_forward_hooks_always_called, True),
+        ):
+            registry[key] = hook
+            self._hooks.callback(registry.pop, key, None)
         self._note_owner()
         return self
 

@@ -75,7 +75,8 @@ static scale choose_scale(double magnitude, const char *unit)
         return fitting_scale(magnitude, small, TARE_COUNT_OF(small));
     if (strcmp(unit, "B") == 0 || strcmp(unit, "B/s") == 0)
         return fitting_scale(magnitude, binary, TARE_COUNT_OF(binary));
-    if (strcmp(unit, "items/s") == 0 || strcmp(unit, "FLOP/s") == 0 || strcmp(unit, "Hz") == 0)
+    if (strcmp(unit, "items/s") == 0 || strcmp(unit, "FLOP/s") == 0 || strcmp(unit, "FLOP") == 0 ||
+        strcmp(unit, "Hz") == 0)
         return fitting_scale(magnitude, large, TARE_COUNT_OF(large));
     return large[0];
 }

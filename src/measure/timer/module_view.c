@@ -1,12 +1,13 @@
-/* Where a model's time goes, as a tree of its modules. A Point's name is the model's name, then the
- * module's path. The metadata "module_types" has each one's class, in order, between spaces. */
+/* Where a model's time goes, as a tree of its modules. */
 #include <stdlib.h>
 #include <string.h>
 
+#include "measure/timer/module_rows.h"
 #include "render/view.h"
 
 enum {
-    WIDEST_LABEL = 34,
+    WIDEST_LABEL = 44,
+    MOST_LEVELS = 100,
     MOST_TYPES = 4
 };
 
@@ -16,40 +17,75 @@ static bool is_module(const tare_point *point)
 }
 
 /* Forward and backward together. What was not measured adds nothing. */
-static double seconds_in(const tare_point *point, const char *forward, const char *backward)
+static double own_seconds(const tare_module_row *row)
 {
-    return fmax(0, tare_point_value(point, forward)) + fmax(0, tare_point_value(point, backward));
+    return fmax(0, row->sums[TARE_MODULE_SELF_FORWARD]) +
+           fmax(0, row->sums[TARE_MODULE_SELF_BACKWARD]);
 }
 
-/* `path` is what follows the model's name. */
-static void add_row(tare_doc *doc, const tare_point *point, const char *path, size_t depth,
-                    const char *type, double total_s)
+/* A folded layer and its own children have their path from the list: "layers.*.mlp". */
+static void add_label(tare_buffer *out, const tare_module_row *row)
 {
-    static const char *const metrics[] = {"forward_time",  "self_forward_time",
-                                          "backward_time", "self_backward_time",
-                                          "saved_bytes",   "self_saved_bytes"};
-    const char *name = depth > 0 ? strrchr(path, '.') + 1 : tare_point_get_info(point)->name;
-    double share = seconds_in(point, "forward_time", "backward_time") / total_s;
+    const tare_module_row *layer = row->is_folded                          ? row
+                                   : row->parent && row->parent->is_folded ? row->parent
+                                                                           : NULL;
+
+    tare_buffer_printf(out, "%*s", 2 * (int)row->depth, "");
+    if (layer && layer->parent && layer->depth > 1)
+        tare_buffer_printf(out, "%s.", layer->parent->is_folded ? "*" : layer->parent->name);
+    tare_buffer_add(out, !layer ? "" : layer == row ? "*" : "*.");
+    tare_buffer_add(out, layer == row ? "" : row->name);
+    if (row->modules > 1)
+        tare_buffer_printf(out, " ×%zu", row->modules);
+    /* The name says more than the type, if there is no room for both. */
+    if (*row->type && (row->depth > 0 || strcmp(row->name, row->type) != 0) && out->text &&
+        tare_text_width(out->text) + strlen(" ()") + tare_text_width(row->type) <= WIDEST_LABEL)
+        tare_buffer_printf(out, " (%s)", row->type);
+}
+
+static void add_row(tare_doc *doc, const tare_module_row *row, double total_s, double peak_flops)
+{
+    double share =
+        (fmax(0, row->sums[TARE_MODULE_FORWARD]) + fmax(0, row->sums[TARE_MODULE_BACKWARD])) /
+        total_s;
+    double flops = row->sums[TARE_MODULE_FLOPS] > 0 ? row->sums[TARE_MODULE_FLOPS] : NAN,
+           of_peak = flops / row->sums[TARE_MODULE_FORWARD] / peak_flops;
     tare_buffer label = {0};
 
-    tare_buffer_printf(&label, "%*s%s", 2 * (int)depth, "", name);
-    if (*type && (depth > 0 || strcmp(name, type) != 0))
-        tare_buffer_printf(&label, " (%s)", type);
+    add_label(&label, row);
     if (label.text)
         tare_add_fitted(&doc->text, label.text,
                         (size_t)fmin(WIDEST_LABEL, (double)tare_text_width(label.text)));
     doc->out.failed |= label.failed;
     tare_buffer_clear(&label);
     tare_doc_cell(doc, TARE_PLAIN, "");
-    tare_doc_quantity(doc, TARE_PLAIN, fmax(0, tare_point_value(point, "calls")), "");
-    for (size_t i = 0; i < TARE_COUNT_OF(metrics); i++) {
-        double value = tare_point_value(point, metrics[i]);
-        if (value > 0)
-            tare_doc_quantity(doc, TARE_PLAIN, value, i < 4 ? "s" : "B");
+    tare_doc_quantity(doc, TARE_PLAIN, fmax(0, row->sums[TARE_MODULE_CALLS]), "");
+    for (size_t i = TARE_MODULE_FORWARD; i < TARE_MODULE_FLOPS; i++) {
+        if (row->sums[i] > 0)
+            tare_doc_quantity(doc, TARE_PLAIN, row->sums[i], i < TARE_MODULE_SAVED ? "s" : "B");
         else
-            tare_doc_cell(doc, TARE_PLAIN, "%s", value == 0 ? "0" : "-");
+            tare_doc_cell(doc, TARE_PLAIN, "%s", row->sums[i] == 0 ? "0" : "-");
     }
     tare_doc_number(doc, TARE_PLAIN, fmax(0, share), share > 0 ? "%.0f%%" : "-", 100 * share);
+    tare_doc_quantity(doc, TARE_PLAIN, flops, "FLOP");
+    tare_doc_number(doc, TARE_PLAIN, isfinite(of_peak) ? of_peak : NAN, "%.0f%%", 100 * of_peak);
+}
+
+/* Depth first, since a layer that stands alone may lie between those that fold. */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the model */
+static void add_rows(tare_doc *doc, const tare_table *rows, size_t first, double total_s,
+                     double peak_flops)
+{
+    const tare_module_row *parent = first ? tare_table_at(rows, first - 1) : NULL, *row;
+
+    for (size_t i = first; (row = tare_table_at(rows, i)); i++) {
+        if (row->parent != parent ||
+            row->depth >= (doc->options.levels ? doc->options.levels : MOST_LEVELS))
+            continue;
+        add_row(doc, row, total_s, peak_flops);
+        if (row->has_children)
+            add_rows(doc, rows, i + 1, total_s, peak_flops);
+    }
 }
 
 static void write_types(tare_doc *doc, const tare_table *seconds_by_type, double total_s)
@@ -79,42 +115,38 @@ static void write_hook_cost(tare_doc *doc, const tare_point *model, const tare_m
                   "A step without hooks takes %s on %s, in %s mode. Times are means, n=%zu.",
                   tare_format_quantity(step->value, "s").text, tare_map_text(conditions, "clock"),
                   tare_map_text(conditions, "mode"), step->n);
-    tare_buffer_printf(&doc->text, "The hooks' cost, which the table includes: %+.1f%%",
-                       100 * hooks->value / step->value);
-    if (!isnan(hooks->lower + hooks->upper))
-        tare_buffer_printf(&doc->text, " (95%% interval %+.1f%% to %+.1f%%)",
-                           100 * hooks->lower / step->value, 100 * hooks->upper / step->value);
+    /* Hooks cannot save time, so an interval that reaches below 0 only bounds their cost. */
+    tare_buffer_add(&doc->text, "The hooks' cost, which the table includes: ");
+    if (hooks->lower > 0)
+        tare_buffer_printf(&doc->text, "%+.1f%% (95%% interval %+.1f%% to %+.1f%%)",
+                           100 * hooks->value / step->value, 100 * hooks->lower / step->value,
+                           100 * hooks->upper / step->value);
+    else if (hooks->upper > 0 && hooks->upper < step->value)
+        tare_buffer_printf(&doc->text, "at most %+.1f%%", 100 * hooks->upper / step->value);
+    else
+        tare_buffer_add(&doc->text, "lost in the noise");
     tare_doc_line(doc, TARE_PLAIN, ".");
 }
 
-static void write_tree(tare_doc *doc, const tare_run *run, char *types)
+static void write_tree(tare_doc *doc, const tare_point *model, const tare_table *rows)
 {
-    const tare_point *model = tare_run_point_at(run, 0), *point;
-    const char *root = tare_point_get_info(model)->name;
+    double total_s = 0, peak_flops = tare_point_value(model, "peak_flops");
+    const tare_module_row *row;
     tare_table seconds_by_type = {0};
-    double total_s = 0;
 
-    for (size_t i = 0; (point = tare_run_point_at(run, i)); i++)
-        total_s += seconds_in(point, "self_forward_time", "self_backward_time");
+    for (size_t i = 0; (row = tare_table_at(rows, i)); i++) {
+        if (!tare_table_get(&seconds_by_type, row->type))
+            doc->out.failed |= tare_table_put(&seconds_by_type, row->type,
+                                              calloc(1, sizeof(double)), free) != TARE_OK;
+        if (!doc->out.failed)
+            *(double *)tare_table_get(&seconds_by_type, row->type) += own_seconds(row);
+        total_s += own_seconds(row);
+    }
     TARE_COLUMNS(doc, {"module"}, {"calls", TARE_NUMBERS}, {"forward", TARE_NUMBERS},
                  {"self", TARE_NUMBERS}, {"backward", TARE_NUMBERS}, {"self", TARE_NUMBERS},
-                 {"saved", TARE_NUMBERS}, {"self", TARE_NUMBERS}, {"time", TARE_NUMBERS});
-    for (size_t i = 0; (point = tare_run_point_at(run, i)); i++) {
-        const char *name = tare_point_get_info(point)->name,
-                   *type = types ? strsep(&types, " ") : "";
-        const char *path = strncmp(name, root, strlen(root)) == 0 ? name + strlen(root) : "";
-        size_t depth = 0;
-        for (const char *at = path; *at; at++)
-            depth += *at == '.';
-        if (!tare_table_get(&seconds_by_type, type))
-            doc->out.failed |=
-                tare_table_put(&seconds_by_type, type, calloc(1, sizeof(double)), free) != TARE_OK;
-        if (!doc->out.failed)
-            *(double *)tare_table_get(&seconds_by_type, type) +=
-                seconds_in(point, "self_forward_time", "self_backward_time");
-        if (is_module(point) && (doc->options.levels == 0 || depth < doc->options.levels))
-            add_row(doc, point, path, depth, type, total_s);
-    }
+                 {"saved", TARE_NUMBERS}, {"self", TARE_NUMBERS}, {"time", TARE_NUMBERS},
+                 {"FLOPs", TARE_NUMBERS}, {"of peak", TARE_NUMBERS});
+    add_rows(doc, rows, 0, total_s, peak_flops);
     tare_doc_end_table(doc);
     tare_doc_gap(doc);
     if (tare_point_metric(model, "step_time") && tare_point_metric(model, "hook_time")) {
@@ -122,17 +154,25 @@ static void write_tree(tare_doc *doc, const tare_run *run, char *types)
         write_hook_cost(doc, model, tare_point_metric(model, "step_time"),
                         tare_point_metric(model, "hook_time"));
     }
+    if (peak_flops > 0)
+        tare_doc_line(doc, TARE_PLAIN,
+                      "FLOPs are the forward pass's. This machine's peak on as many threads is %s.",
+                      tare_format_quantity(peak_flops, "FLOP/s").text);
     tare_table_clear(&seconds_by_type, free);
 }
 
 static void write_modules(tare_doc *doc, const tare_content *content)
 {
-    char *types = strdup(tare_map_text(tare_run_metadata(content->run), "module_types"));
+    const tare_point *model = tare_run_point_at(content->run, 0);
+    tare_module_rows found;
+    if (!model)
+        return;
 
-    doc->out.failed |= !types;
-    if (tare_run_point_at(content->run, 0))
-        write_tree(doc, content->run, types);
-    free(types);
+    if (tare_module_rows_of(&found, content->run, !doc->options.everything) == TARE_OK)
+        write_tree(doc, model, &found.rows);
+    else
+        doc->out.failed = true;
+    tare_module_rows_clear(&found);
 }
 
 const tare_view tare_modules_view = {
