@@ -37,10 +37,13 @@ typedef struct tare_monitor_options {
     const char *visible_devices; /* in place of that variable */
     tare_sample_callback *on_sample;
     void *context;
+    /* Also follow each process's CPU time and memory, and the threads' waits for a CPU. */
+    bool each_process;
 } tare_monitor_options;
-#define TARE_MONITOR_OPTIONS_INIT                                                              \
-    {                                                                                          \
-        sizeof(tare_monitor_options), 0, TARE_SCOPE_TREE, false, 0, 0, false, NULL, NULL, NULL \
+#define TARE_MONITOR_OPTIONS_INIT                                                               \
+    {                                                                                           \
+        sizeof(tare_monitor_options), 0, TARE_SCOPE_TREE, false, 0, 0, false, NULL, NULL, NULL, \
+            false                                                                               \
     }
 
 /* Totals and peaks count from here. Gives TARE_ERR_NOT_FOUND if there is no such process. */

@@ -2,7 +2,13 @@
 #include <string.h>
 
 #include "analyze/gate/view.h"
+#include "observe/monitor/process_log.h"
 #include "render/view.h"
+
+static bool has_own_table(const char *key, const char *value)
+{
+    return strcmp(key, TARE_PROCESSES_KEY) == 0 && value && *value == '[';
+}
 
 static void write_environment(tare_doc *doc, const tare_content *content)
 {
@@ -18,8 +24,10 @@ static void write_environment(tare_doc *doc, const tare_content *content)
                            job->id);
     tare_doc_line(doc, TARE_STRONG, "");
     for (size_t i = 0; i < TARE_COUNT_OF(maps); i++) {
-        for (size_t k = 0; (key = tare_map_key_at(maps[i], k)); k++)
-            tare_doc_line(doc, TARE_MUTED, "  %-21s %s", key, tare_map_get(maps[i], key));
+        for (size_t k = 0; (key = tare_map_key_at(maps[i], k)); k++) {
+            if (!has_own_table(key, tare_map_get(maps[i], key)))
+                tare_doc_line(doc, TARE_MUTED, "  %-21s %s", key, tare_map_get(maps[i], key));
+        }
     }
     tare_doc_gap(doc);
 }
@@ -28,7 +36,7 @@ const tare_view tare_environment_view = {.media = TARE_TERMINAL, .write = write_
 
 static void add_fact(tare_doc *doc, const char *key, const char *value, const char *before)
 {
-    if (!value && !before)
+    if ((!value && !before) || has_own_table(key, value))
         return;
     tare_doc_cell(doc, TARE_PLAIN, "%s", key);
     tare_doc_cell(doc, TARE_PLAIN, "%.2000s", value ? value : "");

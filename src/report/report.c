@@ -33,6 +33,7 @@
     X(breakdown)        \
     X(results)          \
     X(point_list)       \
+    X(processes)        \
     X(scaling)          \
     X(histogram)        \
     X(samples)          \

@@ -260,3 +260,37 @@ def test_a_short_command_uses_no_more_cpu_time_than_time(cli):
     for _ in range(20):
         metrics = cli.json("watch", "-q", "--", "true")["points"][0]["metrics"]
         assert metrics["cpu_time"]["value"] <= metrics["time"]["value"] + 1e-3
+
+
+CROWD = """
+for index in range(3):
+    if os.fork() == 0:
+        kept = b"x" * (60 << 20 if index == 0 else 0)
+        began = time.monotonic()
+        while time.process_time() < 0.4 or time.monotonic() < began + 2:
+            pass
+        os._exit(0)
+for _ in range(3):
+    os.wait()
+"""
+
+
+def test_each_process_is_listed_and_a_job_short_of_cores_is_told(cli):
+    core = {max(os.sched_getaffinity(0))}
+    run = cli.json(
+        "watch", "-o", "out.json", *job(CROWD), preexec_fn=lambda: os.sched_setaffinity(0, core)
+    )
+    *workers, parent = run["metadata"]["processes"]
+    assert len(workers) == 3
+    assert all(each["cpu_seconds"] > parent["cpu_seconds"] for each in workers)
+    assert sum(each["peak_rss_bytes"] > 60 * MIB for each in workers) == 1
+    found = values(run["points"][0])
+    assert found["cpu_wait_time"] > found["cpu_time"]
+    assert any("starved of CPU" in each for each in run["points"][0]["warnings"])
+    assert all(str(each["pid"]) in cli("show", "out.json").stdout for each in workers)
+
+
+def test_a_job_that_sleeps_is_not_starved(cli):
+    run = cli.json("watch", *job("time.sleep(1.2)"))
+    assert "starved" not in json.dumps(run)
+    assert values(run["points"][0])["cpu_wait_time"] < 0.2

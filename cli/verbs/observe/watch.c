@@ -84,7 +84,8 @@ static tare_status start(tare_watch *watch, const watch_settings *settings, cons
                                     .scope = job ? TARE_SCOPE_DESCENDANTS : TARE_SCOPE_TREE,
                                     .since_launch = job != NULL,
                                     .interval_s = settings->interval_s,
-                                    .gpus = true};
+                                    .gpus = true,
+                                    .each_process = true};
     tare_status status = TARE_OK;
 
     if (settings->log_path)

@@ -69,6 +69,7 @@ static const tare_metric_def builtins[] = {
     DEF("write_bytes", "B", INFO, SECONDARY, "Written for storage"),
     DEF("page_faults", "", INFO, SECONDARY, "Page faults, minor and major"),
     DEF("major_faults", "", INFO, SECONDARY, "Page faults that needed storage"),
+    DEF("cpu_wait_time", "s", INFO, SECONDARY, "Time for which threads could run and had no CPU"),
     DEF("throttled_time", "s", INFO, SECONDARY, "Time for which the cgroup's quota withheld a CPU"),
     DEF("peak_gpu_memory_bytes", "B", LOWER, SECONDARY, "Most GPU memory seen, device-wide"),
     DEF("peak_gpu_process_memory_bytes", "B", LOWER, SECONDARY, "Most seen with the processes"),

@@ -52,6 +52,8 @@ static void publish_totals(tare_findings *findings, const tare_sampler *sampler)
     summary->throttled_s = sampler->throttled_s;
     summary->oom_kills = sampler->oom_kills;
     summary->gpu_energy_j = sampler->gpu.energy_j;
+    if (sampler->reads_each_process)
+        findings->processes = sampler->processes;
     findings->processes_ever = tree->processes_ever;
     findings->sharing_unknown = tree->memory.sharing_unknown;
     findings->overflowed = tree->overflowed;

@@ -10,6 +10,7 @@ typedef struct tare_findings {
     tare_sample_log log;
     tare_monitor_summary summary;
     tare_final_usage final;
+    tare_process_log processes;
     size_t processes_ever;
     bool sharing_unknown, overflowed;
     const char *throttling_cause;

@@ -117,6 +117,7 @@ static tare_status describe(tare_run *run, tare_point *point, const tare_finding
     TARE_TRY(put_totals(run, point, findings, &summary));
     TARE_TRY(put_figures(run, point, findings));
     TARE_TRY(put_series(point, &findings->log));
+    TARE_TRY(tare_record_processes(run, point, &findings->processes));
     return tare_findings_warn(point, findings);
 }
 

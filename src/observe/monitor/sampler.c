@@ -102,6 +102,7 @@ tare_status tare_sampler_open(tare_sampler *sampler, const char *root,
                               .throttled_s = NAN,
                               .oom_kills = NAN,
                               .reads_gpus = options->gpus,
+                              .reads_each_process = options->each_process,
                               .shortest_span_s = fmin(options->interval_s / 2, 0.05),
                               .quota = {NAN, NAN, NAN, NAN},
                               .oom_kills_before = NAN};
@@ -136,6 +137,8 @@ tare_status tare_sampler_read(tare_sampler *sampler, double time_s, bool closing
     read_levels(&sampler->sample, &sampler->tree);
     if (!is_minimal(sampler) && (closing || time_s - sampler->limits_at_s >= limits_period_s))
         read_limits(sampler, time_s);
+    if (sampler->reads_each_process)
+        tare_process_log_update(&sampler->processes, &sampler->tree, time_s, closing);
     if (sampler->reads_gpus)
         tare_gpu_sampler_read(&sampler->sample, &sampler->gpu, &sampler->tree);
     return status;

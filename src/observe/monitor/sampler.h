@@ -3,6 +3,7 @@
 #define TARE_OBSERVE_MONITOR_SAMPLER_H
 
 #include "observe/monitor/gpu_sampler.h"
+#include "observe/monitor/process_log.h"
 #include "platform/system/cgroup.h"
 
 typedef struct tare_sampler {
@@ -11,8 +12,9 @@ typedef struct tare_sampler {
     tare_tree tree;
     tare_gpu_sampler gpu;
     double throttled_s, oom_kills; /* since the opening */
+    tare_process_log processes;
 
-    bool reads_gpus;
+    bool reads_gpus, reads_each_process;
     double shortest_span_s, rates_at_s, limits_at_s;
     tare_usage rated_usage;
     tare_cgroups groups;

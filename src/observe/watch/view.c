@@ -1,5 +1,6 @@
 /* A running watch, for people. */
 #include "observe/alert/alert_words.h"
+#include "observe/monitor/monitor.h"
 #include "observe/watch/watch.h"
 #include "render/document.h"
 #include "render/sparkline.h"
@@ -7,6 +8,7 @@
 
 enum {
     MOST_ROWS = 8,
+    MOST_PROCESSES = 6,
     NAME_WIDTH = 15,
     VALUE_WIDTH = 15
 };
@@ -102,6 +104,44 @@ static void add_forecast(tare_buffer *out, const tare_watch *watch)
                            tare_say_duration(leak.seconds_left).text);
 }
 
+/* A copy, which is empty without a monitor. */
+static tare_process_log processes_of(const tare_watch *watch)
+{
+    tare_process_log log = {0};
+
+    if (watch->monitor && tare_monitor_lock(watch->monitor, &watch->monitor->reading) == TARE_OK) {
+        log = watch->monitor->findings.processes;
+        pthread_mutex_unlock(&watch->monitor->reading);
+    }
+    return log;
+}
+
+static void add_starving(tare_buffer *out, const tare_process_log *log)
+{
+    if (tare_starved_share(log->lately) > 0)
+        tare_buffer_printf(out, ", starved of CPU (waiting %.0f%%)",
+                           100 * tare_starved_share(log->lately));
+}
+
+/* One process alone has the rows above. */
+static void draw_processes(tare_doc *doc, const tare_process_log *log)
+{
+    size_t running = 0, shown = 0;
+
+    for (size_t i = 0; i < log->count; i++)
+        running += log->processes[i].is_running;
+    for (const tare_logged_process *each = log->processes;
+         running > 1 && shown < running && shown < MOST_PROCESSES; each++) {
+        if (!each->is_running)
+            continue;
+        tare_doc_add(doc, TARE_MUTED, "%9d", each->pid);
+        tare_doc_add(doc, TARE_PLAIN, " %4.0f%% %*s ", fmax(0, each->cpu_percent), VALUE_WIDTH,
+                     tare_format_quantity(each->rss_bytes, "B").text);
+        tare_doc_line(doc, TARE_MUTED, "%s", each->command);
+        shown++;
+    }
+}
+
 tare_status tare_watch_dashboard(char **out, tare_watch *watch, bool color)
 {
     tare_report_options options = {sizeof options, .color = color};
@@ -110,13 +150,16 @@ tare_status tare_watch_dashboard(char **out, tare_watch *watch, bool color)
     TARE_TRY(tare_doc_open(&doc, out, &options));
     TARE_TRY(tare_watch_enter(watch));
 
+    tare_process_log processes = processes_of(watch);
     double now_s = tare_watch_now_s(watch), elapsed_s = now_s - watch->started_s;
     tare_buffer_printf(&doc.text, "── tare %s, %zu alert%s", tare_say_clock(elapsed_s).text,
                        watch->alerts, tare_plural(watch->alerts));
     add_forecast(&doc.text, watch);
+    add_starving(&doc.text, &processes);
     tare_doc_line(&doc, TARE_MUTED, " ──");
     for (size_t i = 0, count = choose_rows(rows, watch); i < count; i++)
         draw_row(&doc, &rows[i], now_s, fmin(longest_view_s, fmax(shortest_view_s, elapsed_s)));
+    draw_processes(&doc, &processes);
     return tare_watch_leave(watch, tare_doc_finish(out, &doc));
 }
 
@@ -128,6 +171,7 @@ tare_status tare_watch_status_line(char **out, tare_watch *watch)
     *out = NULL;
     TARE_TRY(tare_watch_enter(watch));
 
+    tare_process_log processes = processes_of(watch);
     tare_buffer_add(&line, tare_say_clock(tare_watch_now_s(watch) - watch->started_s).text);
     for (size_t i = 0, count = choose_rows(rows, watch); i < count; i++) {
         tare_buffer_printf(&line, "%s %s ", i ? "," : "", rows[i].name);
@@ -135,5 +179,6 @@ tare_status tare_watch_status_line(char **out, tare_watch *watch)
                          tare_format_quantity(rows[i].gauge->latest, rows[i].gauge->unit).text);
     }
     add_forecast(&line, watch);
+    add_starving(&line, &processes);
     return tare_watch_leave(watch, tare_buffer_finish(out, &line));
 }

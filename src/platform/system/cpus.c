@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "platform/system/cgroup.h"
+
 void tare_cpus_format(tare_buffer *out, const cpu_set_t *cpus)
 {
     const char *separator = "";
@@ -68,4 +70,15 @@ tare_status tare_cpus_pin(cpu_set_t *previous, const char *list)
     sched_setaffinity(0, sizeof *previous, previous);
     return tare_fail(TARE_ERR_ARGUMENT, "cannot pin to CPU %.60s: not available to this process",
                      list);
+}
+
+double tare_cores_of(int pid)
+{
+    tare_cgroups groups;
+    cpu_set_t cpus;
+    if (sched_getaffinity(pid, sizeof cpus, &cpus) != 0)
+        return 0;
+
+    tare_cgroups_find(&groups, "", pid);
+    return fmin(CPU_COUNT(&cpus), tare_cgroups_cpu(&groups).cores);
 }

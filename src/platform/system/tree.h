@@ -26,6 +26,7 @@ typedef struct tare_member {
     tare_usage counted_own, counted_reaped;
     double counted_mark_bytes, previous_rss_bytes;
     tare_page_counts share;
+    double logged_cpu_s, logged_waited_s; /* for whoever logs each process */
 } tare_member;
 
 typedef struct tare_tree_memory {
