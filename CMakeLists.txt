@@ -86,6 +86,7 @@ endif()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/platform/(agent|launcher|preload)/[^/]*$")
+list(APPEND library_sources src/platform/agent/python_frames.c)
 include(cmake/kernels.cmake)
 add_library(tare_objects OBJECT ${library_sources} ${embedded})
 target_include_directories(tare_objects PRIVATE include src)

@@ -55,6 +55,7 @@ typedef struct tare_grid_column {
     int page_order;   /* if not 0, a page moves the column to the front, in this order */
     const char *unit; /* of bars */
     size_t width;     /* on a terminal; by default that of the widest cell */
+    bool is_linear;   /* its bars, however they differ, since they are parts of a whole */
     bool is_shown;    /* set when the table ends */
 } tare_grid_column;
 

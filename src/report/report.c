@@ -19,6 +19,7 @@
     X(comparison)       \
     X(suite)            \
     X(suite_comparison) \
+    X(diagnosis)        \
     X(profile)          \
     X(kept_profile)     \
     X(job)              \

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analyze/profile/diagnosis_json.h"
 #include "core/base/number.h"
 #include "core/model/profile.h"
 #include "data/formats/run/run_json.h"
@@ -23,6 +24,8 @@ static void write_function(tare_json_writer *json, const tare_function_row *row)
     tare_json_put_number(json, "self_seconds", row->function.self_s);
     tare_json_put_number(json, "total_seconds", row->function.total_s);
     put_place(json, row->frame);
+    if (row->frame->calls)
+        tare_json_put_count(json, "calls", row->frame->calls);
     if (row->frame->line_count > 0) {
         tare_json_put_count(json, "busiest_line", row->function.busiest_line);
         tare_json_open_member(json, "line_seconds", '{');
@@ -46,6 +49,7 @@ tare_status tare_profile_to_json(char **out, const tare_profile *profile, const 
 
     tare_json_open(&json, '{');
     tare_json_run_members(&json, run);
+    tare_write_diagnosis_json(&json, profile);
     tare_json_open_member(&json, "functions", '[');
     for (size_t i = 0; i < profile->row_count; i++)
         write_function(&json, &profile->rows[i]);

@@ -14,6 +14,7 @@ enum {
 static void free_frame(void *frame)
 {
     free(((tare_frame *)frame)->lines);
+    free(((tare_frame *)frame)->by_step_s.values);
     free(frame);
 }
 
@@ -47,6 +48,8 @@ tare_frame *tare_tree_frame(tare_call_tree *tree, tare_frame frame)
     tare_buffer_add(&key, frame.name);
     if (frame.file && !tree->by_name)
         tare_buffer_printf(&key, "\n%s\n%zu", frame.file, frame.line);
+    if (frame.kind == TARE_FRAME_KERNEL) /* Triton's share their names with their operators */
+        tare_buffer_add(&key, "\n");
 
     tare_frame *found = key.failed ? NULL : tare_table_get(&tree->frames, key.text);
     if (!found &&
@@ -135,7 +138,8 @@ void tare_frame_add_line(tare_call_tree *tree, tare_frame *frame, size_t line, d
 
 const char *tare_frame_kind_name(tare_frame_kind kind)
 {
-    static const char *const names[] = {"native", "native", "python", "operator", "other"};
+    static const char *const names[] = {"native",   "native", "python",
+                                        "operator", "other",  "kernel"};
 
     return names[kind];
 }

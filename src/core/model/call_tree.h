@@ -26,7 +26,8 @@ typedef enum tare_frame_kind {
     TARE_FRAME_SYSTEM, /* native, in the C or C++ library */
     TARE_FRAME_PYTHON,
     TARE_FRAME_OPERATOR,
-    TARE_FRAME_OTHER
+    TARE_FRAME_OTHER,
+    TARE_FRAME_KERNEL /* on a GPU */
 } tare_frame_kind;
 
 typedef struct tare_line_time {
@@ -43,6 +44,9 @@ typedef struct tare_frame {
     size_t index;
     tare_line_time *lines;
     size_t line_count, line_capacity;
+    /* Only a trace has these: */
+    size_t calls;
+    tare_doubles by_step_s;
 } tare_frame;
 
 /* A caller always comes before its callees. */

@@ -23,6 +23,8 @@ void tare_profile_free(tare_profile *profile)
         return;
     tare_call_tree_clear(&profile->tree);
     tare_list_clear(&profile->warnings, free);
+    tare_list_clear(&profile->advice, free);
+    free(profile->steps_s.values);
     free(profile->self_s.values);
     free(profile->rows);
     free(profile->name);

@@ -3,7 +3,11 @@
 
 #include <tare/profile.h>
 
-#include "core/model/call_tree.h"
+#include "core/model/diagnosis.h"
+
+enum {
+    TARE_MOST_TRACED_STEPS = 1000 /* that have their time by frame */
+};
 
 typedef struct tare_function_row {
     tare_profiled_function function;
@@ -21,7 +25,19 @@ struct tare_profile {
     tare_list warnings;
     tare_function_row *rows; /* of the functions that have any time */
     size_t row_count;
+
+    tare_loop loop;
+    tare_gpu_time gpu; /* if it has devices, the weights are their time and not the host's */
+    tare_list advice;  /* the main cause first */
+    /* Of a trace: */
+    size_t events;
+    tare_doubles steps_s;
 };
+
+static inline bool tare_has_diagnosis(const tare_profile *profile)
+{
+    return profile->loop.wall_s > 0 || profile->loop.steps > 0 || profile->gpu.span_s > 0;
+}
 
 tare_status tare_profile_new(tare_profile **out, const char *name);
 /* Sets the rows, once the tree and its weights are whole. */

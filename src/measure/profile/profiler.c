@@ -7,7 +7,7 @@
 
 #include "core/base/options.h"
 #include "core/base/seconds.h"
-#include "core/model/profile.h"
+#include "measure/training/training.h"
 #include "platform/sampler/sampler.h"
 #include "platform/system/program.h"
 
@@ -72,6 +72,7 @@ static tare_status prepare(tare_profiler *self, const tare_profiler_options *opt
     double rate_hz = options->rate_hz > 0 ? options->rate_hz : default_rate_hz;
     TARE_TRY(tare_profile_new(&self->profile, options->name ? options->name : "profile"));
     TARE_TRY(tare_stack_sampler_open(&self->sampler, options->timer_only ? 0 : rate_hz));
+    TARE_TRY(tare_stack_sampler_follow_training(self->sampler, options->rate_hz == 0));
     tare_stack_sampler_add_variables(self->sampler, &self->variables);
     if (self->variables.failed)
         return tare_fail_memory();
@@ -130,7 +131,7 @@ tare_status tare_profiler_start(tare_profiler *profiler)
 }
 
 /* The profile takes the sampler's tree. */
-static tare_status fill(tare_profile *profile, tare_stack_sampler *sampler)
+static tare_status fill(tare_profile *profile, tare_stack_sampler *sampler, double began_s)
 {
     tare_sampled_time time = {0};
 
@@ -145,12 +146,15 @@ static tare_status fill(tare_profile *profile, tare_stack_sampler *sampler)
     profile->samples = time.samples;
     profile->complete_stacks = time.complete_stacks;
     profile->processes = tare_stack_sampler_processes(sampler);
-    profile->source = time.perf_samples > 0 ? "perf events" : "a CPU timer";
+    profile->source = time.perf_samples == 0 ? "a CPU timer"
+                      : time.perf_has_ended  ? "perf events and then a CPU timer"
+                                             : "perf events";
     if (tare_stack_sampler_check(&profile->warnings, sampler, profile->cpu_s, missed_s) != TARE_OK)
         return tare_fail(TARE_ERR_UNAVAILABLE, "%.200s: %s", profile->name, tare_last_error());
     if (time.samples < FEW_SAMPLES)
         TARE_TRY(tare_list_printf(&profile->warnings,
                                   "It used too little CPU time for a profile. Give it more work."));
+    TARE_TRY(tare_diagnose_training(profile, tare_stack_sampler_timeline(sampler), began_s));
     return tare_profile_sum_up(profile);
 }
 
@@ -171,7 +175,7 @@ tare_status tare_profiler_finish(tare_profile **out, tare_profiler *profiler, do
                                                 profiler->this_process * collecting_s)
                                   : cpu_s;
 
-    tare_status status = fill(profile, profiler->sampler);
+    tare_status status = fill(profile, profiler->sampler, profiler->began_s);
     if (status == TARE_OK)
         *out = profile;
     else

@@ -58,6 +58,24 @@ static void stop_thread(sampled_thread *thread)
     stop_sources(sources);
 }
 
+/* tare has changed to the timer alone. */
+static void stop_perf_events(sampled_thread *thread)
+{
+    if (!thread)
+        return;
+    stop_sources((tare_thread_sources){-1, thread->sources.perf_page});
+    thread->sources.perf_page = NULL;
+}
+
+void with_pool(void (*use)(tare_sample_pool *shared, const void *context), const void *context)
+{
+    handlers_running++;
+    tare_sample_pool *shared = pool;
+    if (shared && shared->is_open)
+        use(shared, context);
+    handlers_running--;
+}
+
 static struct sigaction their_action; /* the program's, for our signal */
 
 static void on_signal(int number, siginfo_t *info, void *context)
@@ -67,7 +85,9 @@ static void on_signal(int number, siginfo_t *info, void *context)
 
     handlers_running++;
     tare_sample_pool *shared = pool;
-    if (is_ours && shared && shared->is_open)
+    if (info->si_code == POLL_IN && shared && shared->perf_period_ns == 0)
+        stop_perf_events(pthread_getspecific(thread_key));
+    else if (is_ours && shared && shared->is_open)
         take_sample(shared, own_tid(),
                     info->si_code == SI_TIMER ? TARE_SOURCE_TIMER : TARE_SOURCE_PERF, context);
     else if (is_ours && pthread_getspecific(thread_key))

@@ -5,9 +5,8 @@
 
 #include <signal.h>
 #include <stddef.h>
-#include <sys/uio.h>
 
-#include "platform/agent/protocol.h"
+#include "platform/agent/copying.h"
 
 /* It is ignored by default, so one that outlives the handler, as across exec, does no harm. */
 #define SAMPLE_SIGNAL SIGURG
@@ -25,27 +24,15 @@ void take_sample(tare_sample_pool *pool, pid_t tid, tare_sample_source source, c
 /* For a new process or a new pool. */
 void forget_modules(void);
 
-/* Reads that cannot fault. The first returns how many bytes there were. The second leaves zeros
- * for those that there were not. */
-size_t read_memory(void *out, uint64_t address, size_t size);
-void read_pieces(const struct iovec *outs, const struct iovec *pieces, size_t count);
+/* python.c. Only the first is not for a signal handler. */
 
-/* Room for `length` bytes of data, or NULL. It counts once its `length` is set and it is kept. */
-tare_slot_entry *new_entry(tare_slot *slot, tare_entry_kind kind, size_t length);
-void keep_entry(tare_slot *slot, const tare_slot_entry *entry);
-
-static inline uint64_t mix(uint64_t hash, uint64_t value)
-{
-    hash = (hash ^ value) * 0x9e3779b97f4a7c15;
-    return hash ^ hash >> 32;
-}
-
-/* python.c */
-
-/* Not for a signal handler. */
 void find_python(tare_sample_pool *pool);
-void add_python_frames(tare_slot *slot, uint64_t salt);
-/* Remembers which code objects the slot describes. */
-void note_described(const tare_slot *slot);
+void note_module(const char *path);
+void add_python(tare_slot *slot, tare_sample_pool *pool);
+
+/* agent.c */
+
+/* Calls `use` if there is an open pool, which stays until that returns. */
+void with_pool(void (*use)(tare_sample_pool *pool, const void *context), const void *context);
 
 #endif

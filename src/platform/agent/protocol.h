@@ -37,7 +37,8 @@ enum {
     TARE_STACK_BYTES = 64 << 10,
     TARE_ENTRY_BYTES = 96 << 10,
     TARE_SCRATCH_BYTES = 12 << 10,
-    TARE_MOST_PYTHON_FRAMES = 256
+    TARE_MOST_PYTHON_FRAMES = 256,
+    TARE_STEP_MARKS = 4096
 };
 
 /* A slot that is being written has its writer's process id instead. */
@@ -85,7 +86,9 @@ typedef struct tare_sample_header {
     int64_t time_ns; /* on CLOCK_MONOTONIC */
     int32_t pid, tid, source;
     int32_t python_minor;    /* 0 unless its frames can be read */
-    uint64_t python_address; /* within the interpreter's module */
+    uint64_t python_address; /* of the type of code objects, within the interpreter's module */
+    uint64_t python_thread;  /* its PyThreadState */
+    int32_t may_train;       /* it is the main thread of a process that has loaded PyTorch */
     int32_t has_more_frames; /* of Python, than were copied */
     tare_thread_clocks clocks;
     uint64_t registers[TARE_REGISTERS];
@@ -107,14 +110,28 @@ enum {
     TARE_TROUBLE_PYTHON = 8   /* an unknown version */
 };
 
+typedef struct tare_step_facts {
+    int threads, is_on_gpu;
+} tare_step_facts;
+
+/* The ends of one process's optimizer steps. */
+typedef struct tare_step_marks {
+    atomic_int pid;
+    tare_step_facts facts;
+    _Atomic uint64_t count;
+    int64_t times_ns[TARE_STEP_MARKS]; /* a ring */
+} tare_step_marks;
+
 typedef struct tare_sample_pool {
     uint64_t cookie;
-    int64_t perf_period_ns; /* 0 for the timer alone */
+    _Atomic int64_t perf_period_ns; /* 0 for the timer alone */
+    bool follows_training;
     atomic_bool is_open;
     _Atomic uint64_t salt; /* of the keys; a new one has each code object described again */
     _Atomic uint64_t taken, dropped, processes;
     atomic_uint troubles;
     char unknown_python[32];
+    tare_step_marks steps;
     atomic_int states[TARE_SLOTS];
     tare_slot slots[TARE_SLOTS];
 } tare_sample_pool;

@@ -1,275 +1,161 @@
-/* Copying the frames of CPython. The thread may be half-way through building one, so every read is
- * one that cannot fault, and every code object is checked. */
+/* The program's interpreter: finding it, and having PyTorch's optimizers mark their steps. */
 #include <dlfcn.h>
 #include <stdlib.h>
-#include <string.h>
+#include <time.h>
 
 #include "platform/agent/agent.h"
 
-/* Offsets in bytes. They are the same on x86-64 and AArch64. */
-typedef struct python_layout {
-    int minor;
-    int current_frame, in_cframe; /* the second is -1 unless the first leads to a _PyCFrame */
-    int previous, code, instruction, owner;      /* in a frame */
-    int name, file, first_line, lines, bytecode; /* in a code object */
-    int ascii, compact;                          /* where a string's characters are */
-} python_layout;
+/* Several optimizers may share a step, which therefore ends when one of them comes round again. */
+static const char step_hook[] =
+    "import sys\n"
+    "torch, seen = sys.modules['torch'], set()\n"
+    "def mark_step(optimizer, *_):\n"
+    "    try:\n"
+    "        if torch.compiler.is_compiling():\n"
+    "            return\n"
+    "        if id(optimizer) in seen or not seen:\n"
+    "            seen.clear()\n"
+    "            mark(torch.get_num_threads(), not optimizer.param_groups[0]['params'][0].is_cpu)\n"
+    "        seen.add(id(optimizer))\n"
+    "    except Exception:\n"
+    "        pass\n"
+    "sys.modules['torch.optim.optimizer'].register_optimizer_step_post_hook(mark_step)\n";
 
-static const python_layout layouts[] = {
-    {10, 24, -1, 24, 32, 96, -1, 112, 104, 40, 120, -1, 48, 72},
-    {11, 56, 8, 48, 32, 56, -1, 128, 112, 72, 136, 184, 48, 72},
-    {12, 56, 0, 8, 0, 56, 70, 128, 112, 68, 136, 192, 40, 56},
-    {13, 72, -1, 8, 0, 56, 70, 128, 112, 68, 136, 200, 40, 56},
-    {14, 72, -1, 8, 0, 56, 74, 128, 112, 68, 136, 208, 40, 56},
-};
-
-/* The same in all of them. */
+/* From Python.h. */
 enum {
-    TYPE_AT = 8,
-    LENGTH_AT = 16,
-    STRING_STATE_AT = 32,
-    BYTES_AT = 32,
-    FIRST_OWNER_IN_C = 3, /* such a frame only marks where C called the interpreter */
-    REFERENCE_TAGS = 3
+    FILE_INPUT = 257,
+    METH_VARARGS = 1
 };
 
-enum {
-    FRAME_BYTES = 104,
-    CODE_BYTES = 144,
-    NAME_BYTES = 256,
-    WINDOW_BYTES = 2048,
-    PAGE_BYTES = 4096,
-    BATCH = 16,
-    MOST_FILE_BYTES = 2048,
-    MOST_LINE_BYTES = 16384,
-    REMEMBERED = 8192
-};
+typedef struct method_def {
+    const char *name;
+    void *(*function)(void *self, void *arguments);
+    int flags;
+    const char *doc;
+} method_def;
 
-typedef struct frame_batch {
-    size_t count;
-    uint64_t codes[BATCH], instructions[BATCH];
-    unsigned char code_bytes[BATCH][CODE_BYTES], names[BATCH][NAME_BYTES];
-    struct iovec outs[BATCH], pieces[BATCH];
-    /* Callers' frames mostly lie just below their callees', so one read serves many. */
-    uint64_t window_at, window_end;
-    unsigned char window[WINDOW_BYTES + FRAME_BYTES];
-} frame_batch;
+/* By Python's names. An object is a void *. */
+#define FUNCTIONS(X)                                                          \
+    X(const char *, Py_GetVersion, (void))                                    \
+    X(void *, PyGILState_GetThisThreadState, (void))                          \
+    X(int, PyGILState_Check, (void))                                          \
+    X(int, Py_IsInitialized, (void))                                          \
+    X(int, Py_AddPendingCall, (int (*)(void *), void *))                      \
+    X(void *, PyImport_GetModuleDict, (void))                                 \
+    X(void *, PyDict_GetItemString, (void *, const char *))                   \
+    X(void *, PyEval_GetBuiltins, (void))                                     \
+    X(void *, PyCFunction_NewEx, (method_def *, void *, void *))              \
+    X(void *, PyRun_StringFlags, (const char *, int, void *, void *, void *)) \
+    X(int, PyArg_ParseTuple, (void *, const char *, ...))                     \
+    X(void *, Py_BuildValue, (const char *, ...))                             \
+    X(void, Py_DecRef, (void *))                                              \
+    X(void, PyErr_Clear, (void))
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration */
+#define DECLARE(result, name, parameters) result(*name) parameters;
+#define FIND(result, name, parameters) \
+    has_all &= (*(void **)&python.name = dlsym(RTLD_DEFAULT, #name)) != NULL;
 
-_Static_assert(sizeof(frame_batch) <= TARE_SCRATCH_BYTES, "a batch lives in the slot");
+static struct {
+    FUNCTIONS(DECLARE)
+} python;
 
-static const python_layout *layout;
-static void *(*state_of_this_thread)(void);
+static int minor_version; /* 0 unless its frames can be read */
 static uint64_t code_type;
-static _Atomic uint64_t described[REMEMBERED];
+static tare_described_codes described;
+
+static atomic_bool has_pytorch, is_hook_due = true;
+static int attempts_left = 100; /* the module may be only half imported */
 
 void find_python(tare_sample_pool *pool)
 {
-    const char *(*get_version)(void);
+    bool has_all = true;
     char *rest;
 
-    *(void **)&get_version = dlsym(RTLD_DEFAULT, "Py_GetVersion");
-    if (!get_version) {
-        dlerror();
-        return;
-    }
-    *(void **)&state_of_this_thread = dlsym(RTLD_DEFAULT, "PyGILState_GetThisThreadState");
+    FUNCTIONS(FIND)
     code_type = (uintptr_t)dlsym(RTLD_DEFAULT, "PyCode_Type");
     bool is_free_threaded = dlsym(RTLD_DEFAULT, "_Py_MergeZeroLocalRefcount");
     dlerror();
+    if (!python.Py_GetVersion)
+        return;
 
-    const char *version = get_version();
+    const char *version = python.Py_GetVersion();
     long minor = strtol(version, &rest, 10) == 3 ? strtol(rest + 1, NULL, 10) : 0;
-    for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++) {
-        if (layouts[i].minor == minor && state_of_this_thread && !is_free_threaded)
-            layout = &layouts[i];
-    }
-    if (layout || atomic_fetch_or(&pool->troubles, TARE_TROUBLE_PYTHON) & TARE_TROUBLE_PYTHON)
+    minor_version = has_all && !is_free_threaded && tare_can_copy_python(minor) ? (int)minor : 0;
+    if (minor_version ||
+        atomic_fetch_or(&pool->troubles, TARE_TROUBLE_PYTHON) & TARE_TROUBLE_PYTHON)
         return;
     size_t length = strcspn(version, " ") % (sizeof pool->unknown_python - 1);
     memcpy(pool->unknown_python, version, length);
     pool->unknown_python[length] = is_free_threaded ? 't' : '\0';
 }
 
-static uint64_t word_at(const unsigned char *bytes, int offset)
+void note_module(const char *path)
 {
-    uint64_t word;
-
-    memcpy(&word, bytes + offset, sizeof word);
-    return word;
+    if (strstr(path, "/libtorch_python.so"))
+        has_pytorch = true;
 }
 
-static uint64_t follow(uint64_t address, int offset)
+/* The first process to take a step is the one that is followed. */
+static void mark_step(tare_sample_pool *pool, const void *facts)
 {
-    uint64_t word = 0;
-
-    read_memory(&word, address + (uint64_t)offset, sizeof word);
-    return word;
-}
-
-static const unsigned char *read_frame(frame_batch *batch, uint64_t address)
-{
-    if (address < batch->window_at || address > batch->window_end - FRAME_BYTES) {
-        size_t below = address % PAGE_BYTES < WINDOW_BYTES ? address % PAGE_BYTES : WINDOW_BYTES;
-        batch->window_at = address - below;
-        batch->window_end = address + FRAME_BYTES;
-        /* The part past the fields that we need may be past the end of its mapping. */
-        if (read_memory(batch->window, batch->window_at, below + FRAME_BYTES) <= below)
-            return NULL;
-    }
-    return batch->window + (address - batch->window_at);
-}
-
-/* Moves `*frame` on to the first one that is not in the batch. */
-static bool gather(frame_batch *batch, uint64_t *frame)
-{
-    batch->count = 0;
-    for (size_t steps = 0; *frame && steps < BATCH; steps++) {
-        const unsigned char *bytes = read_frame(batch, *frame);
-        if (!bytes)
-            return false;
-        *frame = word_at(bytes, layout->previous);
-        if (layout->owner >= 0 && bytes[layout->owner] >= FIRST_OWNER_IN_C)
-            continue;
-        /* Since 3.12 a stack ends in such a mark, unless a generator is half-way through yielding.
-         */
-        if (layout->owner >= 0 && !*frame)
-            return false;
-
-        uint64_t code = word_at(bytes, layout->code) & ~(uint64_t)REFERENCE_TAGS;
-        uint64_t instruction = word_at(bytes, layout->instruction);
-        batch->codes[batch->count] = code;
-        batch->instructions[batch->count++] = layout->bytecode < 0
-                                                  ? (uint64_t)(2 * (int64_t)(int32_t)instruction)
-                                                  : instruction - code - (uint64_t)layout->bytecode;
-    }
-    return true;
-}
-
-static void plan_read(frame_batch *batch, size_t index, void *out, uint64_t address, size_t size)
-{
-    batch->outs[index] = (struct iovec){out, size};
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-    batch->pieces[index] = (struct iovec){(void *)address, size};
-}
-
-static bool read_codes(frame_batch *batch)
-{
-    for (size_t i = 0; i < batch->count; i++)
-        plan_read(batch, i, batch->code_bytes[i], batch->codes[i], CODE_BYTES);
-    read_pieces(batch->outs, batch->pieces, batch->count);
-    for (size_t i = 0; i < batch->count; i++) {
-        if (word_at(batch->code_bytes[i], TYPE_AT) != code_type)
-            return false;
-        plan_read(batch, i, batch->names[i], word_at(batch->code_bytes[i], layout->name),
-                  NAME_BYTES);
-    }
-    read_pieces(batch->outs, batch->pieces, batch->count);
-    return true;
-}
-
-/* An entry for the characters of a string that begins with `head`, which are at `*offset`. */
-static tare_slot_entry *new_string(size_t *offset, tare_slot *slot, tare_entry_kind kind,
-                                   const unsigned char *head, size_t most_bytes)
-{
-    unsigned state = head[STRING_STATE_AT], width = state >> 2 & 7;
-    bool is_compact = state >> 5 & 1, is_ascii = state >> 6 & 1;
-    uint64_t length = is_compact ? word_at(head, LENGTH_AT) * width : 0;
-
-    *offset = (size_t)(is_ascii ? layout->ascii : layout->compact);
-    tare_slot_entry *entry =
-        new_entry(slot, kind, length < most_bytes - *offset ? length : most_bytes - *offset);
-    if (entry)
-        entry->width = (uint16_t)width;
-    return entry;
-}
-
-static void describe(tare_slot *slot, const unsigned char *code)
-{
-    uint64_t file = word_at(code, layout->file), lines = word_at(code, layout->lines);
-    unsigned char head[STRING_STATE_AT + 1] = {0};
-    size_t offset;
-
-    read_memory(head, file, sizeof head);
-    tare_slot_entry *entry =
-        new_string(&offset, slot, TARE_ENTRY_PYTHON_FILE, head, MOST_FILE_BYTES);
-    if (!entry)
-        return;
-    entry->length = (uint32_t)read_memory(entry + 1, file + offset, entry->length);
-    entry->values[0] = (uint32_t)word_at(code, layout->first_line);
-    keep_entry(slot, entry);
-
-    uint64_t length = follow(lines, LENGTH_AT);
-    entry = new_entry(slot, TARE_ENTRY_PYTHON_LINES,
-                      length < MOST_LINE_BYTES ? length : MOST_LINE_BYTES);
-    if (!entry)
-        return;
-    entry->length = (uint32_t)read_memory(entry + 1, lines + BYTES_AT, entry->length);
-    keep_entry(slot, entry);
-}
-
-/* Addresses are reused, so the key also covers what the code object holds. */
-static uint64_t key_of(uint64_t salt, const unsigned char *code, const tare_slot_entry *name)
-{
-    uint64_t key = mix(mix(salt, word_at(code, layout->file)), word_at(code, layout->lines));
-
-    key = mix(key, (uint32_t)word_at(code, layout->first_line));
-    for (size_t i = 0; i < name->length; i++)
-        key = mix(key, ((const unsigned char *)(name + 1))[i]);
-    return key;
-}
-
-static void add_batch(tare_slot *slot, const frame_batch *batch, uint64_t salt)
-{
-    for (size_t i = 0, offset; i < batch->count; i++) {
-        tare_slot_entry *entry =
-            new_string(&offset, slot, TARE_ENTRY_PYTHON_FRAME, batch->names[i], NAME_BYTES);
-        if (!entry)
-            return;
-        memcpy(entry + 1, batch->names[i] + offset, entry->length);
-
-        uint64_t key = key_of(mix(salt, batch->codes[i]), batch->code_bytes[i], entry);
-        entry->values[0] = key;
-        entry->values[1] = batch->instructions[i];
-        keep_entry(slot, entry);
-        if (described[key % REMEMBERED] != key)
-            describe(slot, batch->code_bytes[i]);
-    }
-}
-
-void add_python_frames(tare_slot *slot, uint64_t salt)
-{
-    frame_batch *batch = (frame_batch *)slot->scratch;
-    uint32_t entry_bytes = slot->header.entry_bytes;
-    uint64_t frame = layout ? (uintptr_t)state_of_this_thread() : 0;
-    if (!frame)
+    tare_step_marks *marks = &pool->steps;
+    int pid = getpid(), nobody = 0;
+    struct timespec now;
+    if (!atomic_compare_exchange_strong(&marks->pid, &nobody, pid) && marks->pid != pid)
         return;
 
-    slot->header.python_minor = layout->minor;
-    slot->header.python_address = code_type;
-    frame = follow(frame, layout->current_frame);
-    if (layout->in_cframe >= 0)
-        frame = follow(frame, layout->in_cframe);
-    batch->window_at = batch->window_end = UINT64_MAX;
-    for (size_t count = 0; frame && count < TARE_MOST_PYTHON_FRAMES; count += BATCH) {
-        if (!gather(batch, &frame) || !read_codes(batch)) {
-            slot->header.entry_bytes = entry_bytes; /* the native stack stands in for it */
-            return;
-        }
-        add_batch(slot, batch, salt);
-    }
-    slot->header.has_more_frames = frame != 0;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    marks->facts = *(const tare_step_facts *)facts;
+    marks->times_ns[marks->count % TARE_STEP_MARKS] = now.tv_sec * 1000000000 + now.tv_nsec;
+    marks->count++;
 }
 
-void note_described(const tare_slot *slot)
+static void *mark(void *self, void *arguments)
 {
-    uint64_t key = 0;
+    tare_step_facts facts;
+    (void)self;
+    if (!python.PyArg_ParseTuple(arguments, "ip", &facts.threads, &facts.is_on_gpu))
+        return NULL;
 
-    for (size_t at = 0; at < slot->header.entry_bytes;) {
-        const tare_slot_entry *entry = (const tare_slot_entry *)(slot->entries + at);
-        if (entry->kind == TARE_ENTRY_PYTHON_FRAME)
-            key = entry->values[0];
-        if (entry->kind == TARE_ENTRY_PYTHON_LINES)
-            described[key % REMEMBERED] = key;
-        at += tare_entry_size(entry->length);
+    with_pool(mark_step, &facts);
+    return python.Py_BuildValue("");
+}
+
+/* Python calls this between two instructions of its main thread. */
+static int add_step_hook(void *unused)
+{
+    static method_def method = {"mark", mark, METH_VARARGS};
+    (void)unused;
+    if (!python.PyDict_GetItemString(python.PyImport_GetModuleDict(), "torch.optim.optimizer")) {
+        is_hook_due = true;
+        return 0;
     }
+
+    void *names = python.Py_BuildValue("{sOsN}", "__builtins__", python.PyEval_GetBuiltins(),
+                                       "mark", python.PyCFunction_NewEx(&method, NULL, NULL));
+    void *result =
+        names ? python.PyRun_StringFlags(step_hook, FILE_INPUT, names, names, NULL) : NULL;
+    is_hook_due = !result && --attempts_left > 0;
+    python.PyErr_Clear();
+    python.Py_DecRef(result);
+    python.Py_DecRef(names);
+    return 0;
+}
+
+void add_python(tare_slot *slot, tare_sample_pool *pool)
+{
+    tare_sample_header *header = &slot->header;
+
+    header->python_thread = minor_version ? (uintptr_t)python.PyGILState_GetThisThreadState() : 0;
+    if (!header->python_thread)
+        return;
+    header->python_minor = minor_version;
+    header->python_address = code_type;
+    header->may_train = pool->follows_training && has_pytorch && header->tid == header->pid;
+    tare_copy_python_frames(slot, &described, pool->salt);
+    tare_note_described(&described, slot);
+
+    /* Adding a pending call takes a lock, which a thread holds only while it has the GIL. */
+    if (header->may_train && is_hook_due && python.Py_IsInitialized() && !python.PyGILState_Check())
+        is_hook_due = python.Py_AddPendingCall(add_step_hook, NULL) != 0;
 }

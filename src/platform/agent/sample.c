@@ -1,5 +1,4 @@
-/* Filling a slot, from a signal handler. It makes raw system calls, which no sanitizer or other
- * preloaded library intercepts. */
+/* Filling a slot, from a signal handler. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -20,75 +19,32 @@ enum {
 /* The loader appends to its list of modules, so the list has changed if its last entry has. */
 static _Atomic uint64_t last_module, last_module_hash;
 
-static long read_vectors(const struct iovec *outs, const struct iovec *pieces, size_t count)
-{
-    /* By the thread's id, which still works once the first thread has exited. The flags go on
-     * the stack, where an int would leave half of them unset. */
-    return syscall(SYS_process_vm_readv, syscall(SYS_gettid), outs, count, pieces, count, 0UL);
-}
-
-size_t read_memory(void *out, uint64_t address, size_t size)
-{
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-    struct iovec piece = {(void *)address, size};
-    long length = read_vectors(&(struct iovec){out, size}, &piece, 1);
-
-    return length > 0 ? (size_t)length : 0;
-}
-
-void read_pieces(const struct iovec *outs, const struct iovec *pieces, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        long result = read_vectors(outs + i, pieces + i, count - i);
-        size_t length = result > 0 ? (size_t)result : 0;
-        for (; i < count && length >= outs[i].iov_len; i++)
-            length -= outs[i].iov_len;
-        if (i < count)
-            memset((char *)outs[i].iov_base + length, 0, outs[i].iov_len - length);
-    }
-}
-
-tare_slot_entry *new_entry(tare_slot *slot, tare_entry_kind kind, size_t length)
-{
-    tare_slot_entry *entry = (tare_slot_entry *)(slot->entries + slot->header.entry_bytes);
-    if (slot->header.entry_bytes + tare_entry_size(length) > TARE_ENTRY_BYTES)
-        return NULL;
-
-    *entry = (tare_slot_entry){(uint16_t)kind, 1, (uint32_t)length};
-    return entry;
-}
-
-void keep_entry(tare_slot *slot, const tare_slot_entry *entry)
-{
-    slot->header.entry_bytes += (uint32_t)tare_entry_size(entry->length);
-}
-
 void forget_modules(void)
 {
     last_module = 0;
 }
 
 /* Gives its entry in the loader's list, its path, and a hash of both; or 0. */
-static uint64_t read_module(struct link_map *out, char *path, uint64_t address)
+static uint64_t read_module(struct link_map *out, char *path, pid_t tid, uint64_t address)
 {
-    if (read_memory(out, address, sizeof *out) != sizeof *out)
+    if (tare_copy_memory(out, tid, address, sizeof *out) != sizeof *out)
         return 0;
 
-    size_t length = read_memory(path, (uintptr_t)out->l_name, USUAL_PATH);
+    size_t length = tare_copy_memory(path, tid, (uintptr_t)out->l_name, USUAL_PATH);
     if (!memchr(path, 0, length))
-        length = read_memory(path, (uintptr_t)out->l_name, PATH_MAX - 1);
+        length = tare_copy_memory(path, tid, (uintptr_t)out->l_name, PATH_MAX - 1);
     path[length] = '\0';
 
-    uint64_t hash = mix(mix(out->l_addr, (uintptr_t)out->l_ld), (uintptr_t)out->l_next);
+    uint64_t hash = tare_mix(tare_mix(out->l_addr, (uintptr_t)out->l_ld), (uintptr_t)out->l_next);
     while (*path)
-        hash = mix(hash, (uint64_t)*path++);
+        hash = tare_mix(hash, (uint64_t)*path++);
     return hash | 1;
 }
 
 static void add_module(tare_slot *slot, const struct link_map *module, const char *path,
                        bool is_program)
 {
-    tare_slot_entry *entry = new_entry(slot, TARE_ENTRY_MODULE, 2 * (size_t)PATH_MAX);
+    tare_slot_entry *entry = tare_new_entry(slot, TARE_ENTRY_MODULE, 2 * (size_t)PATH_MAX);
     if (!entry)
         return;
 
@@ -105,7 +61,7 @@ static void add_module(tare_slot *slot, const struct link_map *module, const cha
     entry->length = (uint32_t)(stpcpy(text + length, is_program ? "" : path) - text);
     entry->values[0] = module->l_addr;
     entry->values[1] = (uintptr_t)module->l_ld;
-    keep_entry(slot, entry);
+    tare_keep_entry(slot, entry);
 }
 
 /* Walks the list without the loader's lock, which this thread may be holding. */
@@ -114,12 +70,15 @@ static void add_modules(tare_slot *slot)
     char *path = (char *)slot->scratch;
     struct link_map module;
     uint64_t address = last_module, hash;
-    if (address && read_module(&module, path, address) == last_module_hash && !module.l_next)
+    if (address && read_module(&module, path, slot->header.tid, address) == last_module_hash &&
+        !module.l_next)
         return;
 
     address = (uintptr_t)_r_debug.r_map;
-    for (size_t i = 0; i < MOST_MODULES && (hash = read_module(&module, path, address)); i++) {
+    for (size_t i = 0;
+         i < MOST_MODULES && (hash = read_module(&module, path, slot->header.tid, address)); i++) {
         add_module(slot, &module, path, i == 0);
+        note_module(path);
         last_module = address;
         last_module_hash = hash;
         address = (uintptr_t)module.l_next;
@@ -147,12 +106,13 @@ static void copy_thread(tare_slot *slot, tare_sample_pool *pool, const ucontext_
     tare_sample_header *header = &slot->header;
 
     copy_registers(header->registers, context);
-    header->stack_bytes = (uint32_t)read_memory(
-        slot->stack, header->registers[TARE_STACK_POINTER] - TARE_RED_ZONE, TARE_STACK_BYTES);
+    header->stack_bytes = (uint32_t)tare_copy_memory(
+        slot->stack, header->tid, header->registers[TARE_STACK_POINTER] - TARE_RED_ZONE,
+        TARE_STACK_BYTES);
     if (header->stack_bytes == 0 && errno != EFAULT)
         pool->troubles |= TARE_TROUBLE_READING;
     add_modules(slot);
-    add_python_frames(slot, pool->salt);
+    add_python(slot, pool);
 }
 
 /* The lowest free one, so that few of the pool's pages are ever touched. */
@@ -189,6 +149,5 @@ void take_sample(tare_sample_pool *pool, pid_t tid, tare_sample_source source, c
                                         .clocks = read_clocks(tid)};
     if (context)
         copy_thread(slot, pool, context);
-    note_described(slot);
     pool->states[index] = TARE_SLOT_READY;
 }

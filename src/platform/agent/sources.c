@@ -57,7 +57,7 @@ static int start_timer(pid_t tid)
  * The period varies, or it could keep step with a loop. */
 static void *start_perf(pid_t tid, uint64_t period_ns)
 {
-    uint64_t luck = mix((uint64_t)tid, (uint64_t)read_ns(CLOCK_MONOTONIC));
+    uint64_t luck = tare_mix((uint64_t)tid, (uint64_t)read_ns(CLOCK_MONOTONIC));
     struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
                                     .size = sizeof event,
                                     .config = PERF_COUNT_SW_TASK_CLOCK,
@@ -79,11 +79,12 @@ static void *start_perf(pid_t tid, uint64_t period_ns)
 tare_thread_sources start_sources(tare_sample_pool *pool, pid_t tid)
 {
     tare_thread_sources sources = {start_timer(tid), NULL};
+    int64_t period_ns = pool->perf_period_ns;
 
     if (sources.timer < 0 && read_ns(clock_of(tid, EXACT_TIME)) > 0) /* or else it has ended */
         pool->troubles |= TARE_TROUBLE_TIMER;
-    if (pool->perf_period_ns > 0)
-        sources.perf_page = start_perf(tid, (uint64_t)pool->perf_period_ns);
+    if (period_ns > 0)
+        sources.perf_page = start_perf(tid, (uint64_t)period_ns);
     return sources;
 }
 

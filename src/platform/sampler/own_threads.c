@@ -68,8 +68,12 @@ tare_status tare_own_threads_open(tare_own_threads *self, const char *agent_path
     return TARE_OK;
 }
 
-void tare_own_threads_update(tare_own_threads *self)
+void tare_own_threads_update(tare_own_threads *self, bool stops_perf)
 {
+    for (size_t i = 0; stops_perf && i < self->count; i++) {
+        self->agent->stop((tare_thread_sources){-1, self->threads[i].sources.perf_page});
+        self->threads[i].sources.perf_page = NULL;
+    }
     if (self->agent)
         list_threads(self, (pid_t)syscall(SYS_gettid));
 }

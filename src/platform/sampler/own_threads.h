@@ -15,7 +15,7 @@ typedef struct tare_own_threads {
 tare_status tare_own_threads_open(tare_own_threads *self, const char *agent_path,
                                   tare_sample_pool *pool);
 /* Takes on the new ones but the caller, and lets go of those that have ended. */
-void tare_own_threads_update(tare_own_threads *self);
+void tare_own_threads_update(tare_own_threads *self, bool stops_perf);
 void tare_own_threads_close(tare_own_threads *self);
 
 #endif

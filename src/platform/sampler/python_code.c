@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/buffer.h"
+#include "core/model/timeline.h"
 
 static const char importlib[] = "<frozen importlib.", import_name[] = "[import]";
 
@@ -61,7 +62,8 @@ const tare_python_code *tare_find_python_code(tare_table *codes, tare_call_tree 
     size_t line_bytes = entries->lines.head.length;
     if (!frame || !(code = malloc(sizeof *code + line_bytes)))
         return NULL;
-    *code = (tare_python_code){frame, strcmp(frame->name, import_name) == 0, line_bytes};
+    *code = (tare_python_code){frame, strcmp(frame->name, import_name) == 0,
+                               tare_is_users_code(frame), line_bytes};
     if (line_bytes > 0)
         memcpy(code->lines, entries->lines.data, line_bytes);
     return tare_table_put(codes, key, code, free) == TARE_OK ? code : NULL;

@@ -18,6 +18,7 @@ typedef struct tare_python_entries {
 typedef struct tare_python_code {
     tare_frame *frame;
     bool is_import; /* all of importlib is one frame */
+    bool is_users;
     size_t line_bytes;
     unsigned char lines[];
 } tare_python_code;

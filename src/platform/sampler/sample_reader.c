@@ -128,6 +128,8 @@ static void add_python_stack(tare_stack_sample *out, tare_sample_reader *self,
         out->python = code ? code->frame : NULL;
         if (!code || code->frame != caller || !code->is_import)
             out->call = tare_tree_call(self->tree, out->call, out->python);
+        if (code && code->is_users)
+            out->users_line = tare_python_line(code, minor_version, frames[i].frame.head.values[1]);
         if (code && i == 0 && !code->is_import)
             out->line = tare_python_line(code, minor_version, frames->frame.head.values[1]);
     }
@@ -140,7 +142,8 @@ static tare_thread_clocks since(tare_thread_clocks now, tare_thread_clocks then)
 }
 
 /* A new thread's clocks start at zero. Returns whether the sample's stack counts. */
-static bool follow_clocks(tare_stack_sample *out, const tare_sample_header *header)
+static bool follow_clocks(tare_stack_sample *out, const tare_sample_header *header,
+                          bool ignores_perf)
 {
     tare_sampled_thread *thread = out->thread;
 
@@ -150,14 +153,14 @@ static bool follow_clocks(tare_stack_sample *out, const tare_sample_header *head
         out->used = since(header->clocks, thread->latest);
     thread->latest = header->clocks;
     out->is_from_perf = header->source == TARE_SOURCE_PERF;
-    thread->has_perf |= out->is_from_perf;
+    thread->has_perf = (thread->has_perf || out->is_from_perf) && !ignores_perf;
     /* A tick that came while perf's sample was being copied finds the thread where that left it. It
      * is the cost of sampling, and not the program's time in the kernel. */
     bool is_our_own = header->source == TARE_SOURCE_TIMER &&
                       header->registers[TARE_PROGRAM_COUNTER] == thread->perf_address;
     thread->perf_address = out->is_from_perf ? header->registers[TARE_PROGRAM_COUNTER] : 0;
     if (out->is_from_perf)
-        return true;
+        return !ignores_perf;
 
     /* The timer fires on the tick that the kernel has just charged to one or the other. */
     tare_thread_clocks ticks = since(header->clocks, thread->at_tick);
@@ -209,7 +212,7 @@ void tare_read_sample(tare_sample_reader *self, tare_sample_pool *pool, const ta
 
     bound_caches(self, pool);
     size_t count = read_entries(frames, loaded, self->tree, slot, header.entry_bytes);
-    if (follow_clocks(&sample, &header))
+    if (follow_clocks(&sample, &header, self->ignores_perf))
         add_stack(&sample, self,
                   &(tare_unwinder){&self->map, self->tree, loaded, &header, slot->stack, count > 0},
                   frames, count);
@@ -217,4 +220,16 @@ void tare_read_sample(tare_sample_reader *self, tare_sample_pool *pool, const ta
          i++) /* they are described once */
         tare_find_python_code(&self->codes, self->tree, &frames[i]);
     self->samples[self->count++] = sample;
+}
+
+void tare_read_python_stack(tare_timed_sample *out, tare_sample_reader *self, const tare_slot *slot)
+{
+    tare_python_entries frames[TARE_MOST_PYTHON_FRAMES];
+    tare_stack_sample stack = {0};
+    size_t count =
+        read_entries(frames, &(tare_list){0}, self->tree, slot, slot->header.entry_bytes);
+
+    add_python_stack(&stack, self, frames, count, slot->header.python_minor);
+    out->call = stack.call;
+    out->line = (uint32_t)stack.users_line;
 }

@@ -9,6 +9,7 @@
 typedef struct tare_sampled_time {
     tare_doubles self_s; /* by call */
     size_t samples, complete_stacks, perf_samples;
+    bool perf_has_ended;
     size_t stretches; /* of one thread each, whose ends are known only to a tick */
 } tare_sampled_time;
 

@@ -12,6 +12,7 @@
 #include "core/base/seconds.h"
 #include "core/base/thread.h"
 #include "platform/sampler/own_threads.h"
+#include "platform/sampler/wall_sampler.h"
 #include "platform/system/memory_file.h"
 #include "platform/system/variables.h"
 
@@ -41,6 +42,8 @@ struct tare_stack_sampler {
     tare_call_tree tree;
     tare_sample_reader reader;
     tare_sampled_time weighed;
+    tare_wall_sampler *wall; /* or NULL */
+    bool ends_perf;          /* at the first training step */
 };
 
 /* It stays open, since a process that outlives the sampler may still start others with it. */
@@ -110,11 +113,27 @@ void tare_stack_sampler_close(tare_stack_sampler *self)
     }
     if (self->pool_file >= 0)
         close(self->pool_file);
+    if (self->wall)
+        tare_wall_sampler_clear(self->wall);
+    free(self->wall);
     pthread_cond_destroy(&self->wake);
     tare_sample_reader_clear(&self->reader);
     tare_call_tree_clear(&self->tree);
     free(self->weighed.self_s.values);
     free(self);
+}
+
+tare_status tare_stack_sampler_follow_training(tare_stack_sampler *self, bool is_perf_preferred)
+{
+    self->wall = calloc(1, sizeof *self->wall);
+    self->pool->follows_training = true;
+    self->ends_perf = is_perf_preferred;
+    return self->wall ? TARE_OK : tare_fail_memory();
+}
+
+const tare_timeline *tare_stack_sampler_timeline(const tare_stack_sampler *self)
+{
+    return &self->wall->timeline;
 }
 
 void tare_stack_sampler_add_variables(const tare_stack_sampler *self, tare_buffer *variables)
@@ -140,6 +159,17 @@ static int by_order(const void *a, const void *b)
     return (left->order > right->order) - (left->order < right->order);
 }
 
+/* A thread's samples share its time equally, so those of the higher rate are weighed first. */
+static void follow_steps(tare_stack_sampler *self)
+{
+    tare_wall_sampler_read_steps(self->wall, &self->tree, &self->pool->steps);
+    if (!self->ends_perf || self->reader.ignores_perf || self->wall->timeline.steps == 0)
+        return;
+    tare_weigh_samples(&self->weighed, &self->reader, 0, INFINITY);
+    self->reader.ignores_perf = true;
+    self->pool->perf_period_ns = 0;
+}
+
 /* With the lock. Returns how many there were. A sample that comes meanwhile waits for the next
  * call, or else it could pass an earlier one of its thread. */
 static size_t collect(tare_stack_sampler *self)
@@ -158,9 +188,15 @@ static size_t collect(tare_stack_sampler *self)
     }
     qsort(ready, count, sizeof *ready, by_order);
     for (size_t i = 0; i < count; i++) {
-        tare_read_sample(&self->reader, pool, &pool->slots[ready[i].index]);
+        const tare_slot *slot = &pool->slots[ready[i].index];
+        size_t before = self->reader.count;
+        tare_read_sample(&self->reader, pool, slot);
+        if (self->wall && self->reader.count > before)
+            tare_wall_sampler_note(self->wall, &self->reader, &slot->header);
         pool->states[ready[i].index] = TARE_SLOT_FREE;
     }
+    if (self->wall)
+        follow_steps(self);
     if (self->reader.count >= MOST_UNWEIGHED)
         tare_weigh_samples(&self->weighed, &self->reader, 0, INFINITY);
     return count;
@@ -171,11 +207,19 @@ static void *keep_collecting(void *context)
     tare_stack_sampler *self = context;
 
     pthread_mutex_lock(&self->lock);
-    for (double pause_s = longest_pause_s; self->is_running;) {
-        tare_own_threads_update(&self->own);
-        pause_s *= collect(self) > TARE_SLOTS / 4 ? 0.5 : 1.1;
-        pause_s = fmax(shortest_pause_s, fmin(pause_s, longest_pause_s));
-        tare_condition_wait(&self->wake, &self->lock, tare_now_s() + pause_s);
+    for (double pause_s = longest_pause_s, due_s = 0; self->is_running;) {
+        /* First, so that how long collecting takes does not decide where the program is found. */
+        double poll_s = self->wall
+                            ? tare_wall_sampler_poll(self->wall, &self->reader, self->pool->salt)
+                            : INFINITY;
+        if (tare_now_s() >= due_s - shortest_pause_s / 2) {
+            tare_own_threads_update(&self->own, self->reader.ignores_perf);
+            pause_s *= collect(self) > TARE_SLOTS / 4 ? 0.5 : 1.1;
+            pause_s = fmax(shortest_pause_s, fmin(pause_s, longest_pause_s));
+            due_s = tare_now_s() + pause_s;
+        }
+        tare_condition_wait(&self->wake, &self->lock,
+                            poll_s < due_s + pause_s / 2 ? poll_s : due_s);
     }
     pthread_mutex_unlock(&self->lock);
     self->collecting_s = tare_seconds(CLOCK_THREAD_CPUTIME_ID);
@@ -228,6 +272,7 @@ void tare_stack_sampler_take(tare_sampled_time *out, tare_stack_sampler *self, d
         out->perf_samples += earlier->perf_samples;
         out->stretches += earlier->stretches;
     }
+    out->perf_has_ended = self->reader.ignores_perf;
     free(earlier->self_s.values);
     *earlier = (tare_sampled_time){0};
     pthread_mutex_unlock(&self->lock);

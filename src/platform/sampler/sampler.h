@@ -11,6 +11,12 @@ typedef struct tare_stack_sampler tare_stack_sampler;
 tare_status tare_stack_sampler_open(tare_stack_sampler **out, double perf_hz);
 void tare_stack_sampler_close(tare_stack_sampler *self);
 
+/* Before the start: also keeps a timeline of PyTorch's processes. If perf events are only
+ * preferred, they end at the first training step, since they would slow it. */
+tare_status tare_stack_sampler_follow_training(tare_stack_sampler *self, bool is_perf_preferred);
+/* After that, and once it has stopped. */
+const tare_timeline *tare_stack_sampler_timeline(const tare_stack_sampler *self);
+
 /* A program that gets these is sampled. See system/variables.h. */
 void tare_stack_sampler_add_variables(const tare_stack_sampler *self, tare_buffer *variables);
 

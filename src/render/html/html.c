@@ -123,7 +123,8 @@ static tare_scale fit_scale(const tare_grid *grid, size_t index)
         else
             tare_scale_include(&scale, cell->value);
     }
-    if (column->type == TARE_BARS && scale.low > 0 && scale.high > widest_for_bars * scale.low)
+    if (column->type == TARE_BARS && !column->is_linear && scale.low > 0 &&
+        scale.high > widest_for_bars * scale.low)
         scale.kind = TARE_SCALE_AUTO;
     tare_scale_settle(&scale);
     return scale;
