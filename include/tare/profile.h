@@ -16,7 +16,8 @@ typedef struct tare_profiler_options {
     size_t size;
     const char *name; /* default: the command line, or "profile" */
     /* Samples in a second of CPU time, at most 10,000. Above the kernel's tick this needs perf
-     * events, and without them the tick decides. Default 1,000. */
+     * events, and without them the tick decides. Default 1,000, and the tick once a training loop
+     * begins. */
     double rate_hz;
     bool timer_only;     /* do not try perf events */
     bool this_process;   /* sample the caller too, which installs a handler for SIGURG */
@@ -47,9 +48,18 @@ TARE_API tare_status tare_profiler_start(tare_profiler *profiler);
 TARE_API tare_status tare_profiler_finish(tare_profile **out, tare_profiler *profiler,
                                           double cpu_s);
 
+/* Reads what torch.profiler exported, gzipped or not; "-" is standard input. With a GPU's kernels
+ * in it, the times are the GPU's. `name` defaults to the path. See docs/measure/traces.md. */
+TARE_API tare_status tare_profile_read_trace(tare_profile **out, const char *path,
+                                             const char *name);
+/* A Run with a comparison of the step's time, and one for each of the top kernels or operators.
+ * Both must be of traces that have steps. */
+TARE_API tare_status tare_compare_traces(tare_run **out, const tare_profile *baseline,
+                                         const tare_profile *candidate);
+
 typedef struct tare_profiled_function {
     const char *name;          /* in brackets if it is no function, such as "[kernel]" */
-    const char *kind;          /* "native", "python", "operator" or "other" */
+    const char *kind;          /* "native", "python", "operator", "kernel" or "other" */
     const char *file;          /* Python's source, or the library; or NULL */
     size_t line, busiest_line; /* where it begins, and where most of its time goes; or 0 */
     double self_s, total_s;    /* over all threads; the second includes what it calls */
@@ -65,7 +75,8 @@ TARE_API tare_status tare_run_add_profile(tare_run *run, const tare_profile *pro
 /* Release the text of each of these with tare_free. The page is tare_report_html's. */
 TARE_API tare_status tare_report_profile(char **out, const tare_profile *profile,
                                          const tare_report_options *options);
-/* The JSON of a Run that the profile was added to, with all of its `functions`. */
+/* The JSON of a Run that the profile was added to, with all of its `functions` and any
+ * diagnosis. */
 TARE_API tare_status tare_profile_to_json(char **out, const tare_profile *profile,
                                           const tare_run *run);
 /* A line for each stack, with its microseconds. */

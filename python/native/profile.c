@@ -42,6 +42,16 @@ static PyObject *start_profiler(PyObject *Py_UNUSED(module), PyObject *arguments
     return NULL;
 }
 
+static PyObject *take_profile(tare_status status, tare_profile *profile)
+{
+    PyObject *capsule = status == TARE_OK ? PyCapsule_New(profile, profile_name, free_profile)
+                                          : raise_status(status);
+
+    if (!capsule)
+        tare_profile_free(profile);
+    return capsule;
+}
+
 static PyObject *finish_profiler(PyObject *Py_UNUSED(module), PyObject *given)
 {
     tare_profiler *profiler = PyCapsule_GetPointer(given, profiler_name);
@@ -50,11 +60,21 @@ static PyObject *finish_profiler(PyObject *Py_UNUSED(module), PyObject *given)
         return NULL;
 
     tare_status status = tare_profiler_finish(&profile, profiler, NAN);
-    PyObject *capsule = status == TARE_OK ? PyCapsule_New(profile, profile_name, free_profile)
-                                          : raise_status(status);
-    if (!capsule)
-        tare_profile_free(profile);
-    return capsule;
+    return take_profile(status, profile);
+}
+
+static PyObject *read_trace(PyObject *Py_UNUSED(module), PyObject *given)
+{
+    tare_profile *profile;
+    tare_status status;
+    PyObject *path;
+    if (!PyUnicode_FSConverter(given, &path))
+        return NULL;
+
+    const char *text = PyBytes_AsString(path);
+    WITHOUT_GIL(status = tare_profile_read_trace(&profile, text, NULL));
+    Py_DECREF(path);
+    return take_profile(status, profile);
 }
 
 static tare_status write_json(char **out, const tare_profile *profile)
@@ -95,6 +115,7 @@ static PyObject *write_profile(PyObject *Py_UNUSED(module), PyObject *arguments)
 PyMethodDef profile_methods[] = {
     {"start_profiler", start_profiler, METH_VARARGS, NULL},
     {"finish_profiler", finish_profiler, METH_O, NULL},
+    {"read_trace", read_trace, METH_O, NULL},
     {"write_profile", write_profile, METH_VARARGS, NULL},
     {0},
 };

@@ -16,6 +16,7 @@
     X(bisection)        \
     X(trends)           \
     X(gate)             \
+    X(trace_comparison) \
     X(comparison)       \
     X(suite)            \
     X(suite_comparison) \

@@ -11,7 +11,7 @@
 typedef struct profile_settings {
     const char *name, *folded_path, *speedscope_path;
     long rate_hz;
-    bool timer_only, all, markdown;
+    bool reads_traces, timer_only, all, markdown;
 } profile_settings;
 
 #define AT(member) offsetof(profile_settings, member)
@@ -20,9 +20,11 @@ static const option_group profile_options = {
     "Profile",
     (const option_spec[]){
         {"name", 'n', "NAME", OPTION_TEXT, AT(name), "Call the profile NAME in the results."},
+        {"trace", 0, NULL, OPTION_FLAG, AT(reads_traces),
+         "Read a FILE that torch.profiler wrote, in place of a command. Two are compared."},
         {"rate", 0, "HZ", OPTION_POSITIVE, AT(rate_hz),
          "Take this many samples in a second of CPU time, where perf events are allowed. Default "
-         "1000. Elsewhere the kernel's tick decides."},
+         "1000, until a training loop begins. Otherwise the kernel's tick decides."},
         {"timer", 0, NULL, OPTION_FLAG, AT(timer_only),
          "Do not try perf events. That costs less, and gives fewer samples."},
         {"all", 0, NULL, OPTION_FLAG, AT(all), "List every function, with its whole name."},
@@ -93,6 +95,70 @@ static int report(tare_run *run, int wait_status, const profile_settings *settin
     return wait_status ? job_exit_status(wait_status) : result;
 }
 
+static int profile_command(word_list words, const profile_settings *settings,
+                           output_settings *output, const save_settings *saving)
+{
+    tare_profiler_options options = {
+        sizeof options, settings->name ? settings->name : job_name(words),
+        (double)settings->rate_hz, settings->timer_only, .program = job_words(words)[0]};
+    tare_profiler *profiler = NULL;
+    tare_profile *profile = NULL;
+    tare_run *run = NULL;
+    job_ending ending = {0};
+    int result = EXIT_DONE;
+
+    /* Now, since the commit may change while a long job runs. */
+    if (tare_run_new(&run) != TARE_OK || tare_run_record_environment(run) != TARE_OK ||
+        tare_profiler_open(&profiler, &options) != TARE_OK)
+        result = print_error(tare_last_error());
+    if (result == EXIT_DONE)
+        result = sample(&profile, &ending, profiler, words, output->json || output->markdown);
+    output->profile = profile;
+    if (result == EXIT_DONE)
+        result = report(run, ending.wait_status, settings, output, saving);
+    tare_profiler_close(profiler);
+    tare_profile_free(profile);
+    tare_run_free(run);
+    return result;
+}
+
+static int profile_traces(word_list paths, const profile_settings *settings,
+                          output_settings *output, const save_settings *saving)
+{
+    tare_profile *profiles[2] = {NULL, NULL};
+    tare_run *run = NULL;
+    tare_status status = TARE_OK;
+
+    for (size_t i = 0; status == TARE_OK && i < paths.count; i++)
+        status = tare_profile_read_trace(&profiles[i], paths.words[i],
+                                         i + 1 == paths.count ? settings->name : NULL);
+    if (status == TARE_OK)
+        status =
+            profiles[1] ? tare_compare_traces(&run, profiles[0], profiles[1]) : tare_run_new(&run);
+    output->profile = profiles[1] ? NULL : profiles[0];
+
+    int result = status != TARE_OK ? exit_for(status)
+                 : profiles[1]     ? finish_measurement(run, status, output, saving)
+                                   : report(run, 0, settings, output, saving);
+    tare_profile_free(profiles[0]);
+    tare_profile_free(profiles[1]);
+    tare_run_free(run);
+    return result;
+}
+
+static void check_usage(word_list words, const profile_settings *settings)
+{
+    if (!settings->reads_traces && words.count == 0)
+        usage_error(&profile_verb, "give a command after --, or --trace and a file");
+    if (settings->reads_traces && (words.count == 0 || words.count > 2))
+        usage_error(&profile_verb, "--trace takes one file, or two to compare");
+    if (settings->reads_traces && (settings->rate_hz || settings->timer_only))
+        usage_error(&profile_verb, "--rate and --timer do not apply to a trace");
+    if (settings->reads_traces && words.count == 2 &&
+        (settings->folded_path || settings->speedscope_path))
+        usage_error(&profile_verb, "--folded and --speedscope take one trace");
+}
+
 static int profile_main(int argc, char **argv)
 {
     profile_settings settings = {0};
@@ -100,47 +166,30 @@ static int profile_main(int argc, char **argv)
     save_settings saving = {0};
     word_list words =
         parse_options(&profile_verb, (void *[]){&settings, &output, &saving}, argc, argv);
-    if (words.count == 0)
-        usage_error(&profile_verb, "give a command after --");
 
-    tare_profiler_options options = {
-        sizeof options, settings.name ? settings.name : job_name(words), (double)settings.rate_hz,
-        settings.timer_only, .program = job_words(words)[0]};
-    tare_profiler *profiler = NULL;
-    tare_profile *profile = NULL;
-    tare_run *run = NULL;
-    job_ending ending = {0};
-
+    check_usage(words, &settings);
     output.all = settings.all;
     output.markdown = settings.markdown;
     int result = check_writable(settings.folded_path) | check_writable(settings.speedscope_path) |
                  begin_measurement(&output, &saving);
-    /* Now, since the commit may change while a long job runs. */
-    if (result == EXIT_DONE &&
-        (tare_run_new(&run) != TARE_OK || tare_run_record_environment(run) != TARE_OK ||
-         tare_profiler_open(&profiler, &options) != TARE_OK))
-        result = print_error(tare_last_error());
-    if (result == EXIT_DONE)
-        result = sample(&profile, &ending, profiler, words, output.json || output.markdown);
-    output.profile = profile;
-    if (result == EXIT_DONE)
-        result = report(run, ending.wait_status, &settings, &output, &saving);
-    tare_profiler_close(profiler);
-    tare_profile_free(profile);
-    tare_run_free(run);
-    return result;
+    if (result != EXIT_DONE)
+        return result;
+    return (settings.reads_traces ? profile_traces : profile_command)(words, &settings, &output,
+                                                                      &saving);
 }
 
 const verb profile_verb = {
     .name = "profile",
-    .operands = "-- COMMAND [ARGUMENT...]",
+    .operands = "-- COMMAND [ARGUMENT...] | --trace FILE [FILE]",
     .summary = "Find out where a program spends its time",
-    .description = "Runs COMMAND once, samples its stacks and those of all that it starts, and "
-                   "lists the CPU time of each function: native, Python and "
-                   "PyTorch's operators. It needs no root, no perf and no rebuild. --html draws a "
-                   "flame graph. Signals are passed on, so Ctrl-C gives "
-                   "the profile so far, and the exit status is the command's. With --json, the "
-                   "command's output goes to standard error.",
+    .description =
+        "Runs COMMAND once, samples its stacks and those of all that it starts, and "
+        "lists the CPU time of each function: native, Python and "
+        "PyTorch's operators. Of a training loop it also gives the steps a second, the phases and "
+        "what holds it back. It needs no root, no perf and no rebuild. --html draws a "
+        "flame graph. Signals are passed on, so Ctrl-C gives "
+        "the profile so far, and the exit status is the command's. With --json, the "
+        "command's output goes to standard error.",
     .example = "tare profile --html profile.html -- python train.py",
     .groups = {&profile_options, &output_options, &save_options},
     .main = profile_main,

@@ -20,12 +20,14 @@ from tare.profiling._memory import MemoryOptimizer, memory_stage
 from tare.profiling._memory_analysis import MemoryAnalysis, PoolMemory, StageMemory, Suggestion
 from tare.profiling._module_profile import ModuleCost, ModuleProfile
 from tare.profiling._modules import profile_modules
+from tare.profiling._profile import Advice, Profile, ProfiledFunction, profile, read_trace
 from tare.profiling._resources import ResourceMonitor, ResourceSample
 from tare.profiling._steps import Steps, TrainerCallback, steps
 from tare.profiling._timer import CudaEventTimer, Timer
 
 __all__ = [
     "AdaptiveOperation",
+    "Advice",
     "AllocatorMemory",
     "BatchSearch",
     "BatchTrial",
@@ -69,6 +71,7 @@ __all__ = [
     "memory_stage",
     "profile",
     "profile_modules",
+    "read_trace",
     "steps",
     "time_calls",
     "time_generation",

@@ -19,13 +19,24 @@ Format = Literal["html", "folded", "speedscope", "json"]
 @dataclass(frozen=True, kw_only=True)
 class ProfiledFunction:
     name: str  # in brackets if it is no function, such as "[kernel]"
-    kind: str  # "native", "python", "operator" or "other"
+    kind: str  # "native", "python", "operator", "kernel" or "other"
     self_seconds: float
     total_seconds: float
     file: str | None = None
     line: int | None = None
+    calls: int | None = None  # only a trace counts them
     busiest_line: int | None = None
     line_seconds: dict[int, float] = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Advice:
+    cause: str  # docs/measure/training.md and traces.md list them
+    text: str
+    most_gain: float  # the share of the time that it could save at most
+    function: str | None = None
+    file: str | None = None
+    line: int | None = None
 
 
 class Profile(Printable):
@@ -76,6 +87,16 @@ class Profile(Printable):
         """By falling self time."""
         return tuple(map(_function_from, self._document["functions"]))
 
+    @property
+    def phases(self) -> dict[str, float] | None:
+        """A training loop's seconds in "data", "forward", "backward", "optimizer" and "other"."""
+        return dict(self._document["phases"]) if "phases" in self._document else None
+
+    @property
+    def advice(self) -> tuple[Advice, ...]:
+        """On a training loop or a GPU, with the main cause first."""
+        return tuple(Advice(**each) for each in self._document.get("advice", ()))
+
     def __getitem__(self, name: str) -> ProfiledFunction:
         """The function of that name with the most self time."""
         return {each.name: each for each in reversed(self.functions)}[name]
@@ -113,3 +134,10 @@ def profile(name: str = "profile", *, rate: float | None = None, timer: bool = F
     try those. See docs/measure/profiling.md.
     """
     return Profile(name, rate or 0, timer)
+
+
+def read_trace(filepath: StrPath) -> Profile:
+    """Of a file that torch.profiler exported, gzipped or not. See docs/measure/traces.md."""
+    found = Profile(os.fspath(filepath), 0, False)
+    found._profile, found._pid = _native.read_trace(filepath), os.getpid()
+    return found
