@@ -44,7 +44,9 @@ def test_sessions_run(page, prefix, tmp_path):
     """As one script, in which a line that shows its exit status must give that of a failed gate."""
     library = next(prefix.rglob("libtare.a"))
     shutil.copytree(ROOT / "examples/projects", tmp_path / "examples/projects")
-    for file in (library, ROOT / "tests/fixtures/chain.json", ROOT / "examples/zlib_suite.c"):
+    # The examples compress it, which takes minutes with the debugging information.
+    subprocess.run(["strip", "--strip-debug", library, "-o", tmp_path / "libtare.a"], check=True)
+    for file in (ROOT / "tests/fixtures/chain.json", ROOT / "examples/zlib_suite.c"):
         shutil.copy(file, tmp_path)
     (tmp_path / "bench.py").write_text("".join(blocks(page, "python")))
     environment = os.environ | {
