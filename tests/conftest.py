@@ -67,6 +67,15 @@ def cli(build, tmp_path):
 
 
 @pytest.fixture
+def _one_core():
+    """For the processes that the test starts."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    yield
+    os.sched_setaffinity(0, cores)
+
+
+@pytest.fixture
 def run_file(tmp_path):
     """Writes NAME.json: a Run of that id with `size` points, unless `fields` say otherwise."""
 

@@ -1,7 +1,6 @@
 """`tare profile` on training loops, against the scripts' own timers."""
 
 import json
-import os
 import sys
 
 import pytest
@@ -70,9 +69,9 @@ for step in range(150):
 """
 
 
-def profile(cli, script, *options, **others):
+def profile(cli, script, *options):
     (cli.folder / "train.py").write_text(script)
-    return cli("profile", *options, "--", sys.executable, "train.py", **others).stdout
+    return cli("profile", *options, "--", sys.executable, "train.py").stdout
 
 
 def test_two_optimizers_share_a_step_and_the_text_leads_with_the_line(cli):
@@ -111,15 +110,9 @@ for batch in torch.utils.data.DataLoader(Numbers(), num_workers=8):
 """
 
 
-def on_one_core(cli, script):
-    core = {max(os.sched_getaffinity(0))}
-    return json.loads(
-        profile(cli, script, "--json", preexec_fn=lambda: os.sched_setaffinity(0, core))
-    )
-
-
+@pytest.mark.usefixtures("_one_core")
 def test_workers_that_queue_for_one_core_are_told_from_slow_ones(cli):
-    found = on_one_core(cli, CROWDED)
+    found = json.loads(profile(cli, CROWDED, "--json"))
     is_shared = any("Something else is using them" in each for each in found.get("warnings", ()))
     assert is_shared or found["advice"][0]["cause"] == "too_few_cores"
     assert "loader_computes" in [each["cause"] for each in found["advice"]]
@@ -141,8 +134,10 @@ for batch in torch.utils.data.DataLoader(Numbers(), num_workers=1):
 """
 
 
+@pytest.mark.usefixtures("_one_core")
 def test_a_worker_that_takes_the_loops_core_is_named(cli):
-    assert "spin" in [each.get("function") for each in on_one_core(cli, BUSY_WORKER)["advice"]]
+    found = json.loads(profile(cli, BUSY_WORKER, "--json"))
+    assert "spin" in [each.get("function") for each in found["advice"]]
 
 
 RECOMPILING = """

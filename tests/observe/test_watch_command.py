@@ -275,11 +275,9 @@ for _ in range(3):
 """
 
 
+@pytest.mark.usefixtures("_one_core")
 def test_each_process_is_listed_and_a_job_short_of_cores_is_told(cli):
-    core = {max(os.sched_getaffinity(0))}
-    run = cli.json(
-        "watch", "-o", "out.json", *job(CROWD), preexec_fn=lambda: os.sched_setaffinity(0, core)
-    )
+    run = cli.json("watch", "-o", "out.json", *job(CROWD))
     *workers, parent = run["metadata"]["processes"]
     assert len(workers) == 3
     assert all(each["cpu_seconds"] > parent["cpu_seconds"] for each in workers)
