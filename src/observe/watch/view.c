@@ -9,7 +9,7 @@
 enum {
     MOST_ROWS = 8,
     MOST_PROCESSES = 6,
-    NAME_WIDTH = 15,
+    NAME_WIDTH = 17,
     VALUE_WIDTH = 15
 };
 
@@ -134,7 +134,7 @@ static void draw_processes(tare_doc *doc, const tare_process_log *log)
          running > 1 && shown < running && shown < MOST_PROCESSES; each++) {
         if (!each->is_running)
             continue;
-        tare_doc_add(doc, TARE_MUTED, "%9d", each->pid);
+        tare_doc_add(doc, TARE_MUTED, "%11d", each->pid);
         tare_doc_add(doc, TARE_PLAIN, " %4.0f%% %*s ", fmax(0, each->cpu_percent), VALUE_WIDTH,
                      tare_format_quantity(each->rss_bytes, "B").text);
         tare_doc_line(doc, TARE_MUTED, "%s", each->command);
