@@ -108,3 +108,10 @@ void tare_add_fitted(tare_buffer *out, const char *text, size_t width)
     }
     tare_buffer_repeat(out, " ", used < width ? width - used : 0);
 }
+
+void tare_add_shortened(tare_buffer *out, const char *text, size_t widest)
+{
+    size_t width = tare_text_width(text);
+
+    tare_add_fitted(out, text, width < widest ? width : widest);
+}

@@ -54,8 +54,7 @@ static void add_row(tare_doc *doc, const tare_module_row *row, double total_s, d
 
     add_label(&label, row);
     if (label.text)
-        tare_add_fitted(&doc->text, label.text,
-                        (size_t)fmin(WIDEST_LABEL, (double)tare_text_width(label.text)));
+        tare_add_shortened(&doc->text, label.text, WIDEST_LABEL);
     doc->out.failed |= label.failed;
     tare_buffer_clear(&label);
     tare_doc_cell(doc, TARE_PLAIN, "");

@@ -15,8 +15,7 @@ static void write_row(tare_doc *doc, const tare_json *process)
 
     tare_doc_number(doc, TARE_MUTED, pid, "%.0f", pid);
     if (command)
-        tare_add_fitted(&doc->text, command,
-                        (size_t)fmin(WIDEST_COMMAND, (double)tare_text_width(command)));
+        tare_add_shortened(&doc->text, command, WIDEST_COMMAND);
     tare_doc_cell(doc, TARE_PLAIN, "");
     tare_doc_quantity(doc, TARE_PLAIN, tare_json_get_number(process, "cpu_seconds"), "s");
     tare_doc_quantity(doc, TARE_PLAIN, tare_json_get_number(process, "peak_rss_bytes"), "B");

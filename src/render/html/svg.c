@@ -156,7 +156,7 @@ static void draw_label(tare_buffer *out, occupied *taken, double x, double y, co
                        "y2=\"%.1f%%\"/><text class=\"label\" x=\"%.1f%%\" y=\"%.1f%%\" dy=\"4\" "
                        "text-anchor=\"%s\"><tspan>",
                        x, y, end, middle, end, middle, is_right ? "start" : "end");
-    tare_add_fitted(&fitted, text, (size_t)fmin(LONGEST_LABEL, (double)tare_text_width(text)));
+    tare_add_shortened(&fitted, text, LONGEST_LABEL);
     close_with(out, fitted.text, "tspan></text");
     out->failed |= fitted.failed;
     tare_buffer_clear(&fitted);
