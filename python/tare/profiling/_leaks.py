@@ -96,7 +96,7 @@ class LeakTracer:
 
         if self._tensors and (graphs := self._tensors.find_old_graphs(objects)):
             shown = self._tensors.bytes_shown_by(objects, pool) / self._calls
-            tensors = self._tensors.living_bytes()
+            tensors, _ = self._levels[-1]
             others = sum(size for site, size in growth.items() if (pool, site) not in tensors)
             if max(shown, others) < growth_bytes / 2:
                 return self._explain_graph(graphs, growth_bytes, growth)

@@ -119,8 +119,7 @@ static tare_status advise_on_data(const tare_training *self)
     tare_sample_choice data = tare_in_phase(self, TARE_PHASE_DATA);
     double share = share_of(self, TARE_PHASE_DATA);
     tare_buffer text = {0};
-    if (tare_sampled_s(self, (tare_sample_choice){TARE_WALL_SAMPLES, 0, TARE_IN_WORKER}) > 0 &&
-        !(part_of(self, data, TARE_WALL_SAMPLES, TARE_IN_FETCH) > 0.5))
+    if (tare_has_workers(self) && !(part_of(self, data, TARE_WALL_SAMPLES, TARE_IN_FETCH) > 0.5))
         return advise_on_workers(self);
     if (share < notable_share)
         return TARE_OK;

@@ -101,7 +101,7 @@ static tare_status divide(const tare_training *self, double began_s)
         loop->spots[phase] = tare_find_hot_spot(self, tare_in_phase(self, phase));
     }
     /* Waiting for a worker has no place worth naming. */
-    if (tare_sampled_s(self, (tare_sample_choice){TARE_WALL_SAMPLES, 0, TARE_IN_WORKER}) > 0)
+    if (tare_has_workers(self))
         loop->spots[TARE_PHASE_DATA] = (tare_hot_spot){0};
     return samples >= FEW_SAMPLES
                ? tare_advise_on_training(self)

@@ -36,6 +36,11 @@ static inline tare_sample_choice tare_in_phase(const tare_training *self, tare_p
     return (tare_sample_choice){TARE_WALL_SAMPLES, self->trainer, TARE_IN_PHASE(phase)};
 }
 
+static inline bool tare_has_workers(const tare_training *self)
+{
+    return tare_sampled_s(self, (tare_sample_choice){TARE_WALL_SAMPLES, 0, TARE_IN_WORKER}) > 0;
+}
+
 /* causes.c */
 tare_status tare_advise_on_training(const tare_training *self);
 
