@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tare import _native
+from tare.profiling._call_sites import Site, choose_site, is_tares
 from tare.profiling._holders import base_of, held_objects, name_holder
-from tare.profiling._sites import Site, choose_site, is_tares
 
 if TYPE_CHECKING:
     from tare.profiling._torch_allocations import Allocations

@@ -12,7 +12,7 @@ import torch
 from torch.multiprocessing.reductions import StorageWeakRef
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from tare.profiling._sites import Site, choose_site, is_tares
+from tare.profiling._call_sites import Site, choose_site, is_tares
 from tare.profiling._torch_state import storages_of, tensors_in, uncompiled
 
 _MOST_NODES = 100_000
